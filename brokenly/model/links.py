@@ -1,0 +1,66 @@
+"""Links as pages hold them, and as the network table understands them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Section(StrEnum):
+    HEADER = "header"
+    FOOTER = "footer"
+    BODY = "body"
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    url: str  # the href made absolute, and otherwise as published
+    text: str = ""
+    rel: str = ""  # lower case, single spaces
+    section: Section = Section.BODY
+    hidden: bool = False
+    cloak_markup: bool = False  # it carries a link-cloaking plug-in's class or attribute
+
+    @property
+    def sponsored(self) -> bool:
+        return "sponsored" in self.rel.split()
+
+
+class Route(StrEnum):
+    """How a link earns, which decides how it can be checked without a click."""
+
+    AMAZON = "amazon"  # a storefront URL with a tag
+    PARAMETER = "parameter"  # the shop's own URL with the publisher's mark in it
+    TRACKER = "tracker"  # a network's redirect: requesting it is a click
+    SHORT = "short"  # a short or cloaked link: only resolving tells what it hides
+
+
+@dataclass(frozen=True, slots=True)
+class AffiliateLink:
+    url: str
+    route: Route
+    network: str | None = None  # the table's key; None for a general shortener or someone's cloak
+    publisher_id: str | None = None
+    sub_ids: tuple[str, ...] = ()
+    destination: str | None = None  # the shop's page, every wrapper and the publisher's mark removed
+    programme: str | None = None  # equal for links that differ only in destination path and sub-ID
+    inner: "AffiliateLink | None" = None  # the affiliate link that this one wraps
+
+    @property
+    def affiliate(self) -> bool | None:
+        return None if self.route is Route.SHORT else True
+
+
+@dataclass(frozen=True, slots=True)
+class AmazonProduct:
+    store: str  # such as "amazon.co.uk"
+    asin: str
+
+    @property
+    def url(self) -> str:
+        return f"https://www.{self.store}/dp/{self.asin}"
+
+
+class LinkKind(StrEnum):
+    AFFILIATE = "affiliate"
+    CANDIDATE = "candidate"  # might hide an affiliate link, and has not been resolved
+    UNTAGGED = "untagged"  # an Amazon product with no tag, in a store that the site does not tag
+    OTHER = "other"

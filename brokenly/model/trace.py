@@ -1,0 +1,102 @@
+"""What happened when a link was followed. A network failure is a value here, never an exception."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Failure(StrEnum):
+    """Why a request or a chain ended without a final answer."""
+
+    NO_SUCH_HOST = "no_such_host"
+    DNS = "dns_error"  # the resolver failed; the name may well exist
+    REFUSED = "connection_refused"
+    RESET = "connection_reset"
+    TIMEOUT = "timeout"
+    CERTIFICATE_EXPIRED = "certificate_expired"
+    CERTIFICATE_WRONG_HOST = "certificate_wrong_host"
+    CERTIFICATE_SELF_SIGNED = "certificate_self_signed"
+    CERTIFICATE_UNVERIFIED = "certificate_unverified"  # often a missing intermediate, which browsers fetch
+    TLS = "tls_error"
+    PROXY = "proxy_error"
+    LOCAL = "local_error"
+    PRIVATE_ADDRESS = "private_address"
+    BAD_RESPONSE = "bad_response"
+    BAD_URL = "bad_url"
+    BAD_REDIRECT = "bad_redirect"
+    APP_LINK = "app_link"
+    REDIRECT_LOOP = "redirect_loop"
+    TOO_MANY_HOPS = "too_many_hops"
+    NOT_FOLLOWED = "not_followed"  # the next hop would be an affiliate click, and clicks are off
+    MAY_ACT = "may_act"  # the next hop could sign in, sign out or fill a cart on the publisher's site
+    BACKED_OFF = "backed_off"  # the host keeps refusing us, so it was not asked again
+
+
+class Via(StrEnum):
+    """How a hop's URL was come by."""
+
+    LINK = "link"
+    REDIRECT = "redirect"
+    REFRESH = "refresh"
+    SCRIPT = "script"
+    EMBEDDED = "embedded"  # read out of the previous URL, which was not requested, to spare a click
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    url: str
+    via: Via = Via.LINK
+    status: int | None = None  # None: no answer, or not requested
+    milliseconds: int = 0
+    requested: bool = True
+    set_cookie: bool = False
+
+
+class Stock(StrEnum):
+    IN_STOCK = "in_stock"
+    OUT_OF_STOCK = "out_of_stock"
+    DISCONTINUED = "discontinued"
+    NO_FEATURED_OFFER = "no_featured_offer"
+    CANNOT_SHIP = "cannot_ship"
+    CHOOSE_VARIANT = "choose_variant"  # the page states no stock until a size is picked
+
+
+class Gate(StrEnum):
+    SIGN_IN = "sign_in"
+    CONSENT = "consent"
+
+
+@dataclass(frozen=True, slots=True)
+class Forward:
+    """A page's request that the browser go elsewhere."""
+
+    target: str  # as written, possibly relative
+    via: Via
+
+
+@dataclass(frozen=True, slots=True)
+class Landing:
+    """What a response says about itself."""
+
+    title: str = ""
+    excerpt: str = ""  # the start of a small page's visible text
+    wall: str | None = None  # the vendor of a bot wall or robot check
+    gate: Gate | None = None
+    parked: bool = False
+    not_found: bool = False
+    search_results: bool = False
+    amazon_product: bool = False  # it has Amazon's product frame
+    stock: Stock | None = None
+    ships_to: str | None = None  # where Amazon takes the checker to be
+    forward: Forward | None = None
+    unreadable: bool = False  # empty, undecodable, or cut before anything decisive
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    hops: tuple[Hop, ...]  # never empty; the first is the link as published
+    failure: Failure | None = None  # of the last hop
+    landing: Landing | None = None  # of the last hop
+
+    @property
+    def last(self) -> Hop:
+        return self.hops[-1]

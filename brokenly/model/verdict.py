@@ -1,0 +1,77 @@
+"""The closed set of verdicts, and the warnings that stand beside them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from brokenly.model.trace import Hop
+
+
+class Status(StrEnum):
+    """In the order that reports list them."""
+
+    BROKEN = "broken"
+    UNAVAILABLE = "unavailable"
+    HOMEPAGE = "homepage"
+    SEARCH = "search"
+    OUT_OF_STOCK = "out_of_stock"
+    BLOCKED = "blocked"
+    COULD_NOT_VERIFY = "could_not_verify"
+    PENDING = "pending"
+    HEALTHY = "healthy"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+    @property
+    def is_problem(self) -> bool:
+        return self in PROBLEMS
+
+    @property
+    def is_conclusive(self) -> bool:
+        return self is Status.HEALTHY or self in PROBLEMS
+
+
+PROBLEMS = (Status.BROKEN, Status.UNAVAILABLE, Status.HOMEPAGE, Status.SEARCH, Status.OUT_OF_STOCK)
+UNVERIFIED = (Status.BLOCKED, Status.COULD_NOT_VERIFY)
+_LABELS = {
+    Status.BROKEN: "Broken",
+    Status.UNAVAILABLE: "Unavailable",
+    Status.HOMEPAGE: "Redirects to Homepage",
+    Status.SEARCH: "Redirects to Search",
+    Status.OUT_OF_STOCK: "Out of Stock",
+    Status.BLOCKED: "Blocked",
+    Status.COULD_NOT_VERIFY: "Could Not Verify",
+    Status.PENDING: "Not checked yet",
+    Status.HEALTHY: "Healthy",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    status: Status
+    reason: str  # a stable code
+    message: str  # what is wrong and what to do
+    hops: tuple[Hop, ...] = ()
+    http_status: int | None = None
+    final_url: str | None = None
+    notes: tuple[str, ...] = ()  # sentences worth knowing that do not change the status
+
+
+class AuditWarning(StrEnum):
+    """A link that may work and still pay nobody, or cost the publisher otherwise."""
+
+    MISSING_TAG = "missing_tag"
+    FOREIGN_TAG = "foreign_tag"
+    WRONG_STORE_TAG = "wrong_store_tag"
+    TAG_DROPPED = "tag_dropped"
+    RETIRED_NETWORK = "retired_network"
+    MISSING_SPONSORED = "missing_sponsored"
+    LONG_CHAIN = "long_chain"
+
+
+class ChangeKind(StrEnum):
+    BROKE = "broke"  # from healthy, or from never checked, to a problem
+    CHANGED = "changed"  # from one problem to another
+    RECOVERED = "recovered"
+    MOVED = "moved"  # still healthy, on a different page

@@ -1,0 +1,1 @@
+"""The only way out: every request passes one guard, pace, deadline and size cap."""

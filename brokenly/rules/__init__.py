@@ -1,0 +1,1 @@
+"""Decisions from data to data, with no network, database or clock."""

@@ -1,0 +1,98 @@
+"""Reading and comparing URLs the way browsers do."""
+
+import re
+from functools import cache, lru_cache
+from urllib.parse import urlsplit
+
+from ada_url import URL, join_url, normalize_url
+from publicsuffixlist import PublicSuffixList
+
+MAX_URL_LENGTH = 16_000
+_ABSOLUTE = re.compile(r"https?://[^/\\?#]", re.IGNORECASE)
+_PADDING = "".join(map(chr, range(0x21)))
+_CONTROLS = re.compile(r"[\t\r\n\x00]")
+
+
+def is_web(url: str) -> bool:
+    return _ABSOLUTE.match(url) is not None
+
+
+def resolve(base: str, reference: str) -> str | None:
+    """The normal form of `reference` seen from `base`, whatever its scheme."""
+    try:
+        return join_url(base, reference)
+    except ValueError:
+        return None
+
+
+def absolute(base: str, href: str) -> str | None:
+    """An href as a web address. One that is absolute already stays as it was published."""
+    href = _CONTROLS.sub("", href.strip(_PADDING))
+    if is_web(href):
+        return href
+    if href.startswith("//") and is_web(completed := f"{base.partition(':')[0]}:{href}"):
+        return completed
+    joined = resolve(base, href)
+    return joined if joined and is_web(joined) else None
+
+
+def requestable(url: str) -> str | None:
+    """What a browser would ask for: escaped once, with no fragment."""
+    try:
+        normal = normalize_url(url)
+    except ValueError:
+        return None
+    return normal.partition("#")[0] if is_web(normal) and len(normal) <= MAX_URL_LENGTH else None
+
+
+_AUTHORITY = re.compile(r"[^/]*//[^/\\?#]*")
+
+
+def host_of(url: str) -> str:
+    """In lower case and ASCII, with no port or final dot; empty if the URL has none."""
+    authority = _AUTHORITY.match(url)
+    return _host(authority[0]) if authority else ""
+
+
+@lru_cache(maxsize=8192)
+def _host(authority: str) -> str:
+    try:
+        return URL(authority).hostname.rstrip(".")
+    except ValueError:
+        return ""
+
+
+def bare_host(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a requestable URL."""
+    authority = _AUTHORITY.match(url)
+    return authority[0] if authority else ""
+
+
+def path_of(url: str) -> str:
+    return re.split("[?#]", url[len(origin_of(url)) :], maxsplit=1)[0] or "/"
+
+
+def query_of(url: str) -> str:
+    return url.partition("#")[0].partition("?")[2]
+
+
+def port_of(url: str) -> int | None:
+    """The port of a requestable URL, unless it is the scheme's own."""
+    return urlsplit(url).port
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
+
+
+@lru_cache(maxsize=8192)
+def registered_domain(host: str) -> str:
+    """`shop.example.co.uk` gives `example.co.uk`. An address or a lone name stays whole."""
+    if host.startswith("[") or host.replace(".", "").isdigit():
+        return host
+    return str(_suffixes().privatesuffix(host) or host)

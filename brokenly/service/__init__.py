@@ -1,0 +1,1 @@
+"""What the command line, the web and the API do, and what runs unattended."""
