@@ -1,0 +1,81 @@
+"""Which part of a page an element is in, and whether a visitor sees it."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from brokenly.model.links import Section
+
+_ROLES = {"banner": Section.HEADER, "contentinfo": Section.FOOTER}
+# Ids and classes that mean the site's own header or footer, wherever a theme puts them.
+_SITE_NAMES = {
+    **dict.fromkeys(
+        ("masthead", "site-header", "site-navigation", "global-header", "elementor-location-header"),
+        Section.HEADER,
+    ),
+    **dict.fromkeys(
+        ("colophon", "site-footer", "footer-widgets", "global-footer", "elementor-location-footer"),
+        Section.FOOTER,
+    ),
+}
+# Tags, roles, ids and classes that mean it only outside the content: an article has its own.
+_LOCAL_NAMES = {
+    **dict.fromkeys(("header", "main-header", "nav", "navbar", "navigation"), Section.HEADER),
+    **dict.fromkeys(("footer", "main-footer", "page-footer"), Section.FOOTER),
+}
+_CONTENT_NAMES = frozenset(
+    {"article", "main", "aside", "section", "blockquote", "figure", "hentry", "card"}
+    | {f"{kind}-{part}" for kind in ("entry", "post", "article") for part in ("header", "content", "footer")}
+)
+_HIDING_STYLE = re.compile(
+    r"(?:^|;)\s*+(?:display\s*+:\s*+none|visibility\s*+:\s*+(?:hidden|collapse))", re.IGNORECASE
+)
+_HIDING_CLASSES = frozenset({"hidden", "d-none", "sr-only", "visually-hidden", "screen-reader-text"})
+# Tailwind's and Bootstrap's ways to show it again on some size of screen.
+_SHOWING_CLASS = re.compile(
+    r"(?:@?(?:max-)?(?:xs|sm|md|lg|\d?xl)|(?:min|max)-\[\w+\]|tablet|desktop):!?"
+    r"(?:block|inline|flex|grid|table|contents|list-item|not-sr-only)(?:-(?:block|flex|grid|cell|row))?!?"
+    r"|d-(?:sm|md|lg|xl|xxl)-(?!none).+"
+)
+
+
+class Region(NamedTuple):
+    section: Section = Section.BODY
+    hidden: bool = False
+    in_content: bool = False
+
+    def inside(self, tag: str, attributes: Mapping[str, str]) -> "Region":
+        """The region of a child element."""
+        if tag in ("html", "body"):  # their classes describe the layout, and hide it only while it loads
+            return self
+        classes = attributes.get("class", "").lower().split()
+        role = attributes.get("role", "").strip().lower()
+        names = [tag, role, attributes.get("id", "").lower().replace("_", "-"), *classes]
+        hidden = self.hidden or tag == "template" or _hides(attributes, classes)
+        if "main" in (tag, role):  # ends a header that was left open
+            return Region(Section.BODY, hidden, in_content=True)
+        in_content = self.in_content or tag in _CONTENT_NAMES or not _CONTENT_NAMES.isdisjoint(names[1:])
+        section = self.section
+        if section is Section.BODY:
+            section = _ROLES.get(role) or _named(names, _SITE_NAMES) or section
+        # A themed <section id="footer"> is not content, while <footer class="entry-footer"> is.
+        if (
+            section is Section.BODY
+            and not self.in_content
+            and _CONTENT_NAMES.isdisjoint(set(classes) - {tag})
+        ):
+            section = _named(names[::-1], _LOCAL_NAMES) or section
+        return Region(section, hidden, in_content)
+
+
+def _named(names: list[str], sections: Mapping[str, Section]) -> Section | None:
+    return next(filter(None, map(sections.get, names)), None)
+
+
+def _hides(attributes: Mapping[str, str], classes: list[str]) -> bool:
+    return (
+        "hidden" in attributes
+        or attributes.get("aria-hidden", "").strip().lower() == "true"
+        or _HIDING_STYLE.search(attributes.get("style", "")) is not None
+        or not (_HIDING_CLASSES.isdisjoint(classes) or any(map(_SHOWING_CLASS.fullmatch, classes)))
+    )
