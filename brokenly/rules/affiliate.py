@@ -1,0 +1,164 @@
+"""Telling affiliate links from ordinary ones, and reading what they carry, without a request."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from brokenly.model.links import AffiliateLink, Route
+from brokenly.rules.amazon_urls import amazon_tag, forwarded_to, is_amazon_host, without_tag
+from brokenly.rules.cloaks import CLOAK_PREFIXES, may_act
+from brokenly.rules.link_parameters import (
+    embedded_address,
+    pairs_in,
+    parameters_of,
+    with_plain_ampersands,
+    without_parameters,
+)
+from brokenly.rules.link_patterns import check_pattern, pattern_shape
+from brokenly.rules.link_shapes import ANY_HOST, HostIndex, Shape
+from brokenly.rules.networks import NETWORKS, ORDINARY_HOSTS, SHAPES
+from brokenly.rules.urls import MAX_URL_LENGTH, bare_host, host_of, query_of
+
+__all__ = ["Classifier", "check_pattern", "marks_of"]
+
+_MOST_WRAPPERS = 8
+_LONGEST_HOST = 253
+_ORIGIN = re.compile(r"(?:https?:)?//[^/\\?#]+", re.IGNORECASE)
+_CREATOR_SHOP = re.compile(r"(?:/-/\w+)?/shop/[^/?#]")
+_CLOAK = Shape(None, ANY_HOST, Route.SHORT, path=rf"/(?:{CLOAK_PREFIXES})/[^/?#]")
+
+_BY_HOST = HostIndex((shape.on, shape) for shape in SHAPES if shape.on != ANY_HOST)
+_BY_HOST_PATTERN = [shape for shape in SHAPES if shape.on == ANY_HOST and shape.host]
+_ANYWHERE = [*(shape for shape in SHAPES if shape.on == ANY_HOST and not shape.host), _CLOAK]
+# Two searches stand in for all the shapes that any host may carry.
+_PATH_HINT = re.compile(
+    "|".join(re.sub(r"\(\?P<\w+>", "(?:", shape.path) for shape in _ANYWHERE if not shape.needs),
+    re.IGNORECASE,
+)
+_QUERY_HINT = re.compile(
+    "[?&#](?:{})=".format("|".join(re.split("[= ]", shape.needs)[0] for shape in _ANYWHERE if shape.needs)),
+    re.IGNORECASE,
+)
+
+
+class _Host(NamedTuple):
+    name: str
+    amazon: bool = False
+    shapes: tuple[Shape, ...] = ()  # worth trying on every link
+    hinted_shapes: tuple[Shape, ...] = ()  # worth trying once a hint has matched
+
+
+class Classifier:
+    """`patterns` are the user's own; the table's networks are tried before them, and guesses after."""
+
+    def __init__(self, patterns: Sequence[str] = ()) -> None:
+        self._custom = [pattern_shape(pattern) for pattern in patterns]
+        self._host_at = lru_cache(maxsize=8192)(self._describe_host)
+
+    def classify(self, url: str) -> AffiliateLink | None:
+        """None is an ordinary link."""
+        return self._classify(url, _MOST_WRAPPERS) if len(url) <= MAX_URL_LENGTH else None
+
+    def _describe_host(self, origin: str) -> _Host:
+        host = host_of(_with_scheme(origin))
+        if not 0 < len(host) <= _LONGEST_HOST:
+            return _Host("")
+        shapes = [*_BY_HOST.at(host), *(shape for shape in self._custom if shape.suits_host(host))]
+        amazon, anywhere = is_amazon_host(host), []
+        if not amazon and not any(ORDINARY_HOSTS.at(host)):
+            shapes += [shape for shape in _BY_HOST_PATTERN if shape.suits_host(host)]
+            anywhere = _ANYWHERE
+        hinted = sorted([*shapes, *anywhere], key=lambda shape: shape.network is None) if shapes else anywhere
+        return _Host(host, amazon, tuple(shapes), tuple(hinted))
+
+    def _classify(self, url: str, wrappers_left: int) -> AffiliateLink | None:
+        if not (origin := _ORIGIN.match(url)):
+            return None
+        host, amazon, shapes, hinted_shapes = self._host_at(origin[0])
+        tail = with_plain_ampersands(url[origin.end() :])
+        if not tail.startswith("/"):
+            tail = f"/{tail}"
+        if _PATH_HINT.match(tail) or ("=" in tail and _QUERY_HINT.search(tail)):
+            shapes = hinted_shapes
+        if amazon and (link := _amazon_link(url, tail)):
+            return link
+        for shape in shapes:
+            if (fields := shape.read(host, tail)) is None:
+                continue
+            if shape.route is not Route.SHORT:
+                return self._link(url, host, shape, fields, wrappers_left)
+            if shape.on != ANY_HOST or (wrappers_left == _MOST_WRAPPERS and not may_act(url)):
+                # A shop's page that is embedded in a network link is never guessed to be a cloak.
+                return AffiliateLink(url, Route.SHORT, shape.network)
+        return None
+
+    def _link(
+        self, url: str, host: str, shape: Shape, fields: Mapping[str, str], wrappers_left: int
+    ) -> AffiliateLink:
+        publisher = next(iter(shape.values("publisher", fields)), None)
+        inner = None
+        if shape.route is Route.PARAMETER:
+            destination: str | None = _without_marks(url, shape, fields)
+        else:
+            destination = _embedded(shape, fields) if wrappers_left else None
+            if destination and (inner := self._classify(destination, wrappers_left - 1)):
+                destination = inner.destination
+        programme = None
+        if destination and shape.network:
+            # Where every merchant runs its own tracker, the same numbers recur from host to host.
+            tracker = "" if NETWORKS[shape.network].stable_publisher_id else host.removeprefix("www.")
+            deal = [tracker, *shape.values("deal", fields)]
+            programme = _programme(shape.network, publisher, deal, destination, inner)
+        sub_ids = tuple(shape.values("sub", fields))
+        return AffiliateLink(
+            url, shape.route, shape.network, publisher, sub_ids, destination, programme, inner
+        )
+
+
+def marks_of(link: AffiliateLink) -> tuple[tuple[str, str], ...]:
+    """The query parameters that must reach the shop. A tracker consumes its own, so it has none."""
+    if link.route not in (Route.AMAZON, Route.PARAMETER) or not link.destination:
+        return ()
+    kept = parameters_of(link.destination)
+    return tuple(
+        (name, value)
+        for name, value in pairs_in(query_of(with_plain_ampersands(link.url)))
+        if value.strip() == link.publisher_id and name.lower() not in kept
+    )[:1]
+
+
+def _with_scheme(url: str) -> str:
+    return f"https:{url}" if url.startswith("//") else url
+
+
+def _amazon_link(url: str, tail: str) -> AffiliateLink | None:
+    address = _with_scheme(url)
+    tag = amazon_tag(address)
+    if not tag and not _CREATOR_SHOP.match(tail):
+        return None
+    destination = without_tag(forwarded_to(address) or address)
+    sub_id = parameters_of(address).get("ascsubtag")
+    programme = _programme("amazon", tag, [], destination, None)
+    return AffiliateLink(
+        url, Route.AMAZON, "amazon", tag, (sub_id,) if sub_id else (), destination, programme
+    )
+
+
+def _without_marks(url: str, shape: Shape, fields: Mapping[str, str]) -> str:
+    address = without_parameters(_with_scheme(url), f"{shape.marks} {shape.sub}".split())
+    return address.replace(fields["<mark>"], "", 1) if "<mark>" in fields else address
+
+
+def _embedded(shape: Shape, fields: Mapping[str, str]) -> str | None:
+    values = shape.values("to", fields)
+    if shape.rebuild:
+        values = [shape.rebuild.format(value) for value in values]
+    return next(filter(None, map(embedded_address, values)), None)
+
+
+def _programme(
+    network: str, publisher: str | None, deal: Sequence[str], destination: str, inner: AffiliateLink | None
+) -> str:
+    beyond = inner.programme if inner and inner.programme else bare_host(destination)
+    return "|".join((network, publisher or "", *deal, beyond))
