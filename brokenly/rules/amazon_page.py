@@ -1,0 +1,153 @@
+"""Amazon's product pages. Element ids tell the states apart in every language; words come second."""
+
+import re
+
+from brokenly.model.trace import Landing, Stock
+from brokenly.rules.page_source import PageSource
+from brokenly.rules.wording import any_of, plain
+
+_FORM = b'id="addToCart"'
+_BEFORE_FORM = 24_000  # the Kindle button and the no-featured-offer notice come just before it
+_AFTER_ANSWER = 8_000
+_AFTER_REFUSAL = 32_000
+_AVAILABILITY_REACH = 320_000  # some layouts state availability this far below the buy box
+_MOST_MARKERS = 300
+
+_BUTTONS = frozenset({"add-to-cart-button", "buy-now-button", "one-click-button"})
+_OTHER_SELLERS = frozenset({"unqualifiedBuyBox", "buybox-see-all-buying-choices"})
+_DECIDING = _BUTTONS | _OTHER_SELLERS | {"outOfStock", "partialStateBuybox"}
+_WEAK_OFFERS = frozenset({"fod-cx-box", "add-to-cart-button-ubb"})
+_IDS = _DECIDING | _WEAK_OFFERS | {"availability", "addToCart", "title", "productTitle"}
+_MARKER = re.compile(rb"""id=["']?(%b)["'\s>]""" % "|".join(sorted(_IDS)).encode())
+
+_CANNOT_SHIP = re.compile(
+    any_of(
+        "cannot be shipped to, can't be shipped to, cannot be dispatched to, cannot be delivered to,"
+        "does not ship to, different delivery location, selected delivery location,"
+        "anderen Lieferort, gewählten Lieferort, nicht an die ausgewählte, ne peut pas être expédié,"
+        "ne peut pas être livré, autre lieu de livraison, no se puede enviar, no puede enviarse,"
+        "no puede ser enviado, não pode ser enviado, non può essere spedito, non può essere consegnato,"
+        "kan niet worden verzonden, kan niet naar, kan inte skickas, kan inte levereras, nie można wysłać,"
+        "nie może zostać wysłany, gönderilemiyor, gönderilemez, 発送できません, 配送できません,"
+        "お届けできません, 无法配送, لا يمكن شحن"
+    )
+)
+_UNAVAILABLE = re.compile(
+    any_of(
+        "currently unavailable, out of stock, derzeit nicht verfügbar, nicht auf Lager,"
+        "actuellement indisponible, rupture de stock, no disponible, agotado, sin stock, indisponível,"
+        "não disponível, fora de estoque, non disponibile, niet op voorraad, niet verkrijgbaar,"
+        "niet beschikbaar, inte tillgänglig, slut i lager, niedostępny, mevcut değil, stokta yok,"
+        "在庫切れ, お取り扱いできません, 目前无货, غير متوفر"
+    )
+)
+_ELSEWHERE = re.compile(any_of("available from these sellers, erhältlich bei diesen Anbietern"))
+
+Tags = dict[str, list[re.Match[bytes]]]
+
+
+def _marked(page: PageSource, start: int, end: int) -> Tags:
+    """The real elements with a telling id."""
+    tags: Tags = {}
+    for count, marker in enumerate(_MARKER.finditer(page.body, start, end)):
+        if count == _MOST_MARKERS:
+            break
+        at = marker.start()
+        if page.body[at - 1 : at] in b" \t\r\n\"'" and (tag := page.tag_around(at)):
+            tags.setdefault(marker[1].decode(), []).append(tag)
+    return tags
+
+
+def _first_text(page: PageSource, tags: Tags, name: str) -> str:
+    return next(filter(None, (plain(page.text_of(tag)[:400]) for tag in tags.get(name, ()))), "")
+
+
+def _stock(page: PageSource, tags: Tags) -> Stock | None:
+    stated = _first_text(page, tags, "availability")
+    if _CANNOT_SHIP.search(f"{stated} {_first_text(page, tags, 'outOfStock')}"):
+        return Stock.CANNOT_SHIP
+    if "outOfStock" in tags:
+        return Stock.CANNOT_SHIP if "fod-cx-box" in tags else Stock.OUT_OF_STOCK
+    buyable = not _BUTTONS.isdisjoint(tags)
+    if "unqualifiedBuyBox" in tags or (not buyable and tags.keys() & (_OTHER_SELLERS | _WEAK_OFFERS)):
+        return Stock.NO_FEATURED_OFFER
+    if "partialStateBuybox" in tags:
+        return Stock.CHOOSE_VARIANT
+    if _UNAVAILABLE.search(stated):  # a back-order keeps its button
+        return Stock.OUT_OF_STOCK
+    if buyable:
+        return Stock.IN_STOCK
+    return Stock.NO_FEATURED_OFFER if _ELSEWHERE.search(stated) else None
+
+
+def _ships_to(page: PageSource, before: int) -> str | None:
+    first = page.body.find(b"glow-ingress-", 0, before)
+    for name in (b"line2", b"single-line") if first >= 0 else ():
+        at = page.body.find(b'id="glow-ingress-' + name, max(0, first - 4), first + 8_000)
+        if at >= 0 and (tag := page.tag_around(at)):
+            return page.text_of(tag).strip("\u200c\u200e ")[:100] or None
+    return None
+
+
+def read_product(page: PageSource, complete: bool) -> Landing | None:
+    """None if the page has no product frame."""
+    form = page.body.find(_FORM)
+    tags = _marked(page, max(0, form - _BEFORE_FORM), len(page.body)) if form >= 0 else {}
+    if _DECIDING.isdisjoint(tags):
+        tags = _marked(page, 0, len(page.body))
+    framed = "productTitle" in tags or ("addToCart" in tags and ("title" in tags or not complete))
+    if not framed and _DECIDING.isdisjoint(tags):
+        return None
+    stock = _stock(page, tags)
+    return Landing(
+        title=page.title,
+        amazon_product=True,
+        stock=stock,
+        ships_to=_ships_to(page, form if form >= 0 else len(page.body)),
+        unreadable=stock is None and not complete,
+    )
+
+
+def has_search_results(page: PageSource) -> bool:
+    return any(b"data-component-type" in tag[0] for tag in page.tags_with(b"s-search-result"))
+
+
+def is_dog_404(page: PageSource) -> bool:
+    """The dogs and the support address are on the 503 page too; only these links are not."""
+    return page.is_small and b"ref=cs_404" in page.top
+
+
+class BuyBoxWatch:
+    """Tells when a growing page holds the whole buy box."""
+
+    def __init__(self) -> None:
+        self._scanned = 0
+        self._in_form = False
+        self._answer_at: int | None = None
+        self._margin = _AFTER_ANSWER
+        self._stated = False
+
+    def has_enough(self, body: bytearray) -> bool:
+        if not self._in_form:
+            form = body.find(_FORM, max(0, self._scanned - len(_FORM)))
+            self._in_form = form >= 0
+            self._scanned = max(0, form - _BEFORE_FORM) if self._in_form else len(body)
+        # Elements near the end may be incomplete, so they wait for the next piece.
+        end = len(body) - _AFTER_ANSWER
+        if self._in_form and end > self._scanned:
+            if _MARKER.search(body, self._scanned, end + 100):
+                self._note(PageSource(bytes(body)), end)
+            self._scanned = end
+        if self._answer_at is None:
+            return False
+        past = len(body) - self._answer_at
+        return past >= (self._margin if self._stated else _AVAILABILITY_REACH)
+
+    def _note(self, page: PageSource, end: int) -> None:
+        tags = _marked(page, self._scanned, end + 100)
+        self._stated = self._stated or bool(_first_text(page, tags, "availability"))
+        deciding = tags.keys() & _DECIDING
+        if deciding and self._answer_at is None:
+            self._answer_at = min(tags[name][0].start() for name in deciding)
+        if deciding - _BUTTONS:
+            self._margin = _AFTER_REFUSAL

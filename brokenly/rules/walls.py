@@ -1,0 +1,149 @@
+"""Bot walls, and the sign-in and consent pages that stand in front of a product."""
+
+import re
+from collections.abc import Mapping
+
+from brokenly.model.trace import Gate
+from brokenly.rules.page_source import PageSource
+from brokenly.rules.urls import host_of
+from brokenly.rules.wording import any_of, title_parts
+
+UNNAMED_WALL = "bot protection"
+_LARGEST_WALL = 400_000
+_BRIEF, _SHORT = 700, 2_000  # characters of visible text
+_REFUSALS = (401, 403, 405, 429)
+
+# Sent only with a challenge or a block.
+_WALL_HEADERS = {
+    "cf-mitigated": "Cloudflare",
+    "x-amzn-waf-action": "AWS WAF",
+    "x-vercel-mitigated": "Vercel",
+    "x-vercel-challenge-token": "Vercel",
+    "x-sucuri-block": "Sucuri",
+    "sg-captcha": "SiteGround",
+}
+# Sent with ordinary pages too, so they only name who refused.
+_VENDOR_HEADERS = {"x-datadome": "DataDome", "x-dd-b": "DataDome", "x-kpsdk-ct": "Kasada"}
+
+# In the code of a challenge page, and not in the script that the vendor adds to every page.
+_CHALLENGE_CODE = {
+    "Amazon": (b"/errors/validatecaptcha", b"/errors_page/validatecaptcha", b"opfcaptcha", b"ref=cs_503"),
+    "Cloudflare": (b"_cf_chl_opt", b"cf-browser-verification", b"__cf_chl_captcha_tk__", b"/cdn-cgi/l/chk_"),
+    "AWS WAF": (b"gokuprops",),
+    "Akamai": (b"bm-verify", b"/_sec/verify", b"sec-if-cpt-container", b"/_sec/cp_challenge"),
+    "DataDome": (b"captcha-delivery.com",),
+    "PerimeterX": (b"px-captcha", b"captcha.px-cdn.net"),
+    "Imperva": (b"_incapsula_resource?cwudnsai", b"_incapsula_resource?swudnsai", b"distil_r_captcha"),
+    "Sucuri": (b"sucuri_cloudproxy_js",),
+    "Radware": (b"captcha.perfdrive.com",),
+    "DDoS-Guard": (b"/ddos-guard/js-challenge",),
+    "SiteGround": (b"/.well-known/sgcaptcha",),
+    "Anubis": (b"anubis_challenge",),
+}
+# On ordinary pages too: a wall only if the page holds nothing else.
+_SENSOR_CODE = {
+    "Kasada": (b"window.kpsdk",),
+    "Imperva": (b"_incapsula_resource",),
+    "AWS WAF": (b"awswafintegration.checkforcerefresh",),
+    "F5": (b'window["bobcmn"]',),
+}
+_CHALLENGE_WORDS = {
+    "Akamai": re.compile(r"access denied.{0,2000}(?:reference #\d+\.|errors\.edgesuite\.net)"),
+    "Cloudflare": re.compile(r"(?:attention required|access denied|have been blocked).{0,2000}cloudflare"),
+    "Imperva": re.compile(r"incapsula incident id|pardon our interruption"),
+    "Sucuri": re.compile(r"sucuri website firewall.{0,20}access denied|access denied.{0,20}sucuri"),
+    "Vercel": re.compile(r"vercel security checkpoint"),
+    "F5": re.compile(r"the requested url was rejected\. please consult"),
+}
+_CHALLENGE_TITLE = re.compile(
+    any_of(
+        "just a moment, attention required, access denied, access to this page has been denied,"
+        "robot or human, are you a robot, are you a human, are you human, robot check, bot check, captcha,"
+        "human verification, bot verification, verify you are human, verify you are a human,"
+        "verifying you are human, please verify you are a human, security check, security checkpoint,"
+        "checking your browser, pardon our interruption, you have been blocked, request blocked,"
+        "vercel security checkpoint, one more step, ddos-guard, Zugriff verweigert, accès refusé,"
+        "acceso denegado, accesso negato, acesso negado, Nur einen Moment"
+    )
+)
+_SIGN_IN = re.compile(
+    r"(?:please |customer |member |account |amazon )?"
+    + any_of(
+        "sign in, log in, login, signin, log on, anmelden, Anmeldung, einloggen, connexion, se connecter,"
+        "identifiez-vous, iniciar sesión, inicia sesión, accedi, entrar, iniciar sessão, inloggen, logga in,"
+        "zaloguj się, logowanie, вход, войти, ログイン, サインイン, 登录, 로그인, members only, password protected"
+    )
+    + r"(?: required| (?:to|or) .{1,40})?"
+)
+_CONSENT = re.compile(
+    any_of(
+        "before you continue, bevor Sie zu, bevor Sie fortfahren, avant de continuer, avant d'accéder,"
+        "antes de continuar, antes de ir a, prima di continuare, voordat je verdergaat, cookie consent,"
+        "consent required, we value your privacy, your privacy choices, cookiewall, cookie wall, privacy gate"
+    )
+    + r"\b.{0,40}"
+)
+_CONSENT_HOSTS = ("consent.", "guce.", "myprivacy.", "cookiewall.")
+
+
+def wall_in_headers(status: int, headers: Mapping[str, str]) -> str | None:
+    known = _WALL_HEADERS | _VENDOR_HEADERS if status in _REFUSALS else _WALL_HEADERS
+    return next((vendor for name, vendor in known.items() if name in headers), None)
+
+
+def _vendor_in_code(page: PageSource, table: Mapping[str, tuple[bytes, ...]], source: bytes) -> str | None:
+    for vendor, markers in table.items():
+        # A page that shows a marker to its readers is writing about it.
+        if any(marker in source and marker.decode() not in page.text.lower() for marker in markers):
+            return vendor
+    return None
+
+
+def wall_in_page(page: PageSource, status: int) -> str | None:
+    titled = any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.title)))
+    refused = status in _REFUSALS or status == 503
+    suspect = (
+        page.is_small
+        or titled
+        or refused
+        or status == 202
+        or (len(page.title.split()) <= 1
+        and len(page.body) < 100_000)
+    )
+    if not suspect or len(page.body) > _LARGEST_WALL:
+        return None
+    source = page.body.lower()
+    vendor = _vendor_in_code(page, _CHALLENGE_CODE, source)
+    if vendor and (refused or page.says_less_than(_SHORT if titled or vendor == "Amazon" else _BRIEF)):
+        return vendor
+    if page.says_less_than(_SHORT if titled or refused else _BRIEF):
+        words = f"{page.title} {page.text}".lower()
+        for vendor, phrase in _CHALLENGE_WORDS.items():
+            if phrase.search(words):
+                return vendor
+    if not page.title and not page.text and (vendor := _vendor_in_code(page, _SENSOR_CODE, source)):
+        return vendor
+    titled = titled or any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.heading)))
+    if titled and status not in (404, 410) and (refused or page.says_less_than(_BRIEF)):
+        return UNNAMED_WALL
+    return None
+
+
+def gate_of(page: PageSource, url: str) -> Gate | None:
+    """A login box or a cookie banner is not enough: the page must be about nothing else."""
+    if host_of(url).startswith(_CONSENT_HOSTS):
+        return Gate.CONSENT
+    titles = title_parts(page.title)
+    if any(map(_SIGN_IN.fullmatch, titles)):
+        return Gate.SIGN_IN
+    if any(map(_CONSENT.fullmatch, titles)) and page.says_less_than(2 * _SHORT):
+        return Gate.CONSENT
+    heading = "".join(title_parts(page.heading)[:1])
+    if _CONSENT.fullmatch(heading) and page.says_less_than(_SHORT) and len(page.headings("h1", 2)) == 1:
+        return Gate.CONSENT
+    if _SIGN_IN.fullmatch(heading) and page.says_less_than(_SHORT) and len(page.headings("h1", 2)) == 1:
+        return Gate.SIGN_IN
+    if page.is_small and b"password" in page.top and page.says_less_than(200):
+        asks = any(field.get("type", "").lower() == "password" for field in page.tree.iter("input"))
+        return Gate.SIGN_IN if asks and not page.heading else None
+    return Gate.SIGN_IN if any(page.tags_with(b"storefront_password")) else None
