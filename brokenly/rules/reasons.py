@@ -85,7 +85,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "rate_limited": "{host} asked for fewer requests (HTTP 429). If this repeats, raise the host delay.",
         "sign_in_wall": "{host} asks visitors to sign in before it shows the page. " + _LOOK,
         "consent_wall": "{host} asks for consent before it shows the page. " + _LOOK,
-        "interstitial": "{network} sends visitors on with a script or form that needs a browser. " + _LOOK,
+        "interstitial": "{host} sends visitors on with a script or form that needs a browser. " + _LOOK,
         "unreadable": "The page at {host} was empty or could not be read. " + _LOOK,
         "amazon_unreadable": "Amazon's page did not say whether the product can be bought. " + _LOOK,
         "amazon_backed_off": (

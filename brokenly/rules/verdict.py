@@ -16,7 +16,6 @@ from brokenly.rules.urls import bare_host, path_of, query_of
 _REFUSALS = {401, 403, 405, 406, 418, 430, 451, 999}  # 418 and 430 are how some shops turn robots away
 _INCONCLUSIVE = {304: Failure.BAD_RESPONSE, 407: Failure.PROXY, 408: Failure.TIMEOUT, 429: "rate_limited"}
 _GONE = (404, 410)
-_AMAZON_SHORTENERS = {"amzn.to", "a.co", "amzn.eu", "amzn.asia", "amzn.in", "link.amazon", "amzlink.to"}
 _GATES = {Gate.SIGN_IN: "sign_in_wall", Gate.CONSENT: "consent_wall"}
 _STOCK = {
     Stock.IN_STOCK: "in_stock",
@@ -31,10 +30,11 @@ _NOTES = {
     "cannot_ship": "Cannot ship to the checker's location; your readers may see it in stock.",
 }
 _CLOSED = re.compile(
-    r"closed|expired|inactive|not ?active|no longer|invalid|malformed|disabled|deactivated|terminated"
-    r"|errcode|offerwall|not available|unavailable",
+    r"closed|expired|inactive|not ?active|no longer|invalid|malformed|deactivated|terminated"
+    r"|(?<!script is )(?<!script )(?:disabled|not available|unavailable)|offerwall",
     re.IGNORECASE,
 )
+_OUTAGE = re.compile(r"maintenance|service (?:is )?(?:temporarily )?unavailable", re.IGNORECASE)
 _PASSING_ON = re.compile(
     r"redirect|forwarded|please wait|one moment|loading|javascript|continue|taking you|click here"
     r"|weiterge?leit|weiterleit|redirig|doorgestuurd|移動|転送",
@@ -49,7 +49,7 @@ def judge(trace: Trace, classifier: Classifier) -> Verdict:
         _before_any_page(trace, landing, meant)
         or _stopped_on_the_way(trace, landing, meant, classifier)
         or _missing_page(trace, landing, meant)
-        or _other_page(trace, landing, meant)
+        or _other_page(trace, landing, meant, classifier)
         or _page_itself(trace.last.url, landing, meant)
     )
     notes = [_NOTES[reason]] if reason in _NOTES else []
@@ -138,11 +138,15 @@ def _stopped_on_the_way(
     link = classifier.classify(url)
     if link and link.route is Route.SHORT and status in _GONE:
         return "short_link_dead"
-    if not (network_at(url) or (link and link.route is Route.TRACKER)):
-        return None
+    if not network_at(url):
+        unresolved = link and link.route in (Route.TRACKER, Route.SHORT) and status == 200
+        passing_on = landing.forward or _PASSING_ON.match(landing.title)
+        return "interstitial" if unresolved and passing_on else None
     if not link and meant and kinds.shop_of(meant) == kinds.shop_of(url):
         return None  # a link to the network's own site
     words = f"{landing.title} {landing.excerpt}"
+    if status == 200 and _OUTAGE.search(words):
+        return "unreadable"
     # A tracker's own address holds the destination, whose words say nothing of the programme.
     address = "" if link else f"{bare_host(url)}{path_of(url)}"
     if status not in (200, 202) or landing.not_found or _CLOSED.search(f"{address} {words}"):
@@ -165,7 +169,7 @@ def _missing_page(trace: Trace, landing: Landing, meant: str | None) -> str | No
     return "soft_404" if soft and not kinds.is_search(url) else None
 
 
-def _other_page(trace: Trace, landing: Landing, meant: str | None) -> str | None:
+def _other_page(trace: Trace, landing: Landing, meant: str | None, classifier: Classifier) -> str | None:
     """A page that works, but is not the one that readers were promised."""
     url = trace.last.url
     diverted = _diverted(trace, meant)
@@ -178,7 +182,7 @@ def _other_page(trace: Trace, landing: Landing, meant: str | None) -> str | None
     if kinds.is_homepage(url):
         if meant and not kinds.is_homepage(meant) and not kinds.is_own_site_of(url, meant):
             return "locale_homepage" if kinds.has_locale(url) else "homepage"
-        return "short_link_homepage" if _is_dead_amazon_short_link(trace) else None
+        return "short_link_homepage" if _is_dead_amazon_short_link(trace, classifier) else None
     if meant and not kinds.is_search(meant):
         if diverted and kinds.is_search(url):
             return "search_results"
@@ -203,10 +207,8 @@ def _is_amazon_product(url: str, meant: str | None) -> bool:
     return bool(amazon_product(url) or (amazon_store(url) and meant and amazon_product(meant)))
 
 
-def _is_dead_amazon_short_link(trace: Trace) -> bool:
-    urls = [hop.url for hop in trace.hops]
-    return (
-        amazon_store(urls[-1]) is not None
-        and any(bare_host(url) in _AMAZON_SHORTENERS for url in urls)
-        and not any(amazon_tag(url) for url in urls)
-    )
+def _is_dead_amazon_short_link(trace: Trace, classifier: Classifier) -> bool:
+    if not amazon_store(trace.last.url) or any(amazon_tag(hop.url) for hop in trace.hops):
+        return False
+    links = (classifier.classify(hop.url) for hop in trace.hops)
+    return any(link and link.route is Route.SHORT and link.network == "amazon" for link in links)
