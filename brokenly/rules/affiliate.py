@@ -17,16 +17,16 @@ from brokenly.rules.link_parameters import (
 )
 from brokenly.rules.link_patterns import check_pattern, pattern_shape
 from brokenly.rules.link_shapes import ANY_HOST, HostIndex, Shape
-from brokenly.rules.networks import NETWORKS, ORDINARY_HOSTS, SHAPES
+from brokenly.rules.networks import CUSTOM, NETWORKS, ORDINARY_HOSTS, SHAPES
 from brokenly.rules.urls import MAX_URL_LENGTH, bare_host, host_of, query_of
 
 __all__ = ["Classifier", "check_pattern", "marks_of"]
 
 _MOST_WRAPPERS = 8
 _LONGEST_HOST = 253
-_ORIGIN = re.compile(r"(?:https?:)?//[^/\\?#]+", re.IGNORECASE)
+_ORIGIN = re.compile(r"(?:https?:)?//[^/\\?#]{1,400}+(?![^/\\?#])", re.IGNORECASE)
 _CREATOR_SHOP = re.compile(r"(?:/-/\w+)?/shop/[^/?#]")
-_CLOAK = Shape(None, ANY_HOST, Route.SHORT, path=rf"/(?:{CLOAK_PREFIXES})/[^/?#]")
+_CLOAK = Shape(None, ANY_HOST, Route.SHORT, path=rf"/(?:{CLOAK_PREFIXES}|link)/[^/?#]")
 
 _BY_HOST = HostIndex((shape.on, shape) for shape in SHAPES if shape.on != ANY_HOST)
 _BY_HOST_PATTERN = [shape for shape in SHAPES if shape.on == ANY_HOST and shape.host]
@@ -37,8 +37,7 @@ _PATH_HINT = re.compile(
     re.IGNORECASE,
 )
 _QUERY_HINT = re.compile(
-    "[?&#](?:{})=".format("|".join(re.split("[= ]", shape.needs)[0] for shape in _ANYWHERE if shape.needs)),
-    re.IGNORECASE,
+    "[?&#](?:{})".format("|".join(shape.key_parameter for shape in _ANYWHERE if shape.needs))
 )
 
 
@@ -69,8 +68,8 @@ class Classifier:
         if not amazon and not any(ORDINARY_HOSTS.at(host)):
             shapes += [shape for shape in _BY_HOST_PATTERN if shape.suits_host(host)]
             anywhere = _ANYWHERE
-        hinted = sorted([*shapes, *anywhere], key=lambda shape: shape.network is None) if shapes else anywhere
-        return _Host(host, amazon, tuple(shapes), tuple(hinted))
+        plain, hinted = (tuple(sorted(group, key=_precedence)) for group in (shapes, shapes + anywhere))
+        return _Host(host, amazon, plain, hinted)
 
     def _classify(self, url: str, wrappers_left: int) -> AffiliateLink | None:
         if not (origin := _ORIGIN.match(url)):
@@ -79,7 +78,7 @@ class Classifier:
         tail = with_plain_ampersands(url[origin.end() :])
         if not tail.startswith("/"):
             tail = f"/{tail}"
-        if _PATH_HINT.match(tail) or ("=" in tail and _QUERY_HINT.search(tail)):
+        if _PATH_HINT.match(tail) or ("=" in tail and _QUERY_HINT.search(tail.lower())):
             shapes = hinted_shapes
         if amazon and (link := _amazon_link(url, tail)):
             return link
@@ -126,6 +125,10 @@ def marks_of(link: AffiliateLink) -> tuple[tuple[str, str], ...]:
         for name, value in pairs_in(query_of(with_plain_ampersands(link.url)))
         if value.strip() == link.publisher_id and name.lower() not in kept
     )[:1]
+
+
+def _precedence(shape: Shape) -> tuple[bool, bool]:
+    return shape.network is None, shape.network == CUSTOM
 
 
 def _with_scheme(url: str) -> str:

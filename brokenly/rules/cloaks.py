@@ -24,20 +24,25 @@ _CLOAK_SCRIPT = re.compile(r"/(?:go|goto|out|redirect|link)(?:\.php|/)?$", re.IG
 _ACTIONS = (
     "(?:log|sign)[-_]?(?:in|out|on|off|up)|register|registration|auth|oauth2?|sso|my[-_]?account|account"
     "|(?:lost|reset|forgot)[-_]?password|password[-_]?reset|un[-_]?subscribe|opt[-_]?out|delete|remove"
-    "|(?:shopping|view|my|empty|clear)?[-_]?(?:cart|basket)|check[-_]?out|add[-_]?to[-_]?(?:cart|basket|wishlist)"
+    "|(?:shopping|view|my|empty|clear)?[-_]?cart|(?:shopping|view|my)[-_]?basket|check[-_]?out|add[-_]?to[-_]?(?:cart|basket|wishlist)"
     "|admin|administrator|wp-(?:admin|login|signup|activate|register|cron|comments-post|trackback)|xmlrpc"
     "|admin-(?:ajax|post)|trackback|cdn-cgi"
     "|(?:an|ab)melden|(?:an|ab)meldung|(?:ein|aus)loggen|registrieren|warenkorb|kasse|mein-konto|abbestellen"
-    "|l(?:ö|oe)schen|(?:d[eé])?connexion|se-(?:d[eé])?connecter|(?:d[eé]s)?inscription|panier|commander?"
-    "|mon-compte|supprimer|d[eé]sabonnement|(?:iniciar|cerrar)-sesi[oó]n|registro|registrarse|carrito|cesta"
-    "|finalizar-compra|mi-cuenta|eliminar|darse-de-baja|salir|acceder|accedi|esci|registrati|carrello|cassa"
+    "|l(?:ö|oe)schen|(?:d[eé])?connexion|se-(?:d[eé])?connecter|(?:d[eé]s)?inscription"
+    "|mon-compte|supprimer|d[eé]sabonnement|(?:iniciar|cerrar)-sesi[oó]n|registrarse|carrito"
+    "|finalizar-compra|mi-cuenta|eliminar|darse-de-baja|salir|acceder|accedi|esci|registrati|carrello"
     "|(?:il-)?mio-account|entrar|sair|cadastro|carrinho|minha-conta|(?:in|uit)loggen|(?:aan|af)melden"
     "|registreren|winkelwagen|winkelmand(?:je)?|afrekenen|mijn-account|uitschrijven|zaloguj|wyloguj|logowanie"
     "|rejestracja|koszyk|moje-konto|logga-(?:in|ut)|log-(?:ind|ud)|logg-(?:inn|ut)|varukorg|kassan?|kurv"
     "|handlekurv|ostoskori|ko[sš][ií]k|giri[sş]|[cç][iı]k[iı][sş]|sepet|korzina|корзина|вход|выход"
     "|ログイン|ログアウト|カート|登录|退出|购物车|로그인|로그아웃|장바구니"
 )
-_ACTING_PATH = re.compile(rf"/(?:{_ACTIONS})(?:\.(?:php|html?|aspx?|jsp|do))?(?:[/;]|$)", re.IGNORECASE)
+# These also name topics, as in /basket/nba-finals/, so they act only with no post after them.
+_ACTIONS_OR_TOPICS = "basket|panier|cesta|cassa|commande|registro"
+_ACTING_PATH = re.compile(
+    rf"/(?:(?:{_ACTIONS})|(?:{_ACTIONS_OR_TOPICS})(?!/[^/]*-))(?:\.(?:php|html?|aspx?|jsp|do))?(?:[/;]|$)",
+    re.IGNORECASE,
+)
 _ACTING_QUERY = re.compile(
     r"(?:^|&)(?:(?:[\w-]*[-_])?(?:action|(?:wp)?nonce|token)|csrf\w*|sesskey|(?:add|remove)[-_]?(?:to|from)[-_]?\w+"
     r"|(?:remove|undo)_item|(?:empty|clear)[-_]cart|(?:apply|remove)_coupon|wc-(?:ajax|api)|doing_wp_cron"

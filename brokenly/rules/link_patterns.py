@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fnmatch import translate
+from urllib.parse import unquote
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.links import Route
@@ -62,10 +63,11 @@ def _wildcards(text: str, anything: str) -> str:
 def _path_expression(path: str, needs_slug: bool) -> str:
     if not path:
         return ""
-    if path.endswith("/"):
-        # On every host, /deal/ itself is a list of deals and not one of them.
-        return _wildcards(path[:-1], "[^?#]") + ("/[^#]" if needs_slug else "(?:[/?#]|$)")
-    return _wildcards(path, "[^?#]") + "(?:[/?#]|$)"
+    # Pages write other alphabets both escaped and not.
+    stem = path.removesuffix("/")
+    spellings = "|".join(_wildcards(text, "[^?#]") for text in dict.fromkeys((stem, unquote(stem))))
+    # On every host, /deal/ itself is a list of deals and not one of them.
+    return f"(?:{spellings})" + ("/[^#]" if needs_slug and path.endswith("/") else "(?:[/?#]|$)")
 
 
 def _parse(text: str) -> _Pattern:

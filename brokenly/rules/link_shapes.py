@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Shape:
-    """A `links` entry of networks.toml. Lists are words with spaces between; docs/networks.md has each key."""
+    """A `links` entry of networks.toml. docs/networks.md explains each key."""
 
     network: str | None
     on: str
@@ -35,10 +35,15 @@ class Shape:
     own: bool = False
 
     @cached_property
-    def required(self) -> Mapping[str, re.Pattern[str]]:
+    def _required(self) -> Mapping[str, re.Pattern[str]]:
         """Each needed parameter, and what its value must be."""
         parts = (need.partition("=") for need in self.needs.split())
         return {name: re.compile(value or ".+", re.IGNORECASE) for name, _, value in parts}
+
+    @cached_property
+    def key_parameter(self) -> str:
+        """The first needed name with its "=", which most links can be refused for lacking."""
+        return re.split("[= ]", self.needs)[0] + "=" if self.needs else ""
 
     @cached_property
     def _host(self) -> re.Pattern[str]:
@@ -53,13 +58,13 @@ class Shape:
 
     def read(self, host: str, tail: str) -> dict[str, str] | None:
         """The link's parameters and the patterns' named groups, or None if it has another shape."""
-        if not (in_path := self._path.match(tail)) or not (in_host := self._host.fullmatch(host)):
+        if self.key_parameter and self.key_parameter not in tail.lower():
             return None
-        if self.required and "=" not in tail:
+        if not (in_path := self._path.match(tail)) or not (in_host := self._host.fullmatch(host)):
             return None
         address, _, fragment = tail.partition("#")
         fields = parameters_in(fragment) | parameters_in(address.partition("?")[2])
-        if not all(value.fullmatch(fields.get(name, "")) for name, value in self.required.items()):
+        if not all(value.fullmatch(fields.get(name, "")) for name, value in self._required.items()):
             return None
         if any(name in fields for name in self.unless.split()):
             return None
@@ -70,7 +75,7 @@ class Shape:
         return fields
 
     def values(self, role: str, fields: Mapping[str, str]) -> list[str]:
-        """What `fields` holds for "publisher", "deal", "sub" or "to": a group of that name, then parameters."""
+        """For "publisher", "deal", "sub" or "to": the group of that name, then the listed parameters."""
         return [fields[name] for name in (f"<{role}>", *getattr(self, role).split()) if name in fields]
 
 
