@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol, cast
 
 from lxml import etree
 from w3lib.encoding import html_encoding, html_to_unicode
@@ -48,8 +48,12 @@ def link_elements(url: str, content_type: str, body: bytes) -> tuple[Sequence[Li
     regions: dict[etree._Element, Region] = {}
     # Markup after </html> becomes a sibling of the root.
     elements = (element for top in (root, *root.itersiblings()) for element in top.iter(*_TAGS))
-    links = (_TreeLink(element.tag, dict(element.items()), element, regions) for element in elements)
+    links = (_TreeLink(element.tag, _attributes(element), element, regions) for element in elements)
     return [link for link in links if "href" in link.attributes], True
+
+
+def _attributes(element: etree._Element) -> dict[str, str]:
+    return dict(cast("list[tuple[str, str]]", element.items()))
 
 
 class _Label:
@@ -93,7 +97,7 @@ class _TreeLink:
             elif inner and element.tag == "a":  # this one was never closed
                 break
             elif element.tag not in _UNSPOKEN:
-                label.open(element.tag, dict(element.items()))
+                label.open(element.tag, _attributes(element))
                 label.words.append(element.text or "")
         return label.text(self.attributes)
 
@@ -105,7 +109,7 @@ class _TreeLink:
                 break
             unknown.append(ancestor)
         for element in reversed(unknown):
-            region = self._regions[element] = region.inside(element.tag, dict(element.items()))
+            region = self._regions[element] = region.inside(element.tag, _attributes(element))
         return region
 
 
@@ -167,7 +171,7 @@ class _LinkTarget:
 
 def _streamed(body: bytes) -> tuple[Sequence[LinkElement], bool]:
     target = _LinkTarget()
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=target)
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=cast(Any, target))
     try:
         # Fed in pieces, since the parser reads on to the end of its input after the target gives up.
         for start in range(0, len(body), _MARGIN):

@@ -34,7 +34,7 @@ _HIDING_CLASSES = frozenset({"hidden", "d-none", "sr-only", "visually-hidden", "
 # Tailwind's and Bootstrap's ways to show it again on some size of screen.
 _SHOWING_CLASS = re.compile(
     r"(?:@?(?:max-)?(?:xs|sm|md|lg|\d?xl)|(?:min|max)-\[\w+\]|tablet|desktop):!?"
-    r"(?:block|inline|flex|grid|table|contents|list-item|not-sr-only)(?:-(?:block|flex|grid|cell|row))?!?"
+    r"(?:(?:inline-)?(?:block|flex|grid)|inline|table(?:-cell|-row)?|contents|list-item|not-sr-only)!?"
     r"|d-(?:sm|md|lg|xl|xxl)-(?!none).+"
 )
 

@@ -12,7 +12,7 @@ MAX_PARAMETERS = 5
 MAX_FACETS = 2
 MAX_QUERIES_PER_PATH = 200
 MAX_DATES_PER_CALENDAR = 120
-MAX_NUMBERED_PAGES = 50_000
+MAX_NUMBERED_PAGES = 20_000
 MAX_LISTING_PAGES = 5_000
 
 _NOISE = re.compile(
@@ -37,9 +37,10 @@ _FILE = re.compile(
 )
 _FILE_QUERY = re.compile(r"(?:^|&)(?:feed=|format=(?:rss|atom|json|feed|ical|pdf)|(?:outlook-)?ical=)")
 _NUMBER = re.compile(r"\d+")
-_PAGING = re.compile(r"[/?&](?:page|paged|pg|start|offset)[/=-]0")
+_PAGING = re.compile(r"[/?&](?:page|paged|pg|start|offset)[/=-]\d")
 # Parameters that name a page, rather than a view of one.
 _IDENTIFIER = re.compile(r"p|t|f|cat|tag|title|name|slug|post|article|product|topic|page|paged|pg|.*id")
+_POST_IDENTIFIERS = frozenset({"p", "id", "page_id", "product_id", "products_id", "t"})
 
 
 def crawl_form(url: str) -> str:
@@ -88,18 +89,14 @@ class TrapBudget:
 
 def _family(url: str) -> tuple[tuple[str, str], int]:
     target, names = _target(url), _names(url)
-    shape = _NUMBER.sub("0", target)
+    shape = _NUMBER.sub("0", urls.path_of(url))
     if _CALENDAR.search(target) and _DATE.search(target):
         return ("calendar", shape), MAX_DATES_PER_CALENDAR
-    if not all(_IDENTIFIER.fullmatch(name) for name in names) and not any(map(_names_a_post, names)):
+    if not all(_IDENTIFIER.fullmatch(name) for name in names) and _POST_IDENTIFIERS.isdisjoint(names):
         return ("views", urls.path_of(url)), MAX_QUERIES_PER_PATH
-    if _PAGING.search(shape):
+    if _PAGING.search(target):
         return ("listing", shape), MAX_LISTING_PAGES
-    return ("numbered", shape.partition("?")[0]), MAX_NUMBERED_PAGES
-
-
-def _names_a_post(name: str) -> bool:
-    return name in ("p", "id", "page_id", "product_id", "products_id", "t")
+    return ("numbered", shape), MAX_NUMBERED_PAGES
 
 
 def _target(url: str) -> str:

@@ -1,0 +1,91 @@
+"""A sitemap's bytes as text, inflated and decoded a piece at a time."""
+
+import codecs
+from collections.abc import Iterator
+from itertools import chain
+
+from isal import isal_zlib
+from w3lib.encoding import html_encoding
+
+MAX_SITEMAP_BYTES = 64 * 1024 * 1024
+DAMAGED = "the file is cut off or damaged"
+_PIECE = 256 * 1024
+_GZIP = b"\x1f\x8b"
+
+
+class Incomplete(Exception):
+    """Reading cannot go on. What was read so far stands."""
+
+
+def text_pieces(body: bytes) -> Iterator[str]:
+    return _decoded(_inflated(body))
+
+
+def _inflated(body: bytes) -> Iterator[bytes]:
+    pieces: Iterator[bytes] = (body[start : start + _PIECE] for start in range(0, len(body), _PIECE))
+    for _layer in range(2):  # a .gz file is often compressed again on its way
+        first = next(pieces, b"")
+        pieces = _capped(chain([first], pieces))
+        if first.startswith(_GZIP):
+            pieces = _gathered(_gunzipped(pieces))
+    return _capped(pieces)
+
+
+def _capped(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    size = 0
+    for piece in pieces:
+        size += len(piece)
+        if size > MAX_SITEMAP_BYTES:
+            raise Incomplete(f"it is larger than {MAX_SITEMAP_BYTES // 2**20} MB")
+        yield piece
+
+
+def _gathered(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """A file gzipped in many small parts must still open with a piece that shows its format."""
+    gathered = bytearray()
+    try:
+        for piece in pieces:
+            gathered += piece
+            if len(gathered) >= _PIECE:
+                yield bytes(gathered)
+                gathered.clear()
+    except Incomplete:
+        if gathered:
+            yield bytes(gathered)
+        raise
+    yield bytes(gathered)
+
+
+def _gunzipped(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    inflater = isal_zlib.decompressobj(wbits=31)
+    for data in pieces:
+        while True:
+            if inflater.eof:
+                if not data:
+                    break
+                if not data.startswith(_GZIP[: len(data)]):
+                    return  # padding, or a cache plug-in's comment
+                inflater = isal_zlib.decompressobj(wbits=31)
+            try:
+                piece = inflater.decompress(data, _PIECE)
+            except isal_zlib.error:  # type: ignore[misc]  # its stub declares an instance
+                raise Incomplete(DAMAGED) from None
+            data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+            if piece:
+                yield piece
+            elif not data:
+                break
+    if not inflater.eof:
+        raise Incomplete(DAMAGED)
+
+
+def _decoded(pieces: Iterator[bytes]) -> Iterator[str]:
+    first = next(pieces, b"")
+    # Cut at a tag or line, since half a character would pass for another encoding.
+    sample = first if len(first) < _PIECE else first[: max(first.rfind(b"<"), first.rfind(b"\n"), 4)]
+    encoding = html_encoding(None, sample.lstrip())
+    try:
+        text = codecs.iterdecode(chain([first], pieces), encoding, "replace")
+        yield from (piece.replace("\ufeff", "") for piece in text)
+    except LookupError:  # an encoding that browsers refuse to read
+        raise Incomplete(DAMAGED) from None
