@@ -11,13 +11,16 @@ _BEFORE_FORM = 24_000  # the Kindle button and the no-featured-offer notice come
 _AFTER_ANSWER = 8_000
 _AFTER_REFUSAL = 32_000
 _AVAILABILITY_REACH = 320_000  # some layouts state availability this far below the buy box
-_MOST_MARKERS = 300
+_MOST_MARKERS = 100
+_MOST_COPIES = 5
+_MOST_READINGS = 30
 
 _BUTTONS = frozenset({"add-to-cart-button", "buy-now-button", "one-click-button"})
 _OTHER_SELLERS = frozenset({"unqualifiedBuyBox", "buybox-see-all-buying-choices"})
 _DECIDING = _BUTTONS | _OTHER_SELLERS | {"outOfStock", "partialStateBuybox"}
 _WEAK_OFFERS = frozenset({"fod-cx-box", "add-to-cart-button-ubb"})
-_IDS = _DECIDING | _WEAK_OFFERS | {"availability", "addToCart", "title", "productTitle"}
+_BUY_BOX = _DECIDING | _WEAK_OFFERS | {"availability"}
+_IDS = _BUY_BOX | {"addToCart", "title", "productTitle"}
 _MARKER = re.compile(rb"""id=["']?(%b)["'\s>]""" % "|".join(sorted(_IDS)).encode())
 
 _CANNOT_SHIP = re.compile(
@@ -42,24 +45,38 @@ _UNAVAILABLE = re.compile(
     )
 )
 _ELSEWHERE = re.compile(any_of("available from these sellers, erhältlich bei diesen Anbietern"))
+_ASKS_FOR_PLACE = re.compile(
+    any_of(
+        "location, address, ubicación, dirección, Standort, adresse, emplacement, indirizzo, posizione,"
+        "endereço, atualizar, locatie, adres, uppdatera, lokalizację, konum, 更新, 選択, تحديث"
+    )
+)
+_DELIVERING_TO = re.compile(
+    r"(?:Deliver(?:ing)? to|Liefer(?:ung|n) (?:an|nach)|Livraison à|(?:Entrega|Enviar|Enviando)"
+    r" (?:en|em|a|para)|A entrega será feita em|(?:In c|C)onsegna a|Bezorgen in|お届け先:?) (.+)"
+)
 
 Tags = dict[str, list[re.Match[bytes]]]
 
 
-def _marked(page: PageSource, start: int, end: int) -> Tags:
+def _marked(page: PageSource, start: int, end: int, wanted: frozenset[str] = _BUY_BOX) -> Tags:
     """The real elements with a telling id."""
     tags: Tags = {}
     for count, marker in enumerate(_MARKER.finditer(page.body, start, end)):
         if count == _MOST_MARKERS:
             break
-        at = marker.start()
+        at, name = marker.start(), marker[1].decode()
+        if name not in wanted or (name in _BUTTONS and not _BUTTONS.isdisjoint(tags)):
+            continue
         if page.body[at - 1 : at] in b" \t\r\n\"'" and (tag := page.tag_around(at)):
-            tags.setdefault(marker[1].decode(), []).append(tag)
+            tags.setdefault(name, []).append(tag)
     return tags
 
 
 def _first_text(page: PageSource, tags: Tags, name: str) -> str:
-    return next(filter(None, (plain(page.text_of(tag)[:400]) for tag in tags.get(name, ()))), "")
+    return next(
+        filter(None, (plain(page.text_of(tag)[:400]) for tag in tags.get(name, [])[:_MOST_COPIES])), ""
+    )
 
 
 def _stock(page: PageSource, tags: Tags) -> Stock | None:
@@ -82,11 +99,20 @@ def _stock(page: PageSource, tags: Tags) -> Stock | None:
 
 def _ships_to(page: PageSource, before: int) -> str | None:
     first = page.body.find(b"glow-ingress-", 0, before)
-    for name in (b"line2", b"single-line") if first >= 0 else ():
+    if first < 0:
+        return None
+
+    def line(name: bytes) -> str:
         at = page.body.find(b'id="glow-ingress-' + name, max(0, first - 4), first + 8_000)
-        if at >= 0 and (tag := page.tag_around(at)):
-            return page.text_of(tag).strip("\u200c\u200e ")[:100] or None
-    return None
+        tag = page.tag_around(at) if at >= 0 else None
+        return page.text_of(tag).strip("\u200c\u200e ")[:100] if tag else ""
+
+    # Either "Deliver to" above the place, or "Delivering to Leeds LS1" above "Update location".
+    place = line(b"line2") or line(b"single-line")
+    if _ASKS_FOR_PLACE.search(plain(place)):
+        guess = _DELIVERING_TO.fullmatch(line(b"line1"))
+        return guess[1] if guess else None
+    return _DELIVERING_TO.sub(r"\1", place) or None
 
 
 def read_product(page: PageSource, complete: bool) -> Landing | None:
@@ -94,7 +120,7 @@ def read_product(page: PageSource, complete: bool) -> Landing | None:
     form = page.body.find(_FORM)
     tags = _marked(page, max(0, form - _BEFORE_FORM), len(page.body)) if form >= 0 else {}
     if _DECIDING.isdisjoint(tags):
-        tags = _marked(page, 0, len(page.body))
+        tags = _marked(page, 0, len(page.body), _IDS)
     framed = "productTitle" in tags or ("addToCart" in tags and ("title" in tags or not complete))
     if not framed and _DECIDING.isdisjoint(tags):
         return None
@@ -122,6 +148,7 @@ class BuyBoxWatch:
 
     def __init__(self) -> None:
         self._scanned = 0
+        self._readings = 0
         self._in_form = False
         self._answer_at: int | None = None
         self._margin = _AFTER_ANSWER
@@ -135,7 +162,8 @@ class BuyBoxWatch:
         # Elements near the end may be incomplete, so they wait for the next piece.
         end = len(body) - _AFTER_ANSWER
         if self._in_form and end > self._scanned:
-            if _MARKER.search(body, self._scanned, end + 100):
+            if self._readings < _MOST_READINGS and _MARKER.search(body, self._scanned, end + 100):
+                self._readings += 1
                 self._note(PageSource(bytes(body)), end)
             self._scanned = end
         if self._answer_at is None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import islice
 
 from brokenly.model.trace import Forward, Via
 from brokenly.rules.page_source import PageSource
@@ -119,7 +120,7 @@ def _script_target(script: str) -> str | None:
         return f"§{len(literals) - 1}"
 
     code = _STRING_OR_COMMENT.sub(set_aside, re.sub("§", r"\\u00a7", script))
-    for _, navigation in zip(range(10), _NAVIGATION.finditer(code), strict=False):
+    for navigation in islice(_NAVIGATION.finditer(code), 10):
         value, before = navigation[1] or navigation[2], code[: navigation.start()]
         if not value.startswith("§"):
             assigned = re.findall(

@@ -58,7 +58,7 @@ def _read(
         return Landing(wall=wall)
     content_type = headers.get("content-type", "")
     if not is_markup(content_type):
-        return Landing()
+        return Landing(forward=reader(PageSource(b"")).forward if "refresh" in headers else None)
     try:
         page = PageSource(bytes(body), content_type)
         start = page.body[:1024]

@@ -16,6 +16,7 @@ _LONGEST_HEAD = 256_000
 _LONGEST_TAG = 4_000
 _LONGEST_ELEMENT = 24_000
 _MOST_CANDIDATES = 100
+_MOST_HEADINGS = 10
 _CONTAINER_REACH = 16_000
 
 _PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
@@ -105,13 +106,17 @@ class PageSource:
         return self._is_in_container(at)
 
     def _is_in_container(self, at: int) -> bool:
-        before = self.body[max(0, at - _CONTAINER_REACH) : at].lower()
-        for name in (b"template", b"noscript", b"textarea"):
+        floor = max(0, at - _CONTAINER_REACH)
+        before = self.body[floor:at].lower()
+        names = (b"template", b"textarea") if before.rfind(b"<te") >= 0 else ()
+        for name in (b"script", b"noscript", *names):  # a script here is one written in capitals
             start = _opened_before(before, b"<" + name, b"</" + name, len(before))
-            if start >= 0 and _open_script(before, start) < 0 and _open_comment(before, start) < 0:
+            if (
+                start >= 0
+                and max(_open_script(self.body, floor + start), _open_comment(self.body, floor + start)) < 0
+            ):
                 return True
-        script = _open_script(before, len(before))  # one written in capitals
-        return script >= 0 and _open_comment(before, script) < 0
+        return False
 
     def tag_around(self, at: int) -> re.Match[bytes] | None:
         """The start tag of a real element that holds offset `at`."""
@@ -158,14 +163,15 @@ class PageSource:
 
     def headings(self, name: str, count: int) -> list[str]:
         """The text of the first `count` visible elements called `name`."""
+        texts: Iterator[str]
         if self.is_small:
             texts = (
                 visible_text(heading)
-                for heading in islice(self.tree.iter(name), _MOST_CANDIDATES)
+                for heading in islice(self.tree.iter(name), _MOST_HEADINGS)
                 if not any(up.tag in _UNSEEN or is_hidden(up) for up in heading.iterancestors())
             )
         else:
-            texts = map(self.text_of, self.tags_with(b"<" + name.encode()))
+            texts = map(self.text_of, islice(self.tags_with(b"<" + name.encode()), _MOST_HEADINGS))
         return [text[:300] for text in islice(filter(None, texts), count)]
 
     @cached_property

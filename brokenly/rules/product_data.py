@@ -5,6 +5,8 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from brokenly.model.trace import Stock
@@ -27,6 +29,8 @@ _AVAILABILITY = {
 _PRODUCT_TYPES = frozenset(
     {"product", "productgroup", "productmodel", "individualproduct", "someproducts", "book", "vehicle", "car"}
 )
+_OFFER_TYPES = frozenset({"offer", "aggregateoffer"})
+_ANNOTATIONS = frozenset({"itemprop", "itemtype", "property", "typeof"})
 _LIST_TYPES = frozenset({"itemlist", "offercatalog", "listitem"})
 _OTHER_PRODUCTS = frozenset(
     {"isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "isconsumablefor", "itemlistelement", "addon"}
@@ -39,7 +43,10 @@ _JSON_START = re.compile(r"\{|\[(?=\s*+\{)")
 _LENIENT = json.JSONDecoder(strict=False)
 _LOOSE_PRODUCT = re.compile(r'"@type"\s*:\s*"Product(?:Group)?"')
 _LOOSE_VALUE = re.compile(r'"(name|availability)"\s*:\s*"([^"]{1,300})"')
-_SCOPE = re.compile(rb"(?:schema\.org/|schema:|typeof=[\"'])(?:Product|ItemList|IndividualProduct|Book)")
+_SCOPE = re.compile(
+    rb"(?:schema\.org/|schema:|typeof=[\"'])(?:Product|ItemList|IndividualProduct|Book|Offer)"
+)
+_PROPERTY = re.compile(rb"(?:itemprop|property)=[\"']?[\w:/.]*\Z", re.IGNORECASE)
 _SCRIPT_END = re.compile(rb"</script", re.IGNORECASE)
 
 Node = dict[str, Any]
@@ -52,13 +59,14 @@ class Product:
     offers: list[Stock] = field(default_factory=list)
 
 
+@lru_cache(maxsize=256)
 def _term(value: str) -> str:
     """`https://schema.org/InStock`, `schema:InStock` and `in stock` all give `instock`."""
     return re.sub("[^a-z]", "", re.split("[/:#]", value.strip().rstrip("/"))[-1].lower())
 
 
 def stock_named(value: str) -> Stock | None:
-    return _AVAILABILITY.get(_term(value))
+    return _AVAILABILITY.get(_term(value[:300]))
 
 
 def _listed(value: object) -> list[Any]:
@@ -140,6 +148,10 @@ def json_ld_products(page: PageSource) -> list[Product]:
             name = html.unescape("".join(_strings(subject.get("name"))[:1]))
             products.append(product := Product(name, _strings(subject.get("@id"))))
             _gather(node, product, by_id)
+    offers = [node for node in nodes if _OFFER_TYPES.intersection(map(_term, _strings(node.get("@type"))))]
+    if not products and len(offers) == 1:
+        products.append(product := Product())
+        _gather(offers[0], product, by_id)
     return products
 
 
@@ -149,19 +161,25 @@ def _terms(element: Element, *attributes: str) -> set[str]:
 
 def _value(element: Element) -> str:
     stated = element.get("content") or element.get("href") or element.get("resource")
-    return stated or "".join(map(str, element.itertext()))[:300].strip()
+    return stated or "".join(map(str, islice(element.itertext(), 10)))[:300].strip()
+
+
+def _last_availability(page: PageSource) -> int:
+    if page.is_small:
+        return page.top.rfind(b"availability")
+    at = len(page.body)
+    for _ in range(200):
+        at = page.body.rfind(b"availability", 0, at)
+        if at < 0 or _PROPERTY.search(page.body, max(0, at - 40), at):
+            break
+    return at
 
 
 def microdata_products(page: PageSource) -> list[Product]:
     """Microdata and RDFa. Only the stretch from the first product to the last offer is parsed."""
-    last = page.body.rfind(b'availability"')
-    if last < 0 and page.is_small:
-        last = page.top.rfind(b"availability")
-    scopes = (
-        page.tag_around(m.start())
-        for _, m in zip(range(20), _SCOPE.finditer(page.body, 0, max(last, 0)), strict=False)
-    )
-    first = next(filter(None, scopes), None)
+    last = _last_availability(page)
+    scopes = islice(_SCOPE.finditer(page.body, 0, max(last, 0)), 20)
+    first = next(filter(None, (page.tag_around(scope.start()) for scope in scopes)), None)
     if first is None:
         return []
     root = parse(page.decode(first.start(), min(last + 2_000, first.start() + _LONGEST_MICRODATA)))
@@ -172,12 +190,17 @@ def microdata_products(page: PageSource) -> list[Product]:
         element, product, direct = waiting.pop()
         if not isinstance(element.tag, str) or element.tag == "template":
             continue
+        if _ANNOTATIONS.isdisjoint(element.keys()):
+            waiting += [(child, product, direct) for child in reversed(element)]
+            continue
         properties, types = _terms(element, "itemprop", "property"), _terms(element, "itemtype", "typeof")
         if properties & _OTHER_PRODUCTS or types & _LIST_TYPES:
             continue
         if types & _PRODUCT_TYPES and not (product and properties & {"hasvariant", "model", "itemoffered"}):
             products.append(product := Product())
             direct = True
+        elif types & _OFFER_TYPES and not product:  # broken nesting often strands an offer
+            products.append(product := Product())
         elif types:
             direct = False
         elif product and "availability" in properties and (stock := stock_named(_value(element))):

@@ -7,7 +7,8 @@ from brokenly.rules.wording import any_of, plain, title_parts
 
 _APOLOGY = any_of(
     "404, 410, error, errore, erreur, erro, fehler, fout, fel, fejl, feil, błąd, chyba, hata, virhe, eroare,"
-    "ошибка, エラー, 错误, 錯誤, 오류, http, code, status, oops, ooops, oups, ops, ups, whoops, hoppla, uh oh,"
+    "ошибка, エラー, 错误, 錯誤, 오류,"
+    "http, code, status, oops, ooops, oups, ops, ups, whoops, hoppla, uh oh,"
     "oh no, hmm, sorry, we're sorry, we are sorry, so sorry, but, unfortunately, it looks like, looks like,"
     "it seems, leider, entschuldigung, es tut uns leid, désolé, désolés, nous sommes désolés, lo sentimos,"
     "vaya, spiacenti, siamo spiacenti, ci dispiace, desculpe, helaas, tyvärr, niestety, przepraszamy,"
@@ -16,7 +17,8 @@ _APOLOGY = any_of(
 _POINTER = any_of(
     "the, this, that, requested, your, die, diese, der, das, dieser, dieses, angeforderte, gesuchte,"
     "gewünschte, la, le, ce, cet, cette, el, esta, este, a, o, essa, esse, il, questa, questo, de, deze, dit,"
-    "het, den, denna, här, denne, ta, ten, bu, aradığınız, эта, этот, такая, запрашиваемая, お探しの, 指定された,"
+    "het, den, denna, här, denne, ta, ten, bu, aradığınız, эта, этот, такая, запрашиваемая,"
+    "お探しの, 指定された,"
     "ご指定の, この, 该, 此, 您访问的, 您要找的, 요청하신"
 )
 _PAGE = any_of(
@@ -54,7 +56,7 @@ _CANNOT_FIND = any_of(
 _TAIL = any_of("anymore, any more, here, werden, mehr, meer, più, mais")
 _STATEMENT = re.compile(
     rf"(?:{_APOLOGY} ?){{0,5}}(?:"
-    rf"(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,50}}?|[^ a-z]{{0,12}}?){_MISSING}"
+    rf"(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,50}}?|[^ a-z]{{0,12}}? ?){_MISSING}"
     rf"|(?:we |were |we are )?{_CANNOT_FIND} ?(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,40}})?"
     rf"|{_PAGE} (?:not available|unavailable|404)"
     rf"|not found|nothing found|nicht gefunden|introuvable|no encontrado|nao encontrado|niet gevonden"

@@ -40,11 +40,12 @@ def _claim(product: Product, page: PageSource, url: str) -> _Claim:
     heading = plain(page.heading)
     if name and (name == heading or name in parts):
         return _Claim.CERTAIN
-    labels = [f" {label} " for label in (heading, *parts[:1]) if label]
-    if name and any(f" {name} " in label or label in f" {name} " for label in labels):
+    labels = [f" {label} " for label in (heading, *parts[:1]) if label and name]
+    if any(f" {name} " in label for label in labels):
         return _Claim.SIMILAR_NAME
-    elsewhere = name and places and set(map(bare_host, stated)) & set(map(bare_host, own))
-    return _Claim.ANOTHER_PAGE if elsewhere else _Claim.UNKNOWN
+    if name and places and set(map(bare_host, stated)) & set(map(bare_host, own)):
+        return _Claim.ANOTHER_PAGE
+    return _Claim.SIMILAR_NAME if any(label in f" {name} " for label in labels) else _Claim.UNKNOWN
 
 
 def _best(offers: Iterable[Stock]) -> Stock | None:

@@ -40,6 +40,7 @@ _CHALLENGE_CODE = {
     "SiteGround": (b"/.well-known/sgcaptcha",),
     "Anubis": (b"anubis_challenge",),
 }
+_WORDY_VENDORS = ("Amazon", "Cloudflare")  # their challenges may carry a site's menus or a long help text
 # On ordinary pages too: a wall only if the page holds nothing else.
 _SENSOR_CODE = {
     "Kasada": (b"window.kpsdk",),
@@ -71,7 +72,8 @@ _SIGN_IN = re.compile(
     + any_of(
         "sign in, log in, login, signin, log on, anmelden, Anmeldung, einloggen, connexion, se connecter,"
         "identifiez-vous, iniciar sesión, inicia sesión, accedi, entrar, iniciar sessão, inloggen, logga in,"
-        "zaloguj się, logowanie, вход, войти, ログイン, サインイン, 登录, 로그인, members only, password protected"
+        "zaloguj się, logowanie, вход, войти, ログイン, サインイン, 登录, 로그인,"
+        "members only, password protected"
     )
     + r"(?: required| (?:to|or) .{1,40})?"
 )
@@ -102,19 +104,14 @@ def _vendor_in_code(page: PageSource, table: Mapping[str, tuple[bytes, ...]], so
 def wall_in_page(page: PageSource, status: int) -> str | None:
     titled = any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.title)))
     refused = status in _REFUSALS or status == 503
-    suspect = (
-        page.is_small
-        or titled
-        or refused
-        or status == 202
-        or (len(page.title.split()) <= 1
-        and len(page.body) < 100_000)
-    )
+    barely_titled = len(page.title.split()) <= 1 and len(page.body) < _LARGEST_WALL // 4
+    suspect = page.is_small or titled or refused or barely_titled or status == 202
     if not suspect or len(page.body) > _LARGEST_WALL:
         return None
     source = page.body.lower()
     vendor = _vendor_in_code(page, _CHALLENGE_CODE, source)
-    if vendor and (refused or page.says_less_than(_SHORT if titled or vendor == "Amazon" else _BRIEF)):
+    longest = 2 * _SHORT if titled or vendor in _WORDY_VENDORS else _BRIEF
+    if vendor and (refused or page.says_less_than(longest)):
         return vendor
     if page.says_less_than(_SHORT if titled or refused else _BRIEF):
         words = f"{page.title} {page.text}".lower()
@@ -145,5 +142,6 @@ def gate_of(page: PageSource, url: str) -> Gate | None:
         return Gate.SIGN_IN
     if page.is_small and b"password" in page.top and page.says_less_than(200):
         asks = any(field.get("type", "").lower() == "password" for field in page.tree.iter("input"))
-        return Gate.SIGN_IN if asks and not page.heading else None
+        if asks and not page.heading:
+            return Gate.SIGN_IN
     return Gate.SIGN_IN if any(page.tags_with(b"storefront_password")) else None
