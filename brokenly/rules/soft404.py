@@ -58,7 +58,8 @@ _STATEMENT = re.compile(
     rf"(?:{_APOLOGY} ?){{0,5}}(?:"
     rf"(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,50}}?|[^ a-z]{{0,12}}? ?){_MISSING}"
     rf"|(?:we |were |we are )?{_CANNOT_FIND} ?(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,40}})?"
-    rf"|{_PAGE} (?:not available|unavailable|404)"
+    rf"|(?:{_POINTER} )?{_PAGE} (?:(?:is not|isnt|not) available|unavailable|404)"
+    rf"|(?:404 )?page not found (?:404 )?(?:at|on) .{{1,80}}|404 (?:page )?not found \d|object not found"
     rf"|not found|nothing found|nicht gefunden|introuvable|no encontrado|nao encontrado|niet gevonden"
     rf")(?: {_TAIL}| {_APOLOGY}){{0,3}}"
 )
@@ -70,6 +71,7 @@ _EXPLAINS = re.compile(
 _SENTENCE_END = re.compile(r"[.!?。！]\s*")
 _NOT_FOUND_PATH = re.compile(r"/(?:404|(?:page-?)?not-?found)(?:\.\w{3,4})?/?(?:[?#]|$)", re.IGNORECASE)
 _CANONICAL_404 = re.compile(rf"(?:(?:https?:)?//[^/]+)?(?:/[a-zA-Z-]{{2,6}})?{_NOT_FOUND_PATH.pattern}")
+_TEMPLATE_404 = re.compile(rb"""["'\s](?:error404|template-404|cms-no-?route(?:-index)?)["'\s]""")
 _BRIEF = 600
 _LONGEST_APOLOGY = 4_000  # characters of paragraphs; a post has more
 
@@ -86,15 +88,18 @@ def _says_missing(text: str) -> bool:
 
 def declares_404(page: PageSource) -> bool:
     """Whether the page's own metadata gives it away."""
-    return (b"404" in page.top or b"found" in page.top) and (
-        _CANONICAL_404.match(page.canonical) is not None
-        or page.meta("prerender-status-code") in ("404", "410")
-    )
+    return bool(_CANONICAL_404.match(page.canonical)) or page.meta("prerender-status-code") in ("404", "410")
+
+
+def _has_404_template(page: PageSource) -> bool:
+    """WordPress, Shopify and Magento name the template in the body's class, whatever its words."""
+    body = next(page.tags_with(b"<body"), None)
+    return body is not None and _TEMPLATE_404.search(body[0]) is not None
 
 
 def is_soft_404(page: PageSource) -> bool:
     """For a shop's page that offers no product."""
-    if declares_404(page) or _says_missing(page.title):
+    if declares_404(page) or _says_missing(page.title) or _has_404_template(page):
         return True
     headings = page.headings("h1", 3)  # the first is often the shop's logo
     brief = page.is_small and page.says_less_than(_BRIEF)
@@ -107,7 +112,7 @@ def is_soft_404(page: PageSource) -> bool:
 
 def is_missing_post(page: PageSource) -> bool:
     """For the publisher's own page, where a post may be about such errors and be named after one."""
-    if declares_404(page):
+    if declares_404(page) or _has_404_template(page):
         return True
     if not (_says_missing(page.title) or _says_missing(page.heading)):
         return False

@@ -24,6 +24,9 @@ def read(markup, status=200, headers=None):
     [
         "404",
         "404 Not Found – Shop",
+        "404 - File or directory not found.",
+        "Error 404 (Not Found)!!1",
+        "Page not found at /kettle",
         "Shop: Page not found",
         "Error 404 - Page Not Found",
         "Oops! That page can’t be found.",
@@ -49,6 +52,10 @@ def read(markup, status=200, headers=None):
 def test_a_title_or_heading_gives_a_soft_404_away(words, body):
     assert read(page(words, body, heading="Shop")).not_found
     assert read(page("Shop", body, heading=words)).not_found
+
+
+def test_a_404_template_is_a_soft_404_whatever_its_words():
+    assert read('<title>Shop</title><body class="wide error404"><h1>Lost?</h1>').not_found
 
 
 def test_a_canonical_404_is_a_soft_404():
