@@ -17,7 +17,7 @@ _REPLACE = "Replace the link or remove it."
 _LOOK = "Open the link in a browser to be sure."
 _LATER = "It will be tried again in the next scan."
 _WARNED = "so browsers show a warning instead of the page. Tell its owner, or replace the link."
-_CONNECT_API = (
+CONNECT_API = (
     "To check Amazon links reliably, connect Amazon's Creators API: enter its credentials in the "
     "account's settings, or set BROKENLY_AMAZON_CREDENTIAL_ID, BROKENLY_AMAZON_CREDENTIAL_SECRET and "
     "BROKENLY_AMAZON_CREDENTIAL_VERSION."
@@ -79,7 +79,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
     Status.BLOCKED: {
         "bot_wall": "{host} showed a robot check. The link may well work for readers. " + _LOOK,
         "refused": "{host} refused the checker (HTTP {code}). The link may well work for readers. " + _LOOK,
-        "amazon_robot_check": "Amazon showed a robot check instead of the page. " + _CONNECT_API,
+        "amazon_robot_check": "Amazon showed a robot check instead of the page. " + CONNECT_API,
     },
     Status.COULD_NOT_VERIFY: {
         "rate_limited": "{host} asked for fewer requests (HTTP 429). If this repeats, raise the host delay.",
@@ -89,7 +89,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "unreadable": "The page at {host} was empty or could not be read. " + _LOOK,
         "amazon_unreadable": "Amazon's page did not say whether the product can be bought. " + _LOOK,
         "amazon_backed_off": (
-            "Amazon kept refusing the checker, so this link is left for the next scan. " + _CONNECT_API
+            "Amazon kept refusing the checker, so this link is left for the next scan. " + CONNECT_API
         ),
         Failure.DNS: "Looking up {host} failed, though the name may well exist. " + _LATER,
         Failure.REFUSED: "{host} refused the connection. " + _LATER,

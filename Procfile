@@ -1,0 +1,1 @@
+web: brokenly serve --host 0.0.0.0

@@ -1,0 +1,3 @@
+from brokenly.cli.main import main
+
+main()

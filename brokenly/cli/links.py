@@ -1,0 +1,132 @@
+"""`brokenly check` and `brokenly classify`, which take links rather than a site."""
+
+import re
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from brokenly.cli import options as o
+from brokenly.cli.session import run_async, write_bytes, write_text
+from brokenly.model.errors import InvalidInput
+
+Urls = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[URL]...", help="With none, one a line is read from standard input."),
+]
+_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
+
+
+def check(
+    urls: Urls = None,
+    output: o.OutputFormat = o.Format.TEXT,
+    patterns: o.Patterns = None,
+    clicks: o.ClickMode = None,
+    per_host: o.PerHost = None,
+    host_delay: o.HostDelay = None,
+    connections: o.Connections = None,
+    timeout: o.Timeout = None,
+    allow_private: o.AllowPrivate = False,
+) -> None:
+    """Check single links, and show their hops.
+
+    Exits with 1 if a link has a problem.
+    """
+    overrides = o.given_options(locals())
+    from brokenly.net.guard import Guard
+    from brokenly.pipeline.single_links import check_links
+    from brokenly.rules.options import merged_options
+    from brokenly.rules.urls import requestable
+    from brokenly.settings import read_settings
+
+    options, settings, typed = merged_options({}, overrides), read_settings(), _given(urls)
+    if not typed:
+        raise InvalidInput("No link was given. Name some, or pass one a line on standard input.")
+    addresses = [_with_scheme(url) for url in typed]
+    trusted = filter(None, map(requestable, addresses if urls else []))
+    guard = Guard(trusted, allow_private or settings.allow_private)
+    checked = list(zip(typed, run_async(check_links(addresses, options, guard, settings)), strict=True))
+    if output is o.Format.TEXT:
+        from brokenly.report.verdict_text import verdict_text
+
+        write_text(line for url, (_, verdict) in checked for line in verdict_text(url, verdict))
+    else:
+        records = [
+            {
+                "url": url,
+                "network": result.facts and result.facts.network,
+                "status": verdict.status,
+                "reason": verdict.reason,
+                "message": verdict.message,
+                "http_status": verdict.http_status,
+                "final_url": verdict.final_url,
+                "notes": verdict.notes,
+                "warnings": sorted(result.warnings or ()),
+                "hops": verdict.hops,
+            }
+            for url, (result, verdict) in checked
+        ]
+        _write_records(records, output)
+    raise typer.Exit(int(any(verdict.status.is_problem for _, (_, verdict) in checked)))
+
+
+def classify(urls: Urls = None, output: o.OutputFormat = o.Format.TEXT, patterns: o.Patterns = None) -> None:
+    """Say which links are affiliate links, without making a request."""
+    from brokenly.rules.affiliate import Classifier
+
+    classifier = Classifier(patterns or ())
+    records = []
+    for url in _given(urls):
+        link = classifier.classify(_with_scheme(url))
+        records.append(
+            {
+                "url": url,
+                "affiliate": link.affiliate if link else False,
+                "network": link and link.network,
+                "destination": link and link.destination,
+                "publisher_id": link and link.publisher_id,
+                "sub_ids": link.sub_ids if link else (),
+            }
+        )
+    if output is o.Format.TEXT:
+        write_bytes(_classified_line(record).encode() for record in records)
+    else:
+        _write_records(records, output)
+
+
+def _classified_line(record: dict[str, Any]) -> str:
+    from brokenly.report.wording import printable
+    from brokenly.rules.networks import network_name
+
+    kind = {True: network_name(record["network"]), None: "must be resolved", False: "not affiliate"}
+    destination = f" -> {record['destination']}" if record["destination"] else ""
+    return printable(f"{kind[record['affiliate']]:20}  {record['url']}{destination}") + "\n"
+
+
+def _given(urls: list[str] | None) -> list[str]:
+    from w3lib.encoding import html_to_unicode
+
+    if not urls and sys.stdin.isatty():
+        print("Type one link a line, then Ctrl-D.", file=sys.stderr)
+    lines = urls or re.split(r"[\r\n]", html_to_unicode(None, sys.stdin.buffer.read())[1])
+    return [url for line in lines if (url := line.strip().strip('"').encode(errors="replace").decode())]
+
+
+def _with_scheme(url: str) -> str:
+    return url if _HAS_SCHEME.match(url) else f"https://{url.removeprefix('//')}"
+
+
+def _write_records(records: list[dict[str, Any]], output: o.Format) -> None:
+    import orjson
+
+    from brokenly.report.spreadsheet import to_csv
+
+    if output is o.Format.JSON:
+        write_bytes([orjson.dumps(records, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)])
+        return
+
+    def flat(value: Any) -> Any:
+        many = isinstance(value, list | tuple)
+        return " ".join(getattr(item, "url", item) for item in value) if many else value
+
+    write_bytes(to_csv(list(records[0]) if records else [], ([*map(flat, r.values())] for r in records)))

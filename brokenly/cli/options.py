@@ -1,0 +1,62 @@
+"""Options that several commands take. One left out is None, and the site's own setting holds."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from brokenly.model.jobs import Clicks
+from brokenly.model.links import Section
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    CSV = "csv"
+
+
+SiteName = Annotated[str, Argument(metavar="SITE", help="A domain, a URL or a sitemap's address.")]
+AccountName = Annotated[str | None, Option("--account", metavar="NAME", help="[default: default]")]
+OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
+AllowPrivate = Annotated[bool, Option("--allow-private", help="Let requests reach private addresses.")]
+
+UseSitemap = Annotated[bool | None, Option("--sitemap/--no-sitemap", help="Find pages through sitemaps.")]
+FindLinks = Annotated[bool | None, Option(help="Also follow links between the site's pages.")]
+MaxPages = Annotated[int | None, Option(metavar="N", help="Crawl N pages at most. [default: 0, no limit]")]
+Concurrency = Annotated[int | None, Option(metavar="N", help="Pages at once, 1 to 100. [default: 20]")]
+Include = Annotated[list[str] | None, Option(metavar="PATH", help="Crawl only this path. Repeatable.")]
+Exclude = Annotated[list[str] | None, Option(metavar="PATH", help="Never crawl this path. Repeatable.")]
+Patterns = Annotated[
+    list[str] | None,
+    Option("--pattern", metavar="PATTERN", help="Your own affiliate domain or path. Repeatable."),
+]
+ClickMode = Annotated[
+    Clicks | None,
+    Option(case_sensitive=False, help="Which network links to follow through. [default: sampled]"),
+]
+MaxChecks = Annotated[
+    int | None, Option(metavar="N", help="Check only the N links that have waited longest.")
+]
+PerHost = Annotated[
+    int | None, Option(metavar="N", help="Requests at once to any host. [default: 4; Amazon 2]")
+]
+HostDelay = Annotated[
+    float | None, Option(metavar="SECONDS", help="Time between requests to a host. [default: 0.25; Amazon 1]")
+]
+Connections = Annotated[int | None, Option(metavar="N", help="Requests at once, in all. [default: 100]")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="Deadline for each request. [default: 30]")]
+AllLinks = Annotated[bool | None, Option(help="Also check ordinary internal and external links.")]
+Sections = Annotated[
+    list[Section] | None,
+    Option("--section", case_sensitive=False, help="Take ordinary links only from here. Repeatable."),
+]
+CrawlErrorPages = Annotated[bool | None, Option(help="Read links on error pages too.")]
+WarmCache = Annotated[bool | None, Option(help="Ask again for pages that missed the CDN's cache.")]
+
+
+def given_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The scan options among a command's arguments."""
+    from brokenly.model.options import ScanOptions
+
+    return {name: arguments[name] for name in ScanOptions.model_fields if arguments.get(name) is not None}

@@ -1,0 +1,60 @@
+"""What a command needs before it can act."""
+
+import gc
+import resource
+import sys
+from collections.abc import Coroutine, Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from brokenly.settings import Settings
+    from brokenly.store.database import Database
+    from brokenly.store.tables.accounts import Account
+
+T = TypeVar("T")
+_OPEN_FILES = 10_240
+
+
+class Session(NamedTuple):
+    settings: "Settings"
+    db: "Database"
+    account: "Account"
+
+
+def open_session(account: str | None = None) -> Session:
+    from brokenly.settings import read_settings
+    from brokenly.store.accounts import account_named
+    from brokenly.store.schema import open_database
+
+    settings = read_settings()
+    db = open_database(settings.database)
+    return Session(settings, db, account_named(db, account))
+
+
+def run_async(work: Coroutine[Any, Any, T]) -> T:
+    import uvloop
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # some systems start at 256, which idle connections alone can fill
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard % 2**63)), hard))
+    # The libraries are loaded, and the collector need not walk them again.
+    gc.freeze()
+    return uvloop.run(work)
+
+
+def write_bytes(pieces: Iterable[bytes]) -> None:
+    sys.stdout.buffer.writelines(pieces)
+    sys.stdout.buffer.flush()
+
+
+def write_text(lines: Iterable["RenderableType"]) -> None:
+    """Sentences are wrapped; addresses are not, so that they can be copied."""
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(highlight=False)
+    for line in lines:
+        console.print(line, soft_wrap=isinstance(line, Text))

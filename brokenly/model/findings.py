@@ -1,0 +1,80 @@
+"""What the pipeline hands to the store, and the store to the pipeline."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from brokenly.model.jobs import FoundPage, PageOutcome
+from brokenly.model.links import Anchor, LinkKind
+from brokenly.model.verdict import AuditWarning, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class LinkFacts:
+    """Whose link it is and where it is meant to go."""
+
+    network: str | None = None
+    destination: str | None = None
+    shop: str | None = None
+    programme: str | None = None
+    id_scope: str | None = None
+    publisher_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    anchor: Anchor
+    looks: LinkKind  # judged from the anchor alone, before any request
+    facts: LinkFacts
+    checkable: bool = False  # as an ordinary link, should it not be an affiliate one
+
+
+@dataclass(frozen=True, slots=True)
+class PageContent:
+    url: str  # after redirects
+    title: str
+    sightings: list[Sighting]
+    internal_links: list[str] | None  # kept only while links are followed
+    etag: str | None
+    last_modified: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class CrawledPage:
+    found: FoundPage
+    outcome: PageOutcome
+    content: PageContent | None = None  # what was read
+    kept: str | None = None  # the URL whose stored links still stand
+    gone: str | None = None  # a URL that no longer is a page
+
+
+@dataclass(frozen=True, slots=True)
+class KnownPage:
+    etag: str | None
+    last_modified: str | None
+    read_with: str  # the rules and options that its links were picked by
+
+
+@dataclass(frozen=True, slots=True)
+class DueLink:
+    id: int
+    url: str
+    kind: LinkKind
+    sponsored: bool = False
+    proven: bool = False  # it has led to an affiliate link before
+    checkable: bool = False
+    clicked_at: datetime | None = None
+    skip_network: bool = False  # the network has just been seen to work, so only the shop is in doubt
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    link_id: int
+    kind: LinkKind
+    verdict: Verdict | None = None  # None: it was only resolved, which costs no check
+    facts: LinkFacts | None = None
+    landing_key: str | None = None
+    warnings: frozenset[AuditWarning] | None = None  # None: this look could not tell
+    clicked: bool = False
+    fault_at_shop: bool = False
+    deferred: bool = False  # not asked, since its host keeps refusing us
+    trusted_for: timedelta | None = None  # how long "not an affiliate link" holds

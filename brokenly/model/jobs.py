@@ -1,0 +1,106 @@
+"""Jobs, and the pages that they crawl."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from brokenly.model.trace import Failure, Hop
+
+
+class Clicks(StrEnum):
+    SAMPLED = "sampled"
+    ALL = "all"
+    NONE = "none"
+
+
+class JobKind(StrEnum):
+    SCAN = "scan"
+    CARRY_OVER = "carry_over"  # checks what the quota left waiting, with no crawl
+    RECHECK = "recheck"  # one link
+    RESCAN_POST = "rescan_post"  # one page and its links
+
+
+class JobStatus(StrEnum):
+    CREATED = "created"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def is_active(self) -> bool:
+        return self in ACTIVE
+
+
+ACTIVE = (JobStatus.CREATED, JobStatus.RUNNING)
+
+
+class TaskStatus(StrEnum):
+    COMPLETED = "completed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Source(StrEnum):
+    SITEMAP = "sitemap"
+    LINK = "link"
+
+
+@dataclass(frozen=True, slots=True)
+class FoundPage:
+    url: str
+    source_type: Source
+    source_url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One try at a request that went wrong."""
+
+    status: int | None
+    failure: Failure | None
+    milliseconds: int
+
+
+@dataclass(slots=True)
+class PageOutcome:
+    """How the request for one page went."""
+
+    status: TaskStatus
+    status_code: int | None = None
+    error_code: str | None = None
+    error: str | None = None  # with advice
+    response_time: int | None = None  # milliseconds
+    size: int = 0  # bytes, inflated
+    redirects: tuple[Hop, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    retry_count: int = 0
+    cache_status: str | None = None
+    second_cache_status: str | None = None
+    second_response_time: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that a job did not cover, or that the owner should know."""
+
+    code: str
+    message: str
+
+
+@dataclass(slots=True)
+class Notices:
+    """A job's notices. Many of one kind are cut to a few, and counted."""
+
+    MAX_OF_A_KIND = 10
+    _kinds: dict[str, dict[str, None]] = field(default_factory=dict)
+
+    def add(self, code: str, message: str) -> None:
+        self._kinds.setdefault(code, {})[message] = None
+
+    def all(self) -> list[Notice]:
+        notices = []
+        for code, messages in self._kinds.items():
+            notices += [Notice(code, message) for message in list(messages)[: self.MAX_OF_A_KIND]]
+            if (more := len(messages) - self.MAX_OF_A_KIND) > 0:
+                notices.append(Notice(code, f"And {more:,} more like that."))
+        return notices

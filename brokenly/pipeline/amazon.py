@@ -1,0 +1,52 @@
+"""Amazon's products: each is looked at once in a job, and never with a tag."""
+
+import asyncio
+
+from brokenly.model.links import AmazonProduct
+from brokenly.model.trace import Failure, Trace
+from brokenly.net.fetch import Fetcher
+from brokenly.net.follow import follow, joined, passed_over
+from brokenly.net.readings import LANDING
+from brokenly.rules.amazon_urls import amazon_tag, without_tag
+
+
+def untagged(url: str) -> str | None:
+    """A tagged storefront URL without its tag."""
+    return without_tag(url) if amazon_tag(url) else None
+
+
+class AmazonProducts:
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._seen: dict[AmazonProduct, Trace | asyncio.Event] = {}
+
+    async def complete(self, halted: Trace, product: AmazonProduct) -> Trace:
+        """Ends a chain that was halted at one of the product's addresses."""
+        if halted.last.url != product.url:
+            halted = passed_over(halted, product.url)
+        return joined(halted, await self._once(product))
+
+    async def _once(self, product: AmazonProduct) -> Trace:
+        while isinstance(seen := self._seen.get(product), asyncio.Event):
+            await seen.wait()
+        if seen:
+            return seen
+        looking = self._seen[product] = asyncio.Event()
+        try:
+            trace = self._seen[product] = await self._look(product)
+        except BaseException:
+            del self._seen[product]
+            raise
+        finally:
+            looking.set()
+        return trace
+
+    async def _look(self, product: AmazonProduct) -> Trace:
+        trace = await self._page(product)
+        if trace.last.status == 404:  # Amazon also answers so when it is rate limiting
+            second = await self._page(product)
+            return trace if second.failure is Failure.BACKED_OFF else second
+        return trace
+
+    async def _page(self, product: AmazonProduct) -> Trace:
+        return (await follow(self._fetcher, product.url, LANDING, instead=untagged)).trace

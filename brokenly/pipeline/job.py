@@ -1,0 +1,94 @@
+"""The one pipeline. The command line, the scheduler, the workers and the API all end up here."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+from brokenly.model.errors import BrokenlyError
+from brokenly.model.jobs import JobKind, Notices
+from brokenly.net.fetch import Fetcher
+from brokenly.net.guard import Guard
+from brokenly.pipeline.admit import Admission, checking
+from brokenly.pipeline.batches import repeating
+from brokenly.pipeline.crawl import crawl
+from brokenly.pipeline.own_site import OwnSite
+from brokenly.pipeline.run import Run, Workshop
+from brokenly.pipeline.settle import settle
+from brokenly.rules.affiliate import Classifier
+from brokenly.store import jobs, sites
+from brokenly.store.claims import Claim, Superseded, claim_job
+from brokenly.store.database import StoreUnavailable
+
+HEARTBEAT_SECONDS = 1  # also how soon a cancelled job stops
+MAX_ATTEMPTS = 50
+logger = logging.getLogger(__name__)
+
+
+async def run_job(workshop: Workshop, job_id: int) -> bool:
+    """Runs or resumes a job. False if it is over already, or another process holds it or its site.
+
+    If this is cancelled, or raises StoreUnavailable, the job stays unfinished and can be resumed.
+    """
+    claim = await asyncio.to_thread(claim_job, workshop.db, job_id)
+    if not claim:
+        return False
+    notices, error = Notices(), None
+    try:
+        await _work(workshop, claim, notices)
+    except Exception as raised:
+        cause = _first_cause(raised)
+        if isinstance(cause, Superseded):
+            return True
+        if isinstance(cause, StoreUnavailable):
+            raise cause from None
+        if not isinstance(cause, BrokenlyError):
+            logger.error("job crashed", exc_info=raised, extra={"job": job_id})
+        error = (
+            str(cause)
+            if isinstance(cause, BrokenlyError)
+            else f"A fault in Brokenly: {type(cause).__name__}."
+        )
+    except asyncio.CancelledError:
+        await asyncio.to_thread(claim.hand_back)
+        raise
+    await asyncio.to_thread(jobs.finish_job, claim, notices.all(), error)
+    return True
+
+
+async def _stages(run: Run) -> None:
+    crawls = run.job.kind in (JobKind.SCAN, JobKind.RESCAN_POST)
+    async with checking(run) as (checker, results):
+        admission = Admission(run, checker, results)
+        await admission.resume()
+        if crawls and not run.job.crawled:
+            await crawl(run, on_saved=admission.during_crawl)
+            await run.store(jobs.keep_notices, run.claim, run.notices.all())
+        await admission.after_crawl(resolve=crawls)
+    await settle(run)
+
+
+async def _work(workshop: Workshop, claim: Claim, notices: Notices) -> None:
+    db, settings = workshop.db, workshop.settings
+    job = await asyncio.to_thread(jobs.get_job, db, claim.account_id, claim.job_id)
+    site = await asyncio.to_thread(sites.get_site, db, claim.account_id, claim.site_id)
+    if claim.attempt > MAX_ATTEMPTS:
+        raise BrokenlyError(f"The job was interrupted {MAX_ATTEMPTS} times, and has been given up.")
+    for notice in job.notices:
+        notices.add(**notice)
+    options = job.scan_options
+    guard = Guard([site.url] if site.typed_by_operator else [], job.allow_private or settings.allow_private)
+    store_thread = ThreadPoolExecutor(1, "store")
+    try:
+        async with Fetcher(options, guard, workshop.hosts, settings.retry_wait) as fetcher:
+            own, classifier = OwnSite(site.url, fetcher, notices), Classifier(options.patterns)
+            run = Run(claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread)
+            async with repeating(lambda: run.store(claim.record), HEARTBEAT_SECONDS):
+                await _stages(run)
+    finally:
+        await asyncio.to_thread(store_thread.shutdown)
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

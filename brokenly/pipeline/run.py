@@ -1,0 +1,51 @@
+"""What the stages of one job share."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import ParamSpec, TypeVar
+
+from brokenly.model.jobs import Notices
+from brokenly.model.options import ScanOptions
+from brokenly.net.fetch import Fetcher
+from brokenly.net.pacing import Hosts
+from brokenly.pipeline.own_site import OwnSite
+from brokenly.rules.affiliate import Classifier
+from brokenly.settings import Settings
+from brokenly.store.claims import Claim
+from brokenly.store.database import Database
+from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.sites import Site
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Workshop:
+    """What the jobs of one process share."""
+
+    db: Database
+    settings: Settings
+    hosts: Hosts = field(default_factory=Hosts)
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    claim: Claim
+    job: Job
+    site: Site
+    options: ScanOptions
+    settings: Settings
+    fetcher: Fetcher
+    classifier: Classifier
+    own: OwnSite
+    notices: Notices
+    store_thread: Executor
+
+    async def store(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Database calls run off the event loop, in order, and to their end even if the job is stopped."""
+        loop = asyncio.get_running_loop()
+        return await asyncio.shield(loop.run_in_executor(self.store_thread, partial(call, *args, **kwargs)))

@@ -1,0 +1,106 @@
+"""A report for the terminal: problems first, each with its posts, then what was not covered."""
+
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+
+from rich.text import Text
+
+from brokenly.model.jobs import JobStatus
+from brokenly.model.links import LinkKind
+from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status
+from brokenly.report.records import last_known, message_of
+from brokenly.report.site_report import SiteReport, problems_in
+from brokenly.report.verdict_text import Lines, badge, indented, plain
+from brokenly.report.wording import counted, lasting
+from brokenly.rules.audit import WARNING_TEXT
+from brokenly.store.link_lists import LinkFilter, ListedLink
+
+PROBLEMS_SHOWN = 200
+OTHERS_SHOWN = 10
+POSTS_SHOWN = 5
+
+
+def report_text(report: SiteReport) -> Lines:
+    problems = problems_in(report.counts)
+    yield from _section("Problems", report, LinkFilter(statuses=PROBLEMS), problems, PROBLEMS_SHOWN)
+    yield from _warnings(report)
+    unverified = sum(report.counts[status] for status in UNVERIFIED)
+    yield from _section("Not verified", report, LinkFilter(statuses=UNVERIFIED), unverified, OTHERS_SHOWN)
+    if report.other_counts:
+        wanted, failing = LinkFilter(LinkKind.OTHER, PROBLEMS), problems_in(report.other_counts)
+        yield from _section("Problems in other links", report, wanted, failing, PROBLEMS_SHOWN)
+    if report.job.notices:
+        yield Text("\nNot covered, and worth knowing", "bold")
+        yield from (indented(plain(notice["message"])) for notice in report.job.notices)
+    yield from _summary(report)
+
+
+def _section(title: str, report: SiteReport, wanted: LinkFilter, total: int, shown: int) -> Lines:
+    if total:
+        yield Text(f"\n{title} ({total:,})", "bold")
+        for listed in islice(report.links(wanted), shown):
+            yield from _link(listed)
+        yield from _more(total - shown)
+
+
+def _link(listed: ListedLink) -> Lines:
+    link = listed.link
+    yield Text.assemble("\n", badge(link.status), "  ", plain(link.url))
+    sentences = [message_of(link), *link.notes]
+    since = link.conclusive_since
+    if link.status.is_problem and since and datetime.now(UTC) - since > timedelta(hours=1):
+        sentences.append(f"{link.status.label} for {lasting(since)}.")
+    if known := last_known(link):
+        sentences.append(f"Last known: {known.label}.")
+    yield indented(plain(" ".join(sentences)))
+    yield from _posts(listed)
+
+
+def _posts(listed: ListedLink) -> Lines:
+    posts = {appearance.url: appearance for appearance in reversed(listed.appearances)}
+    for url in listed.pages[:POSTS_SHOWN]:
+        post = posts[url]
+        text = f"  “{post.anchor_text}”" if post.anchor_text else ""
+        views = f"  {counted(post.views, 'view')}" if post.views else ""
+        yield Text.assemble(("  on ", "dim"), plain(url, "cyan"), plain(text + views, "dim"))
+    if len(posts) > POSTS_SHOWN:
+        yield Text(f"  and {counted(len(posts) - POSTS_SHOWN, 'more post')}", "dim")
+
+
+def _warnings(report: SiteReport) -> Lines:
+    if report.warnings:
+        yield Text("\nCommission audit", "bold")
+    for warning, number in report.warnings.items():
+        label, advice = WARNING_TEXT[warning]
+        by_post = warning is AuditWarning.MISSING_SPONSORED
+        yield Text.assemble((f"\n! {label}", "yellow"), f"  {counted(number, 'post' if by_post else 'link')}")
+        yield indented(Text(advice))
+        if not by_post:
+            for listed in islice(report.links(LinkFilter(warnings=(warning,))), OTHERS_SHOWN):
+                yield plain(f"  {listed.link.url}")
+                yield from _posts(listed)
+            yield from _more(number - OTHERS_SHOWN)
+
+
+def _summary(report: SiteReport) -> Lines:
+    job = report.job
+    crawled = counted(job.completed_tasks + job.failed_tasks, "page")
+    found = counted(sum(report.counts.values()), "affiliate link")
+    stopped = " (stopped early)" if job.status is JobStatus.CANCELLED else ""
+    tail = f": {crawled} crawled, {found}, {counted(job.links_checked, 'check')}{stopped}"
+    yield Text.assemble("\n", plain(report.site.domain, "bold"), tail)
+    if any(report.counts.values()):
+        yield _tally(report.counts)
+    if report.other_counts and any(report.other_counts.values()):
+        yield Text.assemble("Other links: ", _tally(report.other_counts))
+    if job.cache_hit_ratio is not None and job.scan_options.warm_cache:
+        yield Text(f"CDN cache: {job.cache_hit_ratio:.0%} of pages were hits at first asking")
+
+
+def _tally(counts: dict[str, int]) -> Text:
+    return Text("   ").join(badge(status, f"{counts[status]:,} ") for status in Status if counts[status])
+
+
+def _more(hidden: int) -> Lines:
+    if hidden > 0:
+        yield Text(f"\n  And {hidden:,} more. --format csv lists them all.", "dim")

@@ -1,0 +1,52 @@
+"""What is known of a site after a job. Every format renders this."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from brokenly.model.jobs import TaskStatus
+from brokenly.model.links import LinkKind
+from brokenly.model.verdict import PROBLEMS, AuditWarning
+from brokenly.store import link_lists, tasks
+from brokenly.store.database import Database
+from brokenly.store.link_lists import LinkFilter, ListedLink
+from brokenly.store.tables.jobs import Job, Task
+from brokenly.store.tables.sites import Site
+
+ORDINARY = LinkFilter(LinkKind.OTHER)
+
+
+@dataclass(frozen=True, slots=True)
+class SiteReport:
+    """Links and pages are read as they are rendered, so that a large site takes little memory."""
+
+    db: Database
+    site: Site
+    job: Job
+    counts: dict[str, int]
+    other_counts: dict[str, int] | None  # None unless ordinary links are checked
+    warnings: dict[AuditWarning, int]
+
+    @classmethod
+    def of(cls, db: Database, site: Site, job: Job) -> Self:
+        others = link_lists.counts(db, site.id, LinkKind.OTHER) if job.scan_options.all_links else None
+        return cls(
+            db, site, job, link_lists.counts(db, site.id), others, link_lists.warning_counts(db, site.id)
+        )
+
+    @property
+    def has_problems(self) -> bool:
+        return bool(problems_in(self.counts) or problems_in(self.other_counts or {}))
+
+    def links(self, wanted: LinkFilter | None = None) -> Iterator[ListedLink]:
+        return link_lists.each_link(self.db, self.site.id, wanted or LinkFilter())
+
+    def pages(self) -> Iterator[Task]:
+        """Those that were asked for."""
+        return (
+            task for task in tasks.each_task(self.db, self.job.id) if task.status is not TaskStatus.SKIPPED
+        )
+
+
+def problems_in(counts: dict[str, int]) -> int:
+    return sum(counts.get(status, 0) for status in PROBLEMS)

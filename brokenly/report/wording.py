@@ -1,0 +1,27 @@
+"""Counts, times and crawled text as people should read them."""
+
+import re
+from datetime import UTC, datetime
+
+_UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
+# Crawled text must not move the cursor, recolour the terminal or reverse what follows it.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in _UNITS:
+        if seconds >= size * (2 if unit in ("year", "month") else 1):
+            return counted(int(seconds // size), unit)
+    return "under a minute"
+
+
+def lasting(since: datetime) -> str:
+    return duration((datetime.now(UTC) - since).total_seconds())

@@ -1,0 +1,38 @@
+"""The environment, read once."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from brokenly.model.errors import InvalidInput
+
+PREFIX = "BROKENLY_"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, validate_by_name=True
+    )
+
+    database_url: SecretStr | None = Field(None, validation_alias="DATABASE_URL")
+    data_dir: Path = Field(default_factory=lambda: user_data_path("brokenly"))
+    allow_private: bool = False
+    retry_wait: float = Field(1, ge=0, le=20)  # seconds before the second attempt; the third waits double
+    second_look_wait: float = Field(20, ge=0, le=3600)
+
+    @property
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.data_dir / 'brokenly.db'}"
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = PREFIX + str(first["loc"][0]).upper()
+        raise InvalidInput(f"{name}: {first['msg'].removeprefix('Value error, ')}") from None

@@ -1,0 +1,99 @@
+"""Which process holds a job. Every write of a run is fenced by its claim."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlmodel import Session, select
+
+from brokenly.model.jobs import JobStatus
+from brokenly.store.database import Database, StoreUnavailable, run
+from brokenly.store.sites import lock_site
+from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.jobs import Job
+
+SILENCE_BEFORE_TAKEOVER = timedelta(seconds=30)
+_jobs = table_of(Job)
+
+
+class Superseded(Exception):
+    """The job was cancelled, deleted or taken over, and this run may write no more."""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    db: Database
+    job_id: int
+    attempt: int
+    site_id: int
+    account_id: int
+    started_at: datetime
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        held = (_jobs.c.id == self.job_id, _jobs.c.attempt == self.attempt)
+        beat = _jobs.update().where(*held, _jobs.c.status == JobStatus.RUNNING).values(heartbeat_at=now())
+        with self.db.write() as session:
+            if not run(session, beat).rowcount:
+                raise Superseded
+            yield session
+
+    def record(self, **values: Any) -> None:
+        """Sets columns of the job. With none, it is a heartbeat."""
+        with self.write() as session:
+            if values:
+                run(session, _jobs.update().where(_jobs.c.id == self.job_id).values(values))
+
+    def count(self, session: Session, **amounts: int) -> None:
+        """Adds to the job's counters, in the transaction that stores what they count."""
+        sums = {name: _jobs.c[name] + amount for name, amount in amounts.items()}
+        run(session, _jobs.update().where(_jobs.c.id == self.job_id).values(sums))
+
+    def hand_back(self) -> None:
+        """Leaves the job, with what it has paid for, to whichever process claims it next."""
+        with suppress(Superseded, StoreUnavailable):
+            self.record(runner=None)
+
+
+def claim_job(db: Database, job_id: int) -> Claim | None:
+    """None if the job is over, or it or another job of its site is held by a live process."""
+    with db.write() as session:
+        job = session.get(Job, job_id, with_for_update={"key_share": True})
+        if not job or not job.status.is_active:
+            return None
+        reserved_here = job.status is JobStatus.CREATED and job.runner == this_runner()
+        if is_held(job) and not reserved_here:
+            return None
+        lock_site(session, job.site_id)
+        running = select(Job.id).where(Job.site_id == job.site_id, Job.status == JobStatus.RUNNING)
+        if session.exec(running).first() not in (None, job.id):
+            return None
+        job.status, job.runner, job.heartbeat_at = JobStatus.RUNNING, this_runner(), now()
+        job.attempt += 1
+        job.started_at = job.started_at or now()
+        return Claim(db, job.id, job.attempt, job.site_id, job.account_id, job.started_at)
+
+
+def this_runner() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def is_held(job: Job) -> bool:
+    if not job.runner or not job.heartbeat_at or now() - job.heartbeat_at > SILENCE_BEFORE_TAKEOVER:
+        return False
+    machine, _, process = job.runner.rpartition(":")
+    return machine != socket.gethostname() or _is_alive(int(process))
+
+
+def _is_alive(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass  # another user's
+    return True

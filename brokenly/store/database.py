@@ -1,0 +1,126 @@
+"""Opens SQLite or PostgreSQL, and hands out transactions."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from brokenly.model.errors import BrokenlyError, InvalidInput
+
+T = TypeVar("T")
+_PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "cache_size = -16000")
+# A frozen process must not keep the rows that it has locked.
+_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=20000"
+
+
+class StoreUnavailable(BrokenlyError):
+    """The database cannot be reached or written. It may come back."""
+
+
+class Database:
+    def __init__(self, address: str) -> None:
+        self.url = _url_of(address)
+        self.is_postgres = self.url.get_backend_name() == "postgresql"
+        self.engine = sa.create_engine(
+            self.url,
+            json_serializer=lambda value: orjson.dumps(value).decode(),
+            json_deserializer=orjson.loads,
+            hide_parameters=True,
+            max_overflow=15,
+            pool_pre_ping=self.is_postgres,
+            connect_args=(
+                {"connect_timeout": 10, "options": _POSTGRES_OPTIONS} if self.is_postgres else {"timeout": 60}
+            ),
+        )
+        # SQLite's own wait for its one writer polls, and can starve a thread.
+        self._writer: AbstractContextManager[Any] = nullcontext() if self.is_postgres else threading.Lock()
+        if not self.is_postgres:
+            _create_private_file(Path(self.url.database or ""))
+            sa.event.listen(self.engine, "connect", _prepare_sqlite)
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        try:
+            with Session(self.engine, expire_on_commit=False) as session:
+                yield session
+        except sa.exc.DBAPIError as error:
+            unusable = isinstance(error, sa.exc.OperationalError) or type(error) is sa.exc.DatabaseError
+            if unusable or error.connection_invalidated:
+                cause = str(error.orig).splitlines()[0]
+                raise StoreUnavailable(f"Cannot use the database at {self.url}: {cause}") from error
+            raise
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """Commits on leaving, unless an exception is raised."""
+        with self._writer, self.read() as session:
+            if not self.is_postgres:
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+            session.commit()
+
+    def insert_new(self, table: sa.Table) -> sa.Insert:
+        """An insert that passes over rows which are there already."""
+        dialect = import_module(f"sqlalchemy.dialects.{self.engine.dialect.name}")
+        statement: sa.Insert = dialect.insert(table).on_conflict_do_nothing()
+        return statement
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def run(session: Session, statement: Any, rows: Sequence[dict[str, Any]] | None = None) -> Any:
+    """Executes a Core statement, once or for each of `rows`."""
+    if rows is not None and not rows:
+        return None
+    return session.connection().execute(statement, rows)
+
+
+def update_each(session: Session, table: sa.Table, rows: dict[int, dict[str, Any]]) -> None:
+    """Sets each row's own values, with one statement for all rows that set the same columns."""
+    alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    for row_id, values in rows.items():
+        alike.setdefault(tuple(values), []).append({"row_id": row_id, **values})
+    for group in alike.values():
+        run(session, table.update().where(table.c.id == sa.bindparam("row_id")), group)
+
+
+def in_chunks(values: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
+    """Both databases bound the parameters of one statement."""
+    return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def _url_of(address: str) -> sa.URL:
+    try:
+        url = sa.make_url(address)
+    except (sa.exc.ArgumentError, ValueError):
+        url = sa.URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser()))
+    raise InvalidInput(
+        "DATABASE_URL must look like sqlite:///path/to/file.db or postgresql://user@host/name."
+    )
+
+
+def _create_private_file(path: Path) -> None:
+    # Only when absent: closing a file drops the locks that this process's SQLite holds on it.
+    if not path.exists():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+        except OSError as error:
+            raise StoreUnavailable(f"Cannot create the database at {path}: {error.strerror}") from error
+
+
+def _prepare_sqlite(connection: Any, _: object) -> None:
+    connection.isolation_level = None  # transactions begin when we say so
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,177 @@
+"""The quota ledger. One transaction locks the account, admits links and charges for them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
+
+from brokenly.model.findings import DueLink
+from brokenly.model.jobs import JobKind, JobStatus
+from brokenly.model.links import LinkKind
+from brokenly.model.plans import Usage
+from brokenly.rules.calendar import cycle_of
+from brokenly.rules.quota import SiteQueue, share_out
+from brokenly.store.accounts import lock_account
+from brokenly.store.claims import Claim
+from brokenly.store.database import Database, in_chunks, run
+from brokenly.store.link_queue import DUE_COLUMNS, IS_TRACKED, as_due, scope_of
+from brokenly.store.tables.accounts import Account, Charge
+from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.links import Link
+from brokenly.store.tables.sites import Site
+
+_links, _charges, _sites, _jobs = table_of(Link), table_of(Charge), table_of(Site), table_of(Job)
+L, C = _links.c, _charges.c
+_WAITING = (L.charge_id.is_(None), L.due_since.is_not(None), IS_TRACKED)
+_LONGEST_WAITING = (L.due_since, sa.func.coalesce(L.checked_job_id, 0), L.views.desc(), L.id)
+_ENDLESS = 2**62
+
+
+def admit(claim: Claim, ordinary_too: bool) -> list[DueLink]:
+    """Charges for as many of the job's waiting links as the plan and the job's own cap allow."""
+    with claim.write() as session:
+        account, job = lock_account(session, claim.account_id), session.get_one(Job, claim.job_id)
+        started, _ = cycle_of(now(), account.plan_period, account.time_zone)
+        room = _room(session, account, job, started)
+        if (cap := job.scan_options.max_checks) is not None:
+            room = min(cap - job.links_admitted, cap if room is None else room)
+        if room is not None and room <= 0:
+            return []
+        query = sa.select(*DUE_COLUMNS).where(*_left_to(job))
+        query = query if ordinary_too else query.where(L.kind == LinkKind.AFFILIATE)
+        query = query.order_by(L.kind != LinkKind.AFFILIATE, *_LONGEST_WAITING).limit(room)
+        admitted = [as_due(row) for row in run(session, query)]
+        if admitted:
+            charge = _charge_for(session, job, started)
+            charge.checks += len(admitted)
+            job.links_admitted += len(admitted)
+            for ids in in_chunks([link.id for link in admitted]):
+                run(session, _links.update().where(L.id.in_(ids)).values(job_id=job.id, charge_id=charge.id))
+        return admitted
+
+
+def paid_for(claim: Claim) -> list[DueLink]:
+    """What an earlier attempt at the job was charged for and did not finish."""
+    query = sa.select(*DUE_COLUMNS).where(L.site_id == claim.site_id, L.charge_id.is_not(None))
+    with claim.db.read() as session:
+        return [as_due(row) for row in run(session, query.order_by(*_LONGEST_WAITING))]
+
+
+def unchecked_links(session: Session, site_id: int) -> list[int]:
+    return list(session.scalars(sa.select(L.id).where(L.site_id == site_id, L.charge_id.is_not(None))))
+
+
+def give_back(session: Session, link_ids: Sequence[int]) -> int:
+    """Returns these links' unused checks to the cycles that paid for them, and counts them."""
+    unused: Counter[int] = Counter()
+    for ids in in_chunks(link_ids):
+        paid = (L.id.in_(ids), L.charge_id.is_not(None))
+        unused.update(session.scalars(sa.select(L.charge_id).where(*paid)))
+        run(session, _links.update().where(*paid).values(charge_id=None))
+    for charge_id, checks in unused.items():
+        run(session, _charges.update().where(C.id == charge_id).values(returned=C.returned + checks))
+    return unused.total()
+
+
+def carry_over(claim: Claim) -> tuple[int, bool]:
+    """Notes how many links the job left waiting, and whether it was the plan that held them back."""
+    with claim.write() as session:
+        job = session.get_one(Job, claim.job_id)
+        job.carried_over = session.scalar(sa.select(sa.func.count()).where(*_left_to(job))) or 0
+        cap = job.scan_options.max_checks
+        by_plan = job.carried_over > 0 and (cap is None or job.links_admitted < cap)
+        if by_plan or job.kind in (JobKind.SCAN, JobKind.CARRY_OVER):
+            run(session, _sites.update().where(_sites.c.id == job.site_id).values(awaits_quota=by_plan))
+        return job.carried_over, by_plan
+
+
+def sites_with_room(db: Database) -> list[Site]:
+    """The sites whose carried-over links the plan now has room for."""
+    query = select(Site).where(col(Site.awaits_quota), ~col(Site.paused))
+    with db.read() as session:
+        sites = list(session.exec(query))
+        shares: dict[int, int] = {}
+        for account_id in {site.account_id for site in sites}:
+            account = session.get_one(Account, account_id)
+            started, _ = cycle_of(now(), account.plan_period, account.time_zone)
+            shares |= _shares(session, account, started)
+        return [site for site in sites if shares.get(site.id)]
+
+
+def usage(db: Database, account_id: int) -> Usage:
+    with db.read() as session:
+        account = session.get_one(Account, account_id)
+        started, resets = cycle_of(now(), account.plan_period, account.time_zone)
+        held_back = sa.select(_sites.c.id).where(_sites.c.account_id == account_id, _sites.c.awaits_quota)
+        carried = sa.select(sa.func.count()).where(L.site_id.in_(held_back), *_WAITING)
+        pages = sa.select(sa.func.sum(_jobs.c.completed_tasks + _jobs.c.failed_tasks))
+        pages = pages.where(_jobs.c.account_id == account_id, _jobs.c.started_at >= started)
+        used = sum(_spent(session, account_id, started).values())
+        return Usage(
+            account.plan, used, session.scalar(carried) or 0, session.scalar(pages) or 0, started, resets
+        )
+
+
+def recent_charges(db: Database, account_id: int, limit: int = 50) -> list[Charge]:
+    query = select(Charge).where(Charge.account_id == account_id).order_by(col(Charge.at).desc())
+    with db.read() as session:
+        return list(session.exec(query.limit(limit)))
+
+
+def _left_to(job: Job) -> list[Any]:
+    return [*scope_of(job), *_WAITING, L.job_id.is_distinct_from(job.id)]
+
+
+def _room(session: Session, account: Account, job: Job, started: datetime) -> int | None:
+    if account.plan_checks is None:
+        return None
+    if job.kind in (JobKind.RECHECK, JobKind.RESCAN_POST):
+        # Someone is waiting for these few, so they do not queue behind carried-over links.
+        return account.plan_checks - sum(_spent(session, account.id, started).values())
+    return _shares(session, account, started, job).get(job.site_id, 0)
+
+
+def _shares(
+    session: Session, account: Account, started: datetime, asking: Job | None = None
+) -> dict[int, int]:
+    """Divides what is left among the sites that will come for it, affiliate links before the others."""
+    spent = _spent(session, account.id, started)
+    left = _ENDLESS if account.plan_checks is None else account.plan_checks - sum(spent.values())
+    if left <= 0:
+        return {}
+    scanning = sa.select(_jobs.c.site_id).where(_jobs.c.status == JobStatus.RUNNING)
+    wanting = (_sites.c.awaits_quota & ~_sites.c.paused) | _sites.c.id.in_(scanning)
+    sites = sa.select(_sites.c.id).where(_sites.c.account_id == account.id, wanting)
+    carried = sa.func.sum(sa.case((L.due_since < started, 1), else_=0))
+    query = sa.select(L.site_id, carried, sa.func.count(), sa.func.min(L.due_since))
+    query = query.where(L.site_id.in_(sites), *_WAITING).group_by(L.site_id)
+    if asking:
+        query = query.where(L.job_id.is_distinct_from(asking.id))
+    shares: Counter[int] = Counter()
+    for tier in (L.kind == LinkKind.AFFILIATE, L.kind != LinkKind.AFFILIATE):
+        queues = [
+            SiteQueue(site_id, old, waiting - old, spent.get(site_id, 0) + shares[site_id], since)
+            for site_id, old, waiting, since in run(session, query.where(tier))
+        ]
+        shares.update(share_out(left - shares.total(), queues))
+    return shares
+
+
+def _spent(session: Session, account_id: int, started: datetime) -> dict[int | None, int]:
+    query = sa.select(C.site_id, sa.func.sum(C.checks - C.returned))
+    query = query.where(C.account_id == account_id, C.at >= started).group_by(C.site_id)
+    return {site_id: int(checks) for site_id, checks in run(session, query)}
+
+
+def _charge_for(session: Session, job: Job, started: datetime) -> Charge:
+    charge = session.exec(select(Charge).where(Charge.job_id == job.id, Charge.at >= started)).first()
+    if not charge:
+        domain = session.get_one(Site, job.site_id).domain
+        charge = Charge(account_id=job.account_id, site_id=job.site_id, job_id=job.id, domain=domain)
+        session.add(charge)
+        session.flush()
+    return charge

@@ -1,0 +1,147 @@
+"""Lists a site's links for reports, the costliest problems first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from brokenly.model.links import LinkKind, Section
+from brokenly.model.verdict import AuditWarning, Status
+from brokenly.store.database import Database, in_chunks, run
+from brokenly.store.link_totals import current, status_counts
+from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.links import Link, Placement
+from brokenly.store.tables.sites import Page
+
+_links, _placements, _pages = table_of(Link), table_of(Placement), table_of(Page)
+L, P, G = _links.c, _placements.c, _pages.c
+
+
+class Sort(StrEnum):
+    IMPACT = "impact"  # problems first, by the views of their posts, then by how many posts
+    NEWEST = "newest"  # the latest change of status first
+    CHECKED = "checked"
+    URL = "url"
+
+
+_ORDER = {
+    Sort.IMPACT: (L.tier, L.views.desc(), L.posts.desc(), L.id),
+    Sort.NEWEST: (L.conclusive_since.desc().nulls_last(), L.id),
+    Sort.CHECKED: (L.checked_at.desc().nulls_last(), L.id),
+    Sort.URL: (L.url, L.id),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class LinkFilter:
+    kind: LinkKind = LinkKind.AFFILIATE  # OTHER lists the ordinary links instead
+    statuses: tuple[Status, ...] = ()
+    network: str | None = None
+    shop: str | None = None
+    warnings: tuple[AuditWarning, ...] = ()  # any of them
+    muted: bool | None = None
+    search: str = ""
+    page_id: int | None = None
+    sort: Sort = Sort.IMPACT
+
+
+class Appearance(NamedTuple):
+    """A link on a post."""
+
+    page_id: int
+    url: str
+    title: str
+    views: int
+    anchor_text: str
+    rel: str
+    section: Section
+    hidden: bool
+
+
+class ListedLink(NamedTuple):
+    link: Link
+    appearances: list[Appearance]  # the most viewed post first
+
+    @property
+    def pages(self) -> list[str]:
+        return list(dict.fromkeys(appearance.url for appearance in self.appearances))
+
+
+def is_muted() -> Any:
+    return L.ignored | (L.snoozed_until.is_not(None) & (L.snoozed_until > now()))
+
+
+def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
+    where = current(site_id, wanted.kind)
+    if wanted.statuses:
+        where.append(L.status.in_(wanted.statuses))
+    if wanted.network:
+        where.append(L.network == wanted.network)
+    if wanted.shop:
+        where.append(L.shop == wanted.shop)
+    if wanted.warnings:
+        where.append(sa.or_(*(L.warnings.contains(warning.value) for warning in wanted.warnings)))
+    if wanted.muted is not None:
+        where.append(is_muted() if wanted.muted else ~is_muted())
+    if wanted.page_id is not None:
+        where.append(L.id.in_(sa.select(P.link_id).where(P.page_id == wanted.page_id)))
+    if wanted.search:
+        searched = (L.url, L.destination, L.final_url)
+        where.append(sa.or_(*(column.icontains(wanted.search, autoescape=True) for column in searched)))
+    return where
+
+
+def list_links(
+    db: Database, site_id: int, wanted: LinkFilter, offset: int, limit: int
+) -> tuple[list[ListedLink], int]:
+    """A page of links, and how many there are."""
+    where = matching(site_id, wanted)
+    ids = sa.select(L.id).where(*where).order_by(*_ORDER[wanted.sort]).offset(offset).limit(limit)
+    with db.read() as session:
+        total = session.scalar(sa.select(sa.func.count()).where(*where))
+        return with_appearances(session, list(session.scalars(ids))), total or 0
+
+
+def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[ListedLink]:
+    """Read a few hundred at a time, with no transaction held in between."""
+    with db.read() as session:
+        query = sa.select(L.id).where(*matching(site_id, wanted)).order_by(*_ORDER[wanted.sort])
+        ids = list(session.scalars(query))
+    for chunk in in_chunks(ids, 500):
+        with db.read() as session:
+            listed = with_appearances(session, chunk)
+        yield from listed
+
+
+def with_appearances(session: Session, ids: Sequence[int]) -> list[ListedLink]:
+    # A row has a Link's attributes, at a fraction of the cost.
+    listed = {row.id: ListedLink(row, []) for row in run(session, sa.select(_links).where(L.id.in_(ids)))}
+    query = sa.select(P.link_id, G.id, G.url, G.title, G.views, P.anchor_text, P.rel, P.section, P.hidden)
+    query = query.select_from(_placements.join(_pages)).where(P.link_id.in_(ids))
+    for link_id, *appearance in run(session, query.order_by(G.views.desc(), P.id)):
+        listed[link_id].appearances.append(Appearance(*appearance))
+    return [listed[link_id] for link_id in ids if link_id in listed]
+
+
+def counts(db: Database, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> dict[str, int]:
+    """Links by status."""
+    with db.read() as session:
+        return status_counts(session, site_id, kind)
+
+
+def warning_counts(db: Database, site_id: int) -> dict[AuditWarning, int]:
+    """Links by warning, except that missing_sponsored counts posts."""
+    query = sa.select(L.warnings, sa.func.count()).where(*current(site_id), L.warnings != "")
+    bare = sa.select(sa.func.count(P.page_id.distinct())).select_from(_links.join(_placements))
+    found = dict.fromkeys(AuditWarning, 0)
+    with db.read() as session:
+        for warnings, links in run(session, query.group_by(L.warnings)):
+            for code in warnings.split():
+                found[AuditWarning(code)] += links
+        if found[AuditWarning.MISSING_SPONSORED]:
+            posts = session.scalar(bare.where(*current(site_id), ~P.disclosed))
+            found[AuditWarning.MISSING_SPONSORED] = posts or 0
+    return {warning: number for warning, number in found.items() if number}

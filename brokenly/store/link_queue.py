@@ -1,0 +1,84 @@
+"""Which links wait for a look. Carry-over is no second queue: it is the order of `due_since`."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from brokenly.model.findings import DueLink
+from brokenly.model.jobs import JobKind
+from brokenly.model.links import LinkKind
+from brokenly.store.claims import Claim
+from brokenly.store.database import run
+from brokenly.store.tables.columns import now, table_of, url_hash
+from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.links import Change, Link, Placement, Telling
+from brokenly.store.tables.sites import Page
+
+_links = table_of(Link)
+L, P, G = _links.c, table_of(Placement).c, table_of(Page).c
+IS_TRACKED = (L.posts > 0) & ((L.kind == LinkKind.AFFILIATE) | (L.checkable & (L.kind != LinkKind.CANDIDATE)))
+DUE_COLUMNS = (L.id, L.url, L.kind, L.sponsored, L.network.is_not(None), L.checkable, L.clicked_at)
+
+
+def as_due(row: Any) -> DueLink:
+    return DueLink(*row)
+
+
+def scope_of(job: Job) -> list[Any]:
+    """The links that are a job's business."""
+    own = [L.site_id == job.site_id]
+    if job.kind is JobKind.RECHECK:
+        return [*own, L.url_hash == url_hash(job.url)]
+    if job.kind is JobKind.RESCAN_POST:
+        post = sa.select(G.id).where(G.site_id == job.site_id, G.seen_job_id == job.id)
+        return [*own, L.id.in_(sa.select(P.link_id).where(P.page_id.in_(post)))]
+    return own
+
+
+def make_due(session: Session, claim: Claim, *which: Any) -> int:
+    """Counts the links that begin to wait. Those that were waiting already keep their place."""
+    fresh = (L.due_since.is_(None), L.job_id.is_distinct_from(claim.job_id), IS_TRACKED)
+    return int(
+        run(session, _links.update().where(*which, *fresh).values(due_since=claim.started_at)).rowcount
+    )
+
+
+def make_all_due(claim: Claim) -> None:
+    with claim.write() as session:
+        job = session.get_one(Job, claim.job_id)
+        if job.kind is not JobKind.CARRY_OVER:
+            make_due(session, claim, *scope_of(job))
+        mine = L.due_since.is_not(None) | (L.job_id == job.id)
+        job.links_found = (
+            session.scalar(sa.select(sa.func.count()).where(*scope_of(job), IS_TRACKED, mine)) or 0
+        )
+
+
+def to_resolve(claim: Claim) -> list[DueLink]:
+    """Links that may hide an affiliate link: new ones, and those last found ordinary long ago."""
+    with claim.db.read() as session:
+        job = session.get_one(Job, claim.job_id)
+        doubted = (L.kind == LinkKind.CANDIDATE) | (L.resolve_after < claim.started_at)
+        query = sa.select(*DUE_COLUMNS).where(*scope_of(job), L.posts > 0, L.charge_id.is_(None), doubted)
+        return [as_due(row) for row in run(session, query.order_by(L.id))]
+
+
+def unconfirmed(claim: Claim) -> tuple[list[DueLink], datetime]:
+    """The job's new failures, and when the last of them was seen."""
+    changes = table_of(Change)
+    waiting = (changes.c.telling == Telling.UNCONFIRMED, changes.c.site_id == claim.site_id)
+    query = sa.select(*DUE_COLUMNS, L.fault_at_shop, changes.c.at).select_from(changes.join(_links))
+    with claim.db.read() as session:
+        rows = run(session, query.where(*waiting, changes.c.job_id == claim.job_id)).all()
+    return [as_due(row[:-1]) for row in rows], max((row.at for row in rows), default=now())
+
+
+def next_in_turn(claim: Claim) -> dict[str, datetime | None]:
+    """For each programme, when its least recently followed link was followed."""
+    never = sa.func.count() - sa.func.count(L.clicked_at)
+    query = sa.select(L.programme, never, sa.func.min(L.clicked_at)).group_by(L.programme)
+    query = query.where(L.site_id == claim.site_id, L.posts > 0, L.programme.is_not(None))
+    with claim.db.read() as session:
+        return {programme: None if unclicked else at for programme, unclicked, at in run(session, query)}

@@ -1,0 +1,27 @@
+"""Runs migrations inside the transaction that the caller has opened."""
+
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from alembic import context
+from sqlmodel import SQLModel
+
+import brokenly.store.tables  # noqa: F401 (fills the metadata)
+
+
+def _plain_types(kind: str, item: Any, _: object) -> str | Literal[False]:
+    """A migration names only SQLAlchemy's types, so that later changes to ours cannot alter it."""
+    if kind == "type" and isinstance(item, sa.Enum):
+        return f"sa.String({item.length})"
+    if kind == "type" and isinstance(item, sa.TypeDecorator):
+        return f"sa.{item.impl_instance!r}"
+    return False
+
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=SQLModel.metadata,
+    render_item=_plain_types,
+)
+with context.begin_transaction():
+    context.run_migrations()

@@ -1,0 +1,214 @@
+"""Stores what a crawl reads."""
+
+import zlib
+from collections import Counter
+from dataclasses import asdict, fields
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from brokenly.model.findings import CrawledPage, KnownPage, LinkFacts, PageContent, Sighting
+from brokenly.model.jobs import PageOutcome
+from brokenly.model.links import LinkKind
+from brokenly.rules.cdn import WARM
+from brokenly.store import link_queue, link_totals
+from brokenly.store.claims import Claim
+from brokenly.store.database import Database, in_chunks, run, update_each
+from brokenly.store.tables.columns import now, table_of, url_hash
+from brokenly.store.tables.jobs import Job, Task
+from brokenly.store.tables.links import LOOKS, Link, Placement
+from brokenly.store.tables.sites import Page, Site
+
+_pages, _links, _placements, _tasks = table_of(Page), table_of(Link), table_of(Placement), table_of(Task)
+G, L, P = _pages.c, _links.c, _placements.c
+_OUTCOME = [field.name for field in fields(PageOutcome)]
+_FACTS = [field.name for field in fields(LinkFacts)]
+
+
+def known_pages(db: Database, site_id: int) -> dict[str, KnownPage]:
+    query = sa.select(G.url, G.etag, G.last_modified, G.read_with).where(G.site_id == site_id)
+    with db.read() as session:
+        return {url: KnownPage(*rest) for url, *rest in run(session, query)}
+
+
+def views_by_url(db: Database, site_id: int) -> dict[str, int]:
+    with db.read() as session:
+        return dict(run(session, sa.select(G.url, G.views).where(G.site_id == site_id, G.views > 0)).all())
+
+
+def internal_links(db: Database, site_id: int, url: str) -> list[str]:
+    query = sa.select(G.internal_links).where(G.site_id == site_id, G.url_hash == url_hash(url))
+    with db.read() as session:
+        packed = session.scalar(query)
+    return zlib.decompress(packed).decode().split() if packed else []
+
+
+def crawled_by(claim: Claim) -> dict[str, tuple[str, bool]]:
+    """What earlier attempts at the job crawled: where each URL ended, and whether it was requested."""
+    asked = _tasks.c.response_time.is_not(None)
+    query = sa.select(_tasks.c.url, _tasks.c.final_url, asked).where(_tasks.c.job_id == claim.job_id)
+    with claim.db.read() as session:
+        return {url: (final or url, requested) for url, final, requested in run(session, query)}
+
+
+def save_pages(claim: Claim, crawled: list[CrawledPage], read_with: str, total_tasks: int) -> None:
+    with claim.write() as session:
+        run(session, _tasks.insert(), [_task_row(claim, page) for page in crawled])
+        gone = [url_hash(page.gone) for page in crawled if page.gone]
+        if gone:
+            run(session, _pages.delete().where(G.site_id == claim.site_id, G.url_hash.in_(gone)))
+        contents = {url_hash(page.content.url): page.content for page in crawled if page.content}
+        if contents:
+            page_ids = _save_contents(session, claim, contents, read_with)
+            _save_placements(
+                session, claim, {page_ids[key]: page.sightings for key, page in contents.items()}
+            )
+
+        standing = [*contents, *(url_hash(page.kept) for page in crawled if page.kept)]
+        these = (G.site_id == claim.site_id, G.url_hash.in_(standing))
+        run(session, _pages.update().where(*these).values(seen_job_id=claim.job_id))
+        on_them = sa.select(P.link_id).where(P.page_id.in_(sa.select(G.id).where(*these)))
+        found = link_queue.make_due(session, claim, L.id.in_(on_them))
+        claim.count(session, links_found=found, **_counters([page.outcome for page in crawled]))
+        session.get_one(Job, claim.job_id).total_tasks = total_tasks
+
+
+def close_crawl(claim: Claim, retire_unseen: bool, used_sitemap: bool, ordinary_for: timedelta) -> None:
+    """Drops the pages that a whole crawl no longer found, and with them the links that only they held."""
+    with claim.write() as session:
+        own = G.site_id == claim.site_id
+        if retire_unseen:
+            run(session, _pages.delete().where(own, G.seen_job_id < claim.job_id))
+        link_totals.recount(session, claim.site_id)
+        are_pages = (L.kind == LinkKind.CANDIDATE, L.url_hash.in_(sa.select(G.url_hash).where(own)))
+        ordinary = {"kind": LinkKind.OTHER, "resolve_after": now() + ordinary_for}
+        run(session, _links.update().where(L.site_id == claim.site_id, *are_pages).values(ordinary))
+        job = session.get_one(Job, claim.job_id)
+        job.crawled, job.total_tasks = True, job.finished_tasks
+        if used_sitemap:
+            session.get_one(Site, claim.site_id).had_sitemap = True
+
+
+def _task_row(claim: Claim, page: CrawledPage) -> dict[str, Any]:
+    outcome = page.outcome
+    return {
+        "job_id": claim.job_id,
+        "completed_at": now(),
+        "final_url": outcome.redirects[-1].url if outcome.redirects else None,
+        **asdict(page.found),
+        **{name: getattr(outcome, name) for name in _OUTCOME},
+    }
+
+
+def _counters(outcomes: list[PageOutcome]) -> dict[str, int]:
+    counters: Counter[str] = Counter()
+    for outcome in outcomes:
+        counters[f"{outcome.status}_tasks"] += 1
+        counters["total_bytes"] += outcome.size
+        if outcome.status_code is not None:
+            counters.update(timed_tasks=1, total_response_time=outcome.response_time or 0)
+        if outcome.cache_status:
+            counters.update(cache_answers=1, cache_hits=int(outcome.cache_status in WARM))
+    return counters
+
+
+def _save_contents(
+    session: Session, claim: Claim, contents: dict[int, PageContent], read_with: str
+) -> dict[int, int]:
+    def values(page: PageContent) -> dict[str, Any]:
+        links = page.internal_links
+        return {
+            "title": page.title,
+            "etag": page.etag,
+            "last_modified": page.last_modified,
+            "read_with": read_with,
+            "internal_links": zlib.compress("\n".join(links).encode(), 1) if links else None,
+        }
+
+    ids = sa.select(G.url_hash, G.id).where(G.site_id == claim.site_id, G.url_hash.in_(list(contents)))
+    known = dict(run(session, ids).all())
+    update_each(session, _pages, {known[key]: values(contents[key]) for key in known})
+    if known:
+        run(session, _placements.delete().where(P.page_id.in_(list(known.values()))))
+    new = [
+        {"site_id": claim.site_id, "url_hash": key, "url": page.url, **values(page)}
+        for key, page in contents.items()
+        if key not in known
+    ]
+    run(session, _pages.insert(), new)
+    return dict(run(session, ids).all())
+
+
+def _save_placements(session: Session, claim: Claim, by_page: dict[int, list[Sighting]]) -> None:
+    strongest: dict[str, Sighting] = {}
+    for sightings in by_page.values():
+        for sighting in sightings:
+            if _strength(sighting) > _strength(strongest.setdefault(sighting.anchor.url, sighting)):
+                strongest[sighting.anchor.url] = sighting
+    link_ids: dict[str, int] = {}
+    for chunk in in_chunks(list(strongest.values())):
+        link_ids |= _save_links(session, claim, {url_hash(s.anchor.url): s for s in chunk})
+    rows = [
+        {
+            "page_id": page_id,
+            "link_id": link_ids[s.anchor.url],
+            "anchor_text": s.anchor.text,
+            "rel": s.anchor.rel,
+            "section": s.anchor.section,
+            "hidden": s.anchor.hidden,
+            "looks": LOOKS.index(s.looks),
+            "sponsored": s.anchor.sponsored,
+            "disclosed": s.anchor.sponsored or "nofollow" in s.anchor.rel.split(),
+            "checkable": s.checkable,
+        }
+        for page_id, sightings in by_page.items()
+        for s in sightings
+    ]
+    run(session, _placements.insert(), rows)
+
+
+def _strength(sighting: Sighting) -> tuple[int, bool]:
+    return LOOKS.index(sighting.looks), sighting.anchor.sponsored
+
+
+def _save_links(session: Session, claim: Claim, sightings: dict[int, Sighting]) -> dict[str, int]:
+    """Adds new links and promotes known ones. Demoting waits until every page has been read."""
+
+    def values(sighting: Sighting) -> dict[str, Any]:
+        return {
+            "kind": sighting.looks,
+            "looks": LOOKS.index(sighting.looks),
+            "sponsored": sighting.anchor.sponsored,
+            **{name: getattr(sighting.facts, name) for name in _FACTS},
+        }
+
+    query = sa.select(L.url_hash, L.id, L.looks, L.posts, L.kind)
+    query = query.where(L.site_id == claim.site_id, L.url_hash.in_(list(sightings)))
+    known = {row.url_hash: row for row in run(session, query)}
+    changed: dict[int, dict[str, Any]] = {}
+    for key, row in known.items():
+        looks = LOOKS.index(sightings[key].looks)
+        if looks > row.looks:
+            promoted = {"looks": looks} if row.kind is LinkKind.AFFILIATE else values(sightings[key])
+            changed[row.id] = promoted | {"resolve_after": None}
+        if not row.posts:
+            changed.setdefault(row.id, {})["posts"] = 1
+    update_each(session, _links, changed)
+
+    ids = {key: row.id for key, row in known.items()}
+    new = [
+        {
+            "site_id": claim.site_id,
+            "url_hash": key,
+            "url": s.anchor.url,
+            "checkable": s.checkable,
+            **values(s),
+        }
+        for key, s in sightings.items()
+        if key not in known
+    ]
+    if new:
+        ids.update(run(session, _links.insert().returning(L.url_hash, L.id), new).all())
+    return {sighting.anchor.url: ids[key] for key, sighting in sightings.items()}

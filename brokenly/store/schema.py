@@ -1,0 +1,54 @@
+"""Brings a database to the newest schema."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from brokenly.model.errors import BrokenlyError
+from brokenly.store.database import Database
+
+if TYPE_CHECKING:
+    from alembic.config import Config
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+_LOCK = 0x62726F6B  # any number that all processes agree on
+
+
+def revisions() -> list[str]:
+    """From the file names, because importing Alembic would slow every start."""
+    return sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def open_database(address: str) -> Database:
+    database = Database(address)
+    migrate(database)
+    return database
+
+
+def migrate(database: Database) -> None:
+    with database.read() as session:
+        stored = None
+        if sa.inspect(session.connection()).has_table("alembic_version"):
+            stored = session.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    if stored == revisions()[-1]:
+        return
+    if stored and stored not in revisions():
+        raise BrokenlyError(
+            f"The database was made by a newer Brokenly (format {stored}). Upgrade to open it."
+        )
+
+    from alembic import command
+
+    with database.write() as session:
+        if database.is_postgres:
+            session.scalar(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
+        command.upgrade(alembic_config(session.connection()), "head")
+
+
+def alembic_config(connection: sa.Connection) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    return config

@@ -1,0 +1,89 @@
+"""Sites. Whatever a user can reach is looked up within their account."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Session, col, func, select
+
+from brokenly.model.errors import NotFound
+from brokenly.store.database import Database, run
+from brokenly.store.tables.columns import MAX_ID, table_of
+from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.sites import Site, Snapshot
+
+
+def add_site(db: Database, site: Site) -> tuple[Site, bool]:
+    """The account's site with that domain, and whether it is new."""
+    with db.write() as session:
+        row = site.model_dump(exclude={"id"})
+        added = session.scalar(db.insert_new(table_of(Site)).values(row).returning(col(Site.id)))
+    return site_at(db, site.account_id, site.domain), added is not None
+
+
+def find_site(db: Database, account_id: int, domain: str) -> Site | None:
+    with db.read() as session:
+        return session.exec(select(Site).where(Site.account_id == account_id, Site.domain == domain)).first()
+
+
+def site_at(db: Database, account_id: int, domain: str) -> Site:
+    if site := find_site(db, account_id, domain):
+        return site
+    raise NotFound(f"{domain} is not one of this account's sites.")
+
+
+def get_site(db: Database, account_id: int, site_id: int) -> Site:
+    with db.read() as session:
+        site = session.get(Site, site_id) if 0 < site_id <= MAX_ID else None
+    if not site or site.account_id != account_id:
+        raise NotFound(f"There is no site {site_id}.")
+    return site
+
+
+def shared_site(db: Database, token: str) -> Site:
+    with db.read() as session:
+        site = session.exec(select(Site).where(Site.share_token == token)).first()
+    if not site:
+        raise NotFound("This share link does not exist, or has been revoked.")
+    return site
+
+
+def list_sites(
+    db: Database, account_id: int, offset: int = 0, limit: int | None = None, scheduled: bool = False
+) -> tuple[list[Site], int]:
+    """A page of the account's sites, or of those with a schedule, and how many there are."""
+    where: list[Any] = [
+        Site.account_id == account_id,
+        *([col(Site.interval).is_not(None)] if scheduled else []),
+    ]
+    with db.read() as session:
+        page = select(Site).where(*where).order_by(col(Site.domain)).offset(offset).limit(limit)
+        return list(session.exec(page)), session.exec(select(func.count(col(Site.id))).where(*where)).one()
+
+
+def change_site(db: Database, site_id: int, **values: Any) -> Site:
+    with db.write() as session:
+        return lock_site(session, site_id).sqlmodel_update(values)
+
+
+def lock_site(session: Session, site_id: int) -> Site:
+    site = session.get(Site, site_id, with_for_update={"key_share": True})
+    if not site:
+        raise NotFound("The site has been deleted.")
+    return site
+
+
+def delete_site(db: Database, site_id: int) -> None:
+    sites, jobs = table_of(Site), table_of(Job)
+    with db.write() as session:
+        run(session, jobs.delete().where(jobs.c.site_id == site_id))  # first, as a running job locks them
+        run(session, sites.delete().where(sites.c.id == site_id))
+
+
+def snapshots(db: Database, site_ids: list[int], since: datetime) -> dict[int, list[Snapshot]]:
+    """Oldest first."""
+    found: dict[int, list[Snapshot]] = {site_id: [] for site_id in site_ids}
+    query = select(Snapshot).where(col(Snapshot.site_id).in_(site_ids), Snapshot.at >= since)
+    with db.read() as session:
+        for snapshot in session.exec(query.order_by(col(Snapshot.at))):
+            found[snapshot.site_id].append(snapshot)
+    return found

@@ -1,0 +1,40 @@
+"""Accounts, and the ledger of what they spend."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from brokenly.model.plans import Plan
+from brokenly.model.schedule import Period
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, text
+
+
+class Account(SQLModel, table=True):
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = key()
+    name: str = text(unique=True)
+    plan_checks: int | None = None
+    plan_period: Period = choice(Period, default=Period.MONTH)
+    time_zone: str = "UTC"
+    created_at: datetime = stamp()
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.plan_checks, self.plan_period)
+
+
+class Charge(SQLModel, table=True):
+    """What one job took from one cycle. It outlives its site, so deleting a site gives nothing back."""
+
+    __table_args__ = (sa.Index(None, "account_id", "at"),)
+
+    id: int = key()
+    account_id: int = owner("account", index=False)
+    site_id: int | None = Field(foreign_key="site.id", ondelete="SET NULL", index=True)
+    job_id: int | None = Field(foreign_key="job.id", ondelete="SET NULL", index=True)
+    domain: str
+    at: datetime = stamp()
+    checks: int = 0
+    returned: int = 0

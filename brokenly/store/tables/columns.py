@@ -1,0 +1,70 @@
+"""Column kinds that behave the same on SQLite and PostgreSQL."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from hashlib import blake2b
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+# SQLite would otherwise give a deleted row's id to the next one, and old addresses would name it.
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+BIG: Any = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+MAX_ID = 2**31 - 1
+
+
+class OutsideText(sa.TypeDecorator[str]):
+    """Text from users or the web, which may hold what PostgreSQL refuses: NUL and lone surrogates."""
+
+    impl = sa.String
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "").encode(errors="replace").decode()
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def url_hash(url: str) -> int:
+    """URLs are indexed by this, since PostgreSQL refuses long index entries."""
+    return int.from_bytes(blake2b(url.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def table_of(model: type[SQLModel]) -> sa.Table:
+    return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
+def key(big: bool = False) -> Any:
+    return Field(default=None, primary_key=True, sa_type=BIG if big else sa.Integer)
+
+
+def owner(table: str, index: bool = True) -> Any:
+    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", index=index)
+
+
+def choice(values: type[StrEnum], **options: Any) -> Any:
+    stored: Any = sa.Enum(
+        values, native_enum=False, length=32, values_callable=lambda members: [m.value for m in members]
+    )
+    return Field(sa_type=stored, **options)
+
+
+def text(**options: Any) -> Any:
+    return Field(sa_type=OutsideText, **options)
+
+
+def json(empty: type) -> Any:
+    return Field(sa_type=sa.JSON, default_factory=empty)
+
+
+def stamp() -> Any:
+    return Field(default_factory=now)

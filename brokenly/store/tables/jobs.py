@@ -1,0 +1,101 @@
+"""Jobs, and a task for each URL that they crawl."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from brokenly.model.jobs import JobKind, JobStatus, Source, TaskStatus
+from brokenly.model.options import ScanOptions
+from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, json, key, owner, stamp, text
+
+_RUNNING = sa.text("status = 'running'")
+
+
+class Job(SQLModel, table=True):
+    __table_args__ = (
+        sa.Index("one_running_job", "site_id", unique=True, sqlite_where=_RUNNING, postgresql_where=_RUNNING),
+        NEVER_REUSE_IDS,
+    )
+
+    id: int = key()
+    account_id: int = owner("account")
+    site_id: int = owner("site")
+    kind: JobKind = choice(JobKind, default=JobKind.SCAN)
+    status: JobStatus = choice(JobStatus, default=JobStatus.CREATED, index=True)
+    url: str = text()  # where a scan starts, the post to rescan, or the link to recheck
+    options: dict[str, Any] = json(dict)
+    allow_private: bool = False
+
+    attempt: int = 0  # fences writes: only the latest claim may make them
+    runner: str | None = None  # the machine and process that hold it
+    heartbeat_at: datetime | None = None
+    created_at: datetime = stamp()
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    crawled: bool = False
+    error: str | None = text(default=None)
+    notices: list[dict[str, str]] = json(list)
+
+    total_tasks: int = 0
+    completed_tasks: int = 0
+    failed_tasks: int = 0
+    skipped_tasks: int = 0
+    timed_tasks: int = 0
+    total_response_time: int = Field(default=0, sa_type=BIG)
+    total_bytes: int = Field(default=0, sa_type=BIG)
+    cache_hits: int = 0
+    cache_answers: int = 0
+    links_found: int = 0
+    links_admitted: int = 0  # charged and not given back
+    links_checked: int = 0
+    links_newly_failing: int = 0
+    carried_over: int = 0
+
+    @property
+    def scan_options(self) -> ScanOptions:
+        return ScanOptions.model_validate(self.options)
+
+    @property
+    def finished_tasks(self) -> int:
+        return self.completed_tasks + self.failed_tasks + self.skipped_tasks
+
+    @property
+    def percentage(self) -> float:
+        if self.status is JobStatus.COMPLETED:
+            return 100.0
+        work = self.total_tasks + max(self.links_found, self.links_admitted)
+        return min(99.0, round(100 * (self.finished_tasks + self.links_checked) / work, 1)) if work else 0.0
+
+    @property
+    def avg_response_time(self) -> int | None:
+        return round(self.total_response_time / self.timed_tasks) if self.timed_tasks else None
+
+    @property
+    def cache_hit_ratio(self) -> float | None:
+        return round(self.cache_hits / self.cache_answers, 4) if self.cache_answers else None
+
+
+class Task(SQLModel, table=True):
+    __table_args__ = (sa.Index(None, "job_id", "status"),)
+
+    id: int = key(big=True)
+    job_id: int = owner("job", index=False)
+    url: str = text()
+    source_type: Source = choice(Source)
+    source_url: str | None = text(default=None)
+    status: TaskStatus = choice(TaskStatus)
+    status_code: int | None = None
+    error_code: str | None = None
+    error: str | None = text(default=None)
+    response_time: int | None = None
+    size: int = 0
+    final_url: str | None = text(default=None)  # set only if it redirected
+    redirects: list[dict[str, Any]] = json(list)
+    attempts: list[dict[str, Any]] = json(list)
+    retry_count: int = 0
+    cache_status: str | None = text(default=None)
+    second_cache_status: str | None = text(default=None)
+    second_response_time: int | None = None
+    completed_at: datetime = stamp()

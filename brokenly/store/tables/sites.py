@@ -1,0 +1,67 @@
+"""Sites, their pages and their counts over time."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from brokenly.model.options import ScanOptions
+from brokenly.model.schedule import Interval
+from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, json, key, owner, stamp, text
+
+
+class Site(SQLModel, table=True):
+    __table_args__ = (sa.UniqueConstraint("account_id", "domain"), NEVER_REUSE_IDS)
+
+    id: int = key()
+    account_id: int = owner("account", index=False)
+    domain: str = text()
+    url: str = text()
+    typed_by_operator: bool = False  # on the command line, which exempts its host from the address guard
+    options: dict[str, Any] = json(dict)
+    created_at: datetime = stamp()
+
+    interval: Interval | None = choice(Interval, default=None, nullable=True)  # None: only when asked
+    paused: bool = False
+    scheduled_from: datetime = stamp()
+    next_scan_at: datetime | None = Field(default=None, index=True)
+    awaits_quota: bool = False
+    share_token: str | None = text(default=None, unique=True)
+    corrected_ids: dict[str, list[str]] = json(dict)  # the owner's word on which publisher IDs are theirs
+
+    last_scan_at: datetime | None = None
+    had_sitemap: bool = False
+    own_ids: dict[str, list[str]] = json(dict)
+    counts: dict[str, int] = json(dict)  # affiliate links by status, when the last job ended
+
+    @property
+    def scan_options(self) -> ScanOptions:
+        return ScanOptions.model_validate(self.options)
+
+
+class Page(SQLModel, table=True):
+    """A page whose links have been read."""
+
+    __table_args__ = (sa.UniqueConstraint("site_id", "url_hash"),)
+
+    id: int = key()
+    site_id: int = owner("site", index=False)
+    url_hash: int = Field(sa_type=BIG)
+    url: str = text()
+    title: str = text(default="")
+    views: int = Field(default=0, sa_type=BIG)
+    seen_job_id: int = 0
+    etag: str | None = text(default=None)
+    last_modified: str | None = text(default=None)
+    read_with: str = ""
+    internal_links: bytes | None = None  # deflated lines
+
+
+class Snapshot(SQLModel, table=True):
+    __table_args__ = (sa.Index(None, "site_id", "at"),)
+
+    id: int = key()
+    site_id: int = owner("site", index=False)
+    at: datetime = stamp()
+    counts: dict[str, int] = json(dict)
