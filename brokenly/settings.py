@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from brokenly.model.errors import InvalidInput
 
 PREFIX = "BROKENLY_"
+DEFAULT_PORT = 8000
 
 
 class Settings(BaseSettings):
@@ -21,6 +22,14 @@ class Settings(BaseSettings):
     allow_private: bool = False
     retry_wait: float = Field(1, ge=0, le=20)  # seconds before the second attempt; the third waits double
     second_look_wait: float = Field(20, ge=0, le=3600)
+
+    base_url: str | None = Field(None, pattern=r"^https?://[^\s/?#]+/?$")  # where people reach the web
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = None
+
+    def link_to(self, path: str) -> str:
+        """A page's full address, for mail and for the command line."""
+        return (self.base_url or f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/") + path
 
     @property
     def database(self) -> str:

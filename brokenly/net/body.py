@@ -28,10 +28,7 @@ class Download:
             if remaining is not None:
                 remaining -= len(chunk)
             if not self.settled:
-                try:
-                    self._take(chunk, inflater)
-                except isal_zlib.error as error:
-                    raise httpx.DecodingError(str(error)) from error
+                self._take(chunk, inflater)
             if self.settled and (remaining is None or remaining > _WORTH_DRAINING):
                 return
         self.complete = not self.settled and (inflater is None or inflater.eof)

@@ -6,6 +6,7 @@ import ssl
 
 import aiohttp
 import httpx
+from isal.igzip_lib import IsalError
 
 from brokenly.model.trace import Failure
 from brokenly.net.guard import PrivateAddress
@@ -45,7 +46,7 @@ def failure_of(error: BaseException, proxied: bool) -> Failure:
             return Failure.RESET
         case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
             return Failure.BAD_RESPONSE
-        case httpx.DecodingError():
+        case IsalError():
             return Failure.BAD_RESPONSE
         case httpx.InvalidURL() | ValueError():
             return Failure.BAD_URL
