@@ -41,7 +41,8 @@ def index(urls):
 
 
 def awin(destination, merchant=7, publisher=50505):
-    return f"https://www.awin1.com/cread.php?awinmid={merchant}&awinaffid={publisher}&ued={quote(destination, '')}"
+    ids = f"awinmid={merchant}&awinaffid={publisher}"
+    return f"https://www.awin1.com/cread.php?{ids}&ued={quote(destination, '')}"
 
 
 def amazon_page(number, store="com"):
