@@ -1,0 +1,51 @@
+"""`brokenly token`: the API's bearer tokens."""
+
+from typing import Annotated
+
+import typer
+
+from brokenly.cli.options import AccountName
+from brokenly.cli.session import open_session, write_text
+
+app = typer.Typer(help="Make, list and revoke API tokens.", no_args_is_help=True)
+
+
+@app.command()
+def create(
+    name: Annotated[str, typer.Option("--name", metavar="TEXT", help="What the token is for.")] = "",
+    account: AccountName = None,
+) -> None:
+    """Print a new token. It cannot be shown again."""
+    from brokenly.service.tokens import create_token
+
+    session = open_session(account)
+    print(create_token(session.db, session.account.id, name))
+
+
+@app.command("list")
+def list_all(account: AccountName = None) -> None:
+    """List the account's tokens."""
+    from rich.table import Table
+    from rich.text import Text
+
+    from brokenly.service.tokens import list_tokens
+
+    session = open_session(account)
+    table = Table("ID", "Name", "Made (UTC)", "Last used (UTC)", box=None, pad_edge=False)
+    for token in list_tokens(session.db, session.account.id):
+        used = f"{token.last_used_at:%Y-%m-%d %H:%M}" if token.last_used_at else "never"
+        table.add_row(str(token.id), Text(token.name), f"{token.created_at:%Y-%m-%d %H:%M}", used)
+    write_text([table if table.rows else Text("No tokens yet. Make one with: brokenly token create")])
+
+
+@app.command()
+def revoke(
+    token_id: Annotated[int, typer.Argument(metavar="ID", help="As `brokenly token list` shows it.")],
+    account: AccountName = None,
+) -> None:
+    """Revoke a token at once."""
+    from brokenly.service.tokens import revoke_token
+
+    session = open_session(account)
+    revoke_token(session.db, session.account.id, token_id)
+    print(f"Revoked token {token_id}.")
