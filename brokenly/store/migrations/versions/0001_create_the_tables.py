@@ -66,6 +66,22 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_site_next_scan_at"), "site", ["next_scan_at"], unique=False)
     op.create_table(
+        "alert_settings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("on_recovery", sa.Boolean(), nullable=False),
+        sa.Column("on_move", sa.Boolean(), nullable=False),
+        sa.Column("webhook_url", sa.String(), nullable=True),
+        sa.Column("webhook_secret", sa.String(), nullable=True),
+        sa.Column("slack_url", sa.String(), nullable=True),
+        sa.Column("failed_scan_seen", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["site_id"], ["site.id"], name=op.f("fk_alert_settings_site_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alert_settings")),
+        sa.UniqueConstraint("site_id", name=op.f("uq_alert_settings_site_id")),
+    )
+    op.create_table(
         "job",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("account_id", sa.Integer(), nullable=False),
@@ -193,6 +209,26 @@ def upgrade() -> None:
         sa.UniqueConstraint("site_id", "url_hash", name=op.f("uq_page_site_id_url_hash")),
     )
     op.create_table(
+        "recipient",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("address", sa.String(), nullable=False),
+        sa.Column("time_zone", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(32), nullable=False),
+        sa.Column("alerts", sa.Boolean(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("next_digest_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_digest_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["site_id"], ["site.id"], name=op.f("fk_recipient_site_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_recipient")),
+        sa.UniqueConstraint("site_id", "address", name=op.f("uq_recipient_site_id_address")),
+        sa.UniqueConstraint("token", name=op.f("uq_recipient_token")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_recipient_next_digest_at"), "recipient", ["next_digest_at"], unique=False)
+    op.create_table(
         "snapshot",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
@@ -266,6 +302,38 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_link_check_link_id"), "link_check", ["link_id"], unique=False)
     op.create_index(op.f("ix_link_check_site_id_at"), "link_check", ["site_id", "at"], unique=False)
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("recipient_id", sa.Integer(), nullable=True),
+        sa.Column("channel", sa.String(32), nullable=False),
+        sa.Column("target", sa.String(), nullable=False),
+        sa.Column("reference", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("html", sa.String(), nullable=False),
+        sa.Column("unsubscribe_url", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("leased_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("last_error", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_outbox_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["recipient_id"], ["recipient.id"], name=op.f("fk_outbox_recipient_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["site_id"], ["site.id"], name=op.f("fk_outbox_site_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_outbox_account_id"), "outbox", ["account_id"], unique=False)
+    op.create_index(op.f("ix_outbox_due_at"), "outbox", ["due_at"], unique=False)
+    op.create_index(op.f("ix_outbox_recipient_id"), "outbox", ["recipient_id"], unique=False)
+    op.create_index(op.f("ix_outbox_site_id"), "outbox", ["site_id"], unique=False)
     op.create_table(
         "placement",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
