@@ -1,0 +1,26 @@
+"""Where the templates are, and how they are rendered."""
+
+from pathlib import Path
+
+import jinja2
+
+from brokenly.report import wording
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# An editable install keeps a stale copy, so the checkout's folder comes first.
+_IN_CHECKOUT = (_PACKAGE.parent / "pyproject.toml").is_file() and (_PACKAGE.parent / "templates").is_dir()
+TEMPLATES = _PACKAGE.parent / "templates" if _IN_CHECKOUT else _PACKAGE / "_templates"
+
+
+def environment() -> jinja2.Environment:
+    """A new one, to which the caller may add filters and globals."""
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=jinja2.select_autoescape(disabled_extensions=("txt",), default=True),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    helpers = (wording.printable, wording.counted, wording.duration, wording.lasting)
+    made.filters.update({helper.__name__: helper for helper in helpers})
+    return made
