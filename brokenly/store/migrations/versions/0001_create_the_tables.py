@@ -21,6 +21,24 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "setup_token",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_setup_token")),
+    )
+    op.create_table(
+        "sign_in_attempt",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("email_digest", sa.String(), nullable=False),
+        sa.Column("address", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempt")),
+    )
+    op.create_index(op.f("ix_sign_in_attempt_address"), "sign_in_attempt", ["address"], unique=False)
+    op.create_index(
+        op.f("ix_sign_in_attempt_email_digest"), "sign_in_attempt", ["email_digest"], unique=False
+    )
+    op.create_table(
         "api_token",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("account_id", sa.Integer(), nullable=False),
@@ -36,6 +54,21 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_api_token_account_id"), "api_token", ["account_id"], unique=False)
+    op.create_table(
+        "app_user",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("email", sa.String(), nullable=False),
+        sa.Column("password_hash", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_app_user_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_app_user")),
+        sa.UniqueConstraint("email", name=op.f("uq_app_user_email")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_app_user_account_id"), "app_user", ["account_id"], unique=False)
     op.create_table(
         "site",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -188,9 +221,23 @@ def upgrade() -> None:
     op.create_index(
         "link_ranking",
         "link",
-        ["site_id", "kind", "tier", sa.literal_column("views DESC"), sa.literal_column("posts DESC"), "id"],
+        [
+            "site_id",
+            "kind",
+            "tier",
+            sa.literal_column("views DESC"),
+            sa.literal_column("posts DESC"),
+            "id",
+            "status",
+            "network",
+            "warnings",
+        ],
         unique=False,
     )
+    op.create_index(
+        "link_shops", "link", ["site_id", "kind", "shop", "network", "status", "posts", "views"], unique=False
+    )
+    op.create_index("link_warnings", "link", ["site_id", "kind", "warnings", "posts"], unique=False)
     op.create_table(
         "page",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -240,6 +287,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_snapshot")),
     )
     op.create_index(op.f("ix_snapshot_site_id_at"), "snapshot", ["site_id", "at"], unique=False)
+    op.create_table(
+        "user_session",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["app_user.id"], name=op.f("fk_user_session_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_user_session")),
+    )
+    op.create_index(op.f("ix_user_session_user_id"), "user_session", ["user_id"], unique=False)
     op.create_table(
         "change",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -356,7 +414,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_placement")),
     )
     op.create_index(op.f("ix_placement_link_id_page_id"), "placement", ["link_id", "page_id"], unique=False)
-    op.create_index(op.f("ix_placement_page_id_link_id"), "placement", ["page_id", "link_id"], unique=False)
+    op.create_index(
+        op.f("ix_placement_page_id_disclosed_link_id"),
+        "placement",
+        ["page_id", "disclosed", "link_id"],
+        unique=False,
+    )
     op.create_table(
         "task",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
