@@ -25,6 +25,9 @@ class Link(SQLModel, table=True):
         sa.UniqueConstraint("site_id", "url_hash"),
         sa.Index("link_queue", "site_id", "charge_id", "due_since"),
         sa.Index("link_counts", "site_id", "kind", "status", "posts"),
+        # A link's row is wide, so the lists count and sort from indexes alone.
+        sa.Index("link_shops", "site_id", "kind", "shop", "network", "status", "posts", "views"),
+        sa.Index("link_warnings", "site_id", "kind", "warnings", "posts"),
         NEVER_REUSE_IDS,
     )
 
@@ -81,12 +84,12 @@ sa.Index(
     "link_ranking",
     *(SQLModel.metadata.tables["link"].c[name] for name in ("site_id", "kind", "tier")),
     *(SQLModel.metadata.tables["link"].c[name].desc() for name in ("views", "posts")),
-    SQLModel.metadata.tables["link"].c.id,
+    *(SQLModel.metadata.tables["link"].c[name] for name in ("id", "status", "network", "warnings")),
 )
 
 
 class Placement(SQLModel, table=True):
-    __table_args__ = (sa.Index(None, "link_id", "page_id"), sa.Index(None, "page_id", "link_id"))
+    __table_args__ = (sa.Index(None, "link_id", "page_id"), sa.Index(None, "page_id", "disclosed", "link_id"))
 
     id: int = key(big=True)
     link_id: int = owner("link", index=False)

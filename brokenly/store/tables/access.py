@@ -1,0 +1,46 @@
+"""Users, their sessions, and what guards signing in. Tokens are stored only as digests."""
+
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel
+
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, key, owner, stamp, text
+
+
+class User(SQLModel, table=True):
+    __tablename__ = "app_user"
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = key()
+    account_id: int = owner("account")
+    email: str = text(unique=True)
+    password_hash: str
+    created_at: datetime = stamp()
+
+
+class UserSession(SQLModel, table=True):
+    __tablename__ = "user_session"
+
+    digest: str = Field(primary_key=True)
+    user_id: int = owner("app_user")
+    expires_at: datetime
+
+
+class SetupToken(SQLModel, table=True):
+    """Lets its holder make the first user. Each server process prints its own."""
+
+    __tablename__ = "setup_token"
+
+    digest: str = Field(primary_key=True)
+    expires_at: datetime
+
+
+class SignInAttempt(SQLModel, table=True):
+    """Stored before the password is looked at, and removed if it was right."""
+
+    __tablename__ = "sign_in_attempt"
+
+    id: int = key(big=True)
+    email_digest: str = Field(index=True)  # people type passwords into the wrong box
+    address: str = text(index=True)
+    at: datetime = stamp()
