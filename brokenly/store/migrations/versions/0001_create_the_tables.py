@@ -21,6 +21,12 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "host_turn",
+        sa.Column("host", sa.String(), nullable=False),
+        sa.Column("next_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("host", name=op.f("pk_host_turn")),
+    )
+    op.create_table(
         "setup_token",
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
