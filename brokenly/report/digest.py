@@ -1,0 +1,117 @@
+"""The digest: where a site stands, and what has changed since the last one."""
+
+from zoneinfo import ZoneInfo
+
+from brokenly.model.verdict import AuditWarning, Status
+from brokenly.report.letter import Content, Note, Section, post, section
+from brokenly.report.wording import counted
+from brokenly.rules.audit import WARNING_TEXT
+from brokenly.store.digests import Findings
+from brokenly.store.tables.sites import Site
+
+# Worth a line in a digest, but they cost no commission, so they never cause one.
+_MINOR = (AuditWarning.MISSING_SPONSORED, AuditWarning.LONG_CHAIN)
+
+
+def has_something_to_say(found: Findings) -> bool:
+    return bool(_news(found) or _notes(found))
+
+
+def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Content:
+    sections = [
+        section("New problems", site_page, found.new),
+        section("Still open", site_page, found.still_open),
+        *(
+            section(
+                f"Commission warning: {WARNING_TEXT[code][0]}",
+                site_page,
+                links,
+                advice=WARNING_TEXT[code][1],
+                warning=code,
+            )
+            for code, links in found.warnings.items()
+        ),
+        _unmarked_posts(site_page, found),
+        section("Fixed", site_page, found.fixed, lambda _: ""),
+        section("Could not verify", site_page, found.unverified),
+        section("Problems in other links", site_page, found.ordinary, kind="other"),
+    ]
+    notes = _notes(found)
+    headline = ", ".join(_news(found)[:3]) or (
+        notes[0].title[0].lower() + notes[0].title[1:] if notes else _all_quiet(found)
+    )
+    listed = [part for part in sections if part.total]
+    return Content(site.domain, site_page, headline, _summary(site, found, zone), notes, listed)
+
+
+def _news(found: Findings) -> list[str]:
+    """What makes the digest worth sending, the most urgent first."""
+    warnings = sum(links.total for code, links in found.warnings.items() if code not in _MINOR)
+    new, still_open, unverified = found.new.total, found.still_open.total, found.unverified.total
+    # A few links that robots cannot see are ordinary. Being blind to most of a site is not.
+    blind = found.failing_when_last_seen or unverified * 2 > sum(found.counts.values())
+    parts = [
+        (found.last_scan and found.last_scan.error, "the last scan failed"),
+        (new, counted(new, "new problem")),
+        (still_open, f"{f'{still_open:,}' if new else counted(still_open, 'problem')} still open"),
+        (warnings, counted(warnings, "commission warning")),
+        (found.fixed.total, f"{counted(found.fixed.total, 'link')} fixed"),
+        (found.ordinary.total, f"{counted(found.ordinary.total, 'problem')} in other links"),
+        (blind, f"{counted(unverified, 'link')} could not be verified"),
+    ]
+    return [words for holds, words in parts if holds]
+
+
+def _all_quiet(found: Findings) -> str:
+    if not found.last_scan:
+        return "not scanned yet"
+    if found.unverified.total:
+        return f"no problems found, {counted(found.unverified.total, 'link')} could not be verified"
+    return "no problems to report"
+
+
+def _notes(found: Findings) -> list[Note]:
+    notes = []
+    if scan := found.last_scan:
+        if scan.error:
+            notes.append(
+                Note("The last scan failed", f"{scan.error} Until one succeeds, this may be out of date.")
+            )
+        repeated: dict[str, list[str]] = {}
+        for notice in scan.notices:
+            if title := _title_of(notice["code"]):
+                repeated.setdefault(title, []).append(notice["message"])
+        notes += [Note(title, " ".join(messages)) for title, messages in repeated.items()]
+    if found.carried_over:
+        waiting = (
+            f"The checks ran out with {counted(found.carried_over, 'link')} left, to go first next time."
+        )
+        notes.append(Note("Links carried over", waiting))
+    return notes
+
+
+def _title_of(code: str) -> str | None:
+    if code.startswith("amazon"):
+        return "Trouble checking Amazon links"
+    return {"mass_failure": "These results may be wrong", "backed_off": "A host refused checks"}.get(code)
+
+
+def _unmarked_posts(site_page: str, found: Findings) -> Section:
+    code = AuditWarning.MISSING_SPONSORED
+    label, advice = WARNING_TEXT[code]
+    posts = [post(each.url, each.title, counted(each.links, "link")) for each in found.unmarked_posts]
+    rest = f"{site_page}/links?warning={code}"
+    return Section(
+        f"Posts with links {label.lower()}", found.unmarked_total, rest, posts=posts, advice=advice
+    )
+
+
+def _summary(site: Site, found: Findings, zone: str) -> str:
+    counts = found.counts
+    summary = f"{counted(sum(counts.values()), 'affiliate link')} tracked, {counts[Status.HEALTHY]:,} healthy"
+    if counts[Status.PENDING]:
+        summary += f", {counts[Status.PENDING]:,} not checked yet"
+    if not site.last_scan_at:
+        return summary + "."
+    at = site.last_scan_at.astimezone(ZoneInfo(zone))
+    return f"{summary}. Last scanned on {at.day} {at:%B %Y at %H:%M %Z}."
