@@ -1,0 +1,198 @@
+"""A site's links, and what can be done about one."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Annotated, Literal
+
+import orjson
+from pydantic import ConfigDict, Field
+
+from brokenly.model.links import LinkKind, Section
+from brokenly.model.options import Line
+from brokenly.model.trace import Hop
+from brokenly.model.verdict import AuditWarning, ChangeKind, Status
+from brokenly.report.as_csv import links_csv
+from brokenly.report.records import link_record
+from brokenly.rules.urls import MAX_URL_LENGTH
+from brokenly.service import links as acting
+from brokenly.store import link_lists, links
+from brokenly.store.link_lists import LinkFilter, ListedLink, Sort
+from brokenly.store.tables.sites import Site
+from brokenly.web.api.calls.jobs import JobData
+from brokenly.web.api.endpoint import Caller, Download, Endpoints
+from brokenly.web.api.shapes import Body, Data, Paged, Paging, Query
+
+endpoints = Endpoints("Links")
+_PIECE_BYTES = 65_536
+
+
+class PlacementData(Data):
+    page: str
+    text: str
+    rel: str
+    section: Section
+    hidden: bool
+
+
+class LinkData(Data):
+    model_config = ConfigDict(extra="allow")  # whatever else the JSON report has
+
+    id: int
+    url: str
+    network: str | None
+    shop: str | None
+    publisher_id: str | None
+    destination: str | None
+    status: Status
+    reason: str
+    message: str
+    notes: list[str]
+    warnings: list[AuditWarning]
+    http_status: int | None
+    final_url: str | None
+    hops: list[Hop]
+    checked_at: datetime | None
+    last_conclusive_status: Status | None
+    last_conclusive_at: datetime | None
+    since: datetime | None
+    ignored: bool
+    snoozed_until: datetime | None
+    views: int
+    pages: list[str]
+    placements: list[PlacementData]
+
+
+class ChangeData(Data):
+    at: datetime
+    kind: ChangeKind
+    from_status: Status | None
+    to_status: Status
+    reason: str
+    from_url: str | None
+    to_url: str | None
+
+
+class CheckData(Data):
+    at: datetime
+    status: Status
+    reason: str
+    http_status: int | None
+
+
+class LinkHistory(LinkData):
+    changes: list[ChangeData] = Field(description="Newest first.")
+    checks: list[CheckData] = Field(description="Newest first.")
+
+
+class LinkList(Paged):
+    links: list[LinkData]
+
+
+class LinkChoice(Query):
+    kind: Literal["affiliate", "other"] = "affiliate"
+    status: Annotated[tuple[Status, ...], Field(max_length=50, description="Any of these.")] = ()
+    warning: Annotated[tuple[AuditWarning, ...], Field(max_length=50, description="Any of these.")] = ()
+    network: Line | None = None
+    shop: Line | None = None
+    search: Line | None = Field(None, description="Part of the link's URL, or of where it leads.")
+    muted: bool | None = Field(None, description="Ignored or snoozed.")
+    sort: Sort = Sort.IMPACT
+
+    def wanted(self) -> LinkFilter:
+        return LinkFilter(
+            kind=LinkKind(self.kind),
+            statuses=self.status,
+            warnings=self.warning,
+            network=self.network and self.network.lower(),
+            shop=self.shop and self.shop.lower(),
+            search=self.search or "",
+            muted=self.muted,
+            sort=self.sort,
+        )
+
+
+class LinkQuery(Paging, LinkChoice):
+    pass
+
+
+class LinkExport(LinkChoice):
+    format: Literal["csv", "json"] = "csv"
+
+
+class Snooze(Body):
+    days: int = Field(ge=1, le=acting.MAX_SNOOZE_DAYS)
+
+
+class Post(Body):
+    url: str = Field(min_length=1, max_length=MAX_URL_LENGTH, description="A URL on the site, or a path.")
+
+
+@endpoints.add("GET", "/sites/{site_id}/links")
+def list_links(caller: Caller, site: Site, query: LinkQuery) -> LinkList:
+    """List a site's links, the costliest problem first."""
+    page, total = link_lists.list_links(caller.db, site.id, query.wanted(), query.offset, query.limit)
+    return LinkList(links=[LinkData(**link_record(link)) for link in page], **query.of(total))
+
+
+@endpoints.add("GET", "/sites/{site_id}/links/export")
+def export_links(caller: Caller, site: Site, query: LinkExport) -> Download:
+    """Download all the links that match, as CSV or JSON."""
+    listed = link_lists.each_link(caller.db, site.id, query.wanted())
+    pieces = links_csv(listed) if query.format == "csv" else _links_json(site, listed)
+    return Download(f"{site.domain}-links.{query.format}", pieces)
+
+
+@endpoints.add("GET", "/sites/{site_id}/links/{link_id}")
+def get_link(caller: Caller, link: ListedLink) -> LinkHistory:
+    """Read a link, with its changes and latest checks."""
+    link_id = link.link.id
+    history = {"changes": links.changes_of(caller.db, link_id), "checks": links.checks_of(caller.db, link_id)}
+    return LinkHistory.model_validate(link_record(link) | history)
+
+
+@endpoints.add("POST", "/sites/{site_id}/links/{link_id}/recheck", status=202)
+def recheck_link(caller: Caller, site: Site, link: ListedLink) -> JobData:
+    """Check a link again, in a job that spends one check."""
+    return JobData.of(acting.recheck(caller.db, site, link.link), site)
+
+
+@endpoints.add("POST", "/sites/{site_id}/links/{link_id}/ignore")
+def ignore_link(caller: Caller, link: ListedLink) -> LinkData:
+    """Stop alerts about a link. Its status stays."""
+    acting.ignore(caller.db, link.link)
+    return _read_again(caller, link)
+
+
+@endpoints.add("POST", "/sites/{site_id}/links/{link_id}/snooze")
+def snooze_link(caller: Caller, link: ListedLink, body: Snooze) -> LinkData:
+    """Stop alerts about a link for some days."""
+    acting.snooze(caller.db, link.link, body.days)
+    return _read_again(caller, link)
+
+
+@endpoints.add("POST", "/sites/{site_id}/links/{link_id}/unmute")
+def unmute_link(caller: Caller, link: ListedLink) -> LinkData:
+    """Stop ignoring or snoozing a link."""
+    acting.unmute(caller.db, link.link)
+    return _read_again(caller, link)
+
+
+@endpoints.add("POST", "/sites/{site_id}/rescan", status=202)
+def rescan_post(caller: Caller, site: Site, body: Post) -> JobData:
+    """Read one post again and check its links, to confirm an edit."""
+    return JobData.of(acting.rescan_post(caller.db, site, body.url), site)
+
+
+def _read_again(caller: Caller, link: ListedLink) -> LinkData:
+    return LinkData(**link_record(links.get_link(caller.db, link.link.site_id, link.link.id)))
+
+
+def _links_json(site: Site, listed: Iterable[ListedLink]) -> Iterator[bytes]:
+    """In large pieces, since each one costs a trip to another thread."""
+    piece = bytearray(b'{"site":%b,"links":[' % orjson.dumps(site.domain))
+    for place, link in enumerate(listed):
+        piece += (b",\n" if place else b"\n") + orjson.dumps(link_record(link))
+        if len(piece) > _PIECE_BYTES:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece) + b"]}\n"

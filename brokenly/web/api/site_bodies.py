@@ -1,0 +1,32 @@
+"""The bodies that name a site or change its options."""
+
+from typing import Any
+
+from pydantic import Field
+
+from brokenly.model.errors import InvalidInput
+from brokenly.model.options import ScanOptions
+from brokenly.rules.options import merged_options
+from brokenly.web.api.shapes import Body
+
+
+class WithOptions(Body):
+    options: ScanOptions | None = Field(None, description="Those left out keep the site's own value.")
+
+    def given_options(self) -> dict[str, Any]:
+        """Checked in full, so that a refused request changes nothing."""
+        given = self._given()
+        try:
+            merged_options({}, given)
+        except InvalidInput as error:
+            raise InvalidInput(
+                str(error).removeprefix(f"{error.field}: "), f"options.{error.field}"
+            ) from None
+        return given
+
+    def _given(self) -> dict[str, Any]:
+        return self.options.model_dump(exclude_unset=True) if self.options else {}
+
+
+class WithDomain(WithOptions):
+    domain: str = Field(description="A domain, a URL or a sitemap's address.", examples=["myblog.example"])
