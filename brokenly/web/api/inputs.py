@@ -1,6 +1,8 @@
 """Reads a request's query and body into their models, or says which field is wrong."""
 
 from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import get_origin
 
 from pydantic import BaseModel, ValidationError
@@ -57,6 +59,15 @@ def parse_query(model: type[BaseModel], query: QueryParams) -> BaseModel:
         return model.model_validate(values)
     except ValidationError as error:
         raise _first_fault(error) from None
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Gives a rule's refusal the name that the field has in the API."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(str(error).removeprefix(f"{error.field}: "), field) from None
 
 
 def _first_fault(error: ValidationError) -> BrokenlyError:

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
-from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
 from brokenly.rules.options import merged_options
+from brokenly.web.api.inputs import blaming
 from brokenly.web.api.shapes import Body
 
 
@@ -16,12 +16,9 @@ class WithOptions(Body):
     def given_options(self) -> dict[str, Any]:
         """Checked in full, so that a refused request changes nothing."""
         given = self._given()
-        try:
-            merged_options({}, given)
-        except InvalidInput as error:
-            raise InvalidInput(
-                str(error).removeprefix(f"{error.field}: "), f"options.{error.field}"
-            ) from None
+        for name, value in given.items():
+            with blaming(f"options.{name}"):
+                merged_options({}, {name: value})
         return given
 
     def _given(self) -> dict[str, Any]:

@@ -4,10 +4,12 @@ from pydantic import Field
 
 from brokenly.model.options import Line
 from brokenly.model.schedule import DigestFrequency
+from brokenly.rules.calendar import check_zone
 from brokenly.service import listeners
 from brokenly.store.tables.mail import Recipient
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
+from brokenly.web.api.inputs import blaming
 from brokenly.web.api.shapes import Body, Data, Deleted, Paged, Paging
 
 endpoints = Endpoints("Recipients")
@@ -45,7 +47,9 @@ def list_recipients(caller: Caller, site: Site, query: Paging) -> RecipientList:
 @endpoints.add("POST", "/sites/{site_id}/recipients", status=201)
 def add_recipient(caller: Caller, site: Site, body: NewRecipient) -> RecipientData:
     """Add a recipient, or change the choices of one who is there."""
-    added = listeners.add_recipient(caller.db, site, body.address, body.time_zone, body.digest, body.alerts)
+    with blaming("time_zone"):
+        zone = body.time_zone and check_zone(body.time_zone)
+    added = listeners.add_recipient(caller.db, site, body.address, zone, body.digest, body.alerts)
     return RecipientData.model_validate(added)
 
 
