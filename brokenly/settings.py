@@ -20,12 +20,19 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = Field(None, validation_alias="DATABASE_URL")
     data_dir: Path = Field(default_factory=lambda: user_data_path("brokenly"))
     allow_private: bool = False
+    jobs_at_once: int = Field(4, ge=1, le=100)  # in each process that runs jobs
+    worker_timeout: float = Field(30, ge=1, le=3600)  # seconds of silence before its jobs go to another
     retry_wait: float = Field(1, ge=0, le=20)  # seconds before the second attempt; the third waits double
     second_look_wait: float = Field(20, ge=0, le=3600)
 
     base_url: str | None = Field(None, pattern=r"^https?://[^\s/?#]+/?$")  # where people reach the web
     smtp_url: SecretStr | None = None
     mail_from: str | None = None
+    metrics_token: SecretStr | None = None
+    secret_key: SecretStr | None = None  # encrypts stored credentials
+    amazon_credential_id: str | None = None
+    amazon_credential_secret: SecretStr | None = None
+    amazon_credential_version: str | None = None
 
     def link_to(self, path: str) -> str:
         """A page's full address, for mail and for the command line."""

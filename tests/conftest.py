@@ -20,6 +20,7 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
+pytest_plugins = ["tests.support.processes"]
 
 
 def pytest_addoption(parser):

@@ -1,7 +1,6 @@
 """Runs a job in this process, with live progress, and prints its report."""
 
 import asyncio
-import signal
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -15,11 +14,16 @@ from brokenly.model.errors import Conflict, ScanFailed
 from brokenly.model.jobs import JobStatus
 from brokenly.pipeline.batches import repeating
 from brokenly.pipeline.job import run_job
-from brokenly.pipeline.run import Workshop
 from brokenly.report.as_csv import links_csv
 from brokenly.report.as_json import report_json
+from brokenly.report.records import link_record
 from brokenly.report.site_report import ORDINARY, SiteReport
+from brokenly.report.tabular import records_as
+from brokenly.service import alerts, outbox
+from brokenly.service.signals import until_signal
+from brokenly.service.workshop import open_workshop
 from brokenly.store import jobs
+from brokenly.store.link_lists import ListedLink
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
 
@@ -58,22 +62,29 @@ def print_report(report: SiteReport, output: Format) -> None:
         write_text(report_text(report))
 
 
-async def _run(session: Session, site: Site, job: Job) -> None:
-    work = asyncio.create_task(run_job(Workshop(session.db, session.settings), job.id))
-
-    def stop() -> None:
-        if not work.cancelling():
-            work.cancel()
-
-    for interruption in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(interruption, stop)
-    async with _progress(session, site, job):
-        await asyncio.wait([work])
-    if work.cancelled():
-        with suppress(Conflict):  # it had just ended
-            jobs.cancel_job(session.db, job.id)
+def print_links(links: list[ListedLink], output: Format) -> int:
+    """Returns the exit status."""
+    if output is Format.JSON:
+        write_bytes(records_as(output, [link_record(listed) for listed in links]))
+    elif output is Format.CSV:
+        write_bytes(links_csv(links))
     else:
-        work.result()
+        from brokenly.report.as_text import link_text
+
+        write_text(chain.from_iterable(map(link_text, links)) if links else ["It has no affiliate links."])
+    return int(any(listed.link.status.is_problem for listed in links))
+
+
+async def _run(session: Session, site: Site, job: Job) -> None:
+    db, settings = session.db, session.settings
+    async with _progress(session, site, job):
+        interrupted = await until_signal(run_job(open_workshop(db, settings), job.id))
+    if interrupted:
+        with suppress(Conflict):  # it had just ended
+            jobs.cancel_job(db, job.id)
+    else:
+        alerts.queue_alerts(db, settings, site.id)
+        await outbox.deliver(db, settings)
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from brokenly import __version__
-from brokenly.cli import links, scan
+from brokenly.cli import backups, demo, digest, fixes, links, plans, scan, serve, sites, tokens, users
 from brokenly.model.errors import BrokenlyError
 
 app = typer.Typer(
@@ -21,6 +21,21 @@ app = typer.Typer(
 app.command()(scan.scan)
 app.command()(links.check)
 app.command()(links.classify)
+app.command()(fixes.recheck)
+app.command()(fixes.rescan)
+app.command()(fixes.mute)
+app.command()(demo.demo)
+app.command()(serve.serve)
+app.command()(serve.worker)
+app.command()(serve.migrate)
+app.command()(backups.backup)
+app.command()(backups.restore)
+app.command()(digest.digest)
+app.add_typer(sites.app, name="site")
+app.add_typer(plans.app, name="plan")
+app.add_typer(plans.accounts, name="account")
+app.add_typer(users.app, name="user")
+app.add_typer(tokens.app, name="token")
 
 
 def _show_version(wanted: bool) -> None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from brokenly.settings import Settings
     from brokenly.store.database import Database
     from brokenly.store.tables.accounts import Account
+    from brokenly.store.tables.sites import Site
 
 T = TypeVar("T")
 _OPEN_FILES = 10_240
@@ -32,6 +33,13 @@ def open_session(account: str | None = None) -> Session:
     settings = read_settings()
     db = open_database(settings.database)
     return Session(settings, db, account_named(db, account))
+
+
+def open_site(typed: str, account: str | None) -> tuple[Session, "Site"]:
+    from brokenly.service.sites import site_named
+
+    session = open_session(account)
+    return session, site_named(session.db, session.account.id, typed)
 
 
 def run_async(work: Coroutine[Any, Any, T]) -> T:

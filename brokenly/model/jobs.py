@@ -18,6 +18,11 @@ class JobKind(StrEnum):
     RECHECK = "recheck"  # one link
     RESCAN_POST = "rescan_post"  # one page and its links
 
+    @property
+    def is_quick(self) -> bool:
+        """Small, and someone is waiting for it."""
+        return self in (JobKind.RECHECK, JobKind.RESCAN_POST)
+
 
 class JobStatus(StrEnum):
     CREATED = "created"

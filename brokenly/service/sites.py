@@ -50,6 +50,18 @@ def set_schedule(db: Database, site: Site, interval: Interval | None, paused: bo
     )
 
 
+def scan_at_next_tick(db: Database, site: Site) -> None:
+    """Brings a new site's first scheduled scan forward to now."""
+    if site.next_scan_at and not site.last_scan_at:
+        sites.change_site(db, site.id, next_scan_at=datetime.now(UTC))
+
+
+def schedule_of(site: Site) -> str:
+    if site.paused:
+        return "paused"
+    return f"scanned {site.interval.label.lower()}" if site.interval else "scanned only when asked"
+
+
 def share(db: Database, site: Site) -> str:
     """The token of the site's read-only status page, made if there is none."""
     if site.share_token:

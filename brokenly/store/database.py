@@ -44,6 +44,15 @@ class Database:
             _create_private_file(Path(self.url.database or ""))
             sa.event.listen(self.engine, "connect", _prepare_sqlite)
 
+    def __str__(self) -> str:
+        """Where it is, with no password."""
+        url = self.url
+        return (
+            f"{url.host or 'localhost'}:{url.port or 5432}/{url.database}"
+            if self.is_postgres
+            else str(url.database)
+        )
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         try:
@@ -53,8 +62,16 @@ class Database:
             unusable = isinstance(error, sa.exc.OperationalError) or type(error) is sa.exc.DatabaseError
             if unusable or error.connection_invalidated:
                 cause = str(error.orig).splitlines()[0]
-                raise StoreUnavailable(f"Cannot use the database at {self.url}: {cause}") from error
+                raise StoreUnavailable(f"Cannot use the database at {self}: {cause}") from error
             raise
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Session]:
+        """Every query in it sees the same moment."""
+        with self.read() as session:
+            begin = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ" if self.is_postgres else "BEGIN"
+            session.connection().exec_driver_sql(begin)
+            yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:

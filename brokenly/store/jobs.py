@@ -20,6 +20,7 @@ from brokenly.store.tables.sites import Snapshot
 
 CHECKS_KEPT = timedelta(days=30)
 SCANS_WITH_TASKS = 10
+_IN_TURN = (col(Job.status) != JobStatus.RUNNING, col(Job.id))
 
 
 def create_job(db: Database, job: Job) -> tuple[Job, bool]:
@@ -31,7 +32,7 @@ def create_job(db: Database, job: Job) -> tuple[Job, bool]:
 def create_job_in(session: Session, job: Job) -> tuple[Job, bool]:
     lock_site(session, job.site_id)
     same = select(Job).where(Job.site_id == job.site_id, col(Job.status).in_(ACTIVE), Job.kind == job.kind)
-    if job.kind in (JobKind.RECHECK, JobKind.RESCAN_POST):
+    if job.kind.is_quick:
         same = same.where(Job.url == job.url)
     if waiting := session.exec(same).first():
         return waiting, False
@@ -85,14 +86,18 @@ def active_jobs(db: Database, account_id: int | None = None, site_id: int | None
     query = query if account_id is None else query.where(Job.account_id == account_id)
     query = query if site_id is None else query.where(Job.site_id == site_id)
     with db.read() as session:
-        return list(session.exec(query.order_by(col(Job.status) != JobStatus.RUNNING, col(Job.id))))
+        return list(session.exec(query.order_by(*_IN_TURN)))
 
 
 def runnable_jobs(db: Database) -> list[Job]:
     """Each site's next job, where no live process holds it."""
+    jobs = table_of(Job).c
+    # Asked every second, so it reads only the columns that are needed to hand a job out.
+    query = sa.select(jobs.id, jobs.site_id, jobs.kind, jobs.runner, jobs.heartbeat_at)
     first: dict[int, Job] = {}
-    for job in active_jobs(db):
-        first.setdefault(job.site_id, job)
+    with db.read() as session:
+        for job in run(session, query.where(jobs.status.in_(ACTIVE)).order_by(*_IN_TURN)):
+            first.setdefault(job.site_id, job)
     return [job for job in first.values() if not is_held(job)]
 
 
@@ -121,7 +126,7 @@ def _end(session: Session, job: Job, status: JobStatus) -> None:
     was_running = job.status is JobStatus.RUNNING
     job.status, job.finished_at, job.runner = status, now(), None
     site = lock_site(session, job.site_id)
-    if status is JobStatus.CANCELLED and job.kind is JobKind.CARRY_OVER:
+    if status is not JobStatus.COMPLETED and job.kind is JobKind.CARRY_OVER:
         site.awaits_quota = False  # or the next tick would start it again
     if not was_running:
         return
@@ -129,7 +134,7 @@ def _end(session: Session, job: Job, status: JobStatus) -> None:
     if job.finished_tasks and not job.crawled:
         link_totals.recount(session, site.id)
     site.counts = link_totals.status_counts(session, site.id)
-    if status is JobStatus.COMPLETED and job.kind in (JobKind.SCAN, JobKind.CARRY_OVER):
+    if status is JobStatus.COMPLETED and not job.kind.is_quick:
         session.add(Snapshot(site_id=site.id, counts=site.counts))
         if job.kind is JobKind.SCAN:
             site.last_scan_at = job.finished_at

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from brokenly.model.findings import DueLink
-from brokenly.model.jobs import JobKind, JobStatus
+from brokenly.model.jobs import JobStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.plans import Usage
 from brokenly.rules.calendar import cycle_of
@@ -84,7 +84,7 @@ def carry_over(claim: Claim) -> tuple[int, bool]:
         job.carried_over = session.scalar(sa.select(sa.func.count()).where(*_left_to(job))) or 0
         cap = job.scan_options.max_checks
         by_plan = job.carried_over > 0 and (cap is None or job.links_admitted < cap)
-        if by_plan or job.kind in (JobKind.SCAN, JobKind.CARRY_OVER):
+        if by_plan or not job.kind.is_quick:
             run(session, _sites.update().where(_sites.c.id == job.site_id).values(awaits_quota=by_plan))
         return job.carried_over, by_plan
 
@@ -129,7 +129,7 @@ def _left_to(job: Job) -> list[Any]:
 def _room(session: Session, account: Account, job: Job, started: datetime) -> int | None:
     if account.plan_checks is None:
         return None
-    if job.kind in (JobKind.RECHECK, JobKind.RESCAN_POST):
+    if job.kind.is_quick:
         # Someone is waiting for these few, so they do not queue behind carried-over links.
         return account.plan_checks - sum(_spent(session, account.id, started).values())
     return _shares(session, account, started, job).get(job.site_id, 0)

@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from brokenly.model.errors import NotFound
 from brokenly.store.database import Database, run
-from brokenly.store.link_lists import ListedLink, with_appearances
+from brokenly.store.link_lists import LinkFilter, ListedLink, each_link, with_appearances
 from brokenly.store.tables.columns import MAX_ID, table_of, url_hash
 from brokenly.store.tables.links import Change, Check, Link
 from brokenly.store.tables.sites import Page
@@ -30,6 +30,13 @@ def link_at(db: Database, site_id: int, url: str) -> ListedLink:
     if not found:
         raise NotFound(f"{url} is not one of the site's links. Give it exactly as a scan lists it.")
     return found[0]
+
+
+def links_read_by(db: Database, site_id: int, job_id: int) -> list[ListedLink]:
+    """The affiliate links on the posts that a job was the last to read."""
+    with db.read() as session:
+        posts = list(session.exec(select(Page.id).where(Page.site_id == site_id, Page.seen_job_id == job_id)))
+    return [link for post in posts for link in each_link(db, site_id, LinkFilter(page_id=post))]
 
 
 def get_page(db: Database, site_id: int, page_id: int) -> Page:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
+from sqlmodel import Session
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.store.database import Database
@@ -28,9 +29,7 @@ def open_database(address: str) -> Database:
 
 def migrate(database: Database) -> None:
     with database.read() as session:
-        stored = None
-        if sa.inspect(session.connection()).has_table("alembic_version"):
-            stored = session.scalar(sa.text("SELECT version_num FROM alembic_version"))
+        stored = stored_revision(session)
     if stored == revisions()[-1]:
         return
     if stored and stored not in revisions():
@@ -42,8 +41,20 @@ def migrate(database: Database) -> None:
 
     with database.write() as session:
         if database.is_postgres:
-            session.scalar(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
+            lock_schema(session)
         command.upgrade(alembic_config(session.connection()), "head")
+
+
+def stored_revision(session: Session) -> str | None:
+    if not sa.inspect(session.connection()).has_table("alembic_version"):
+        return None
+    revision: str | None = session.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
+def lock_schema(session: Session) -> None:
+    """Processes that start together on PostgreSQL change its tables one at a time."""
+    session.scalar(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
 
 
 def alembic_config(connection: sa.Connection) -> "Config":

@@ -99,3 +99,12 @@ class Task(SQLModel, table=True):
     second_cache_status: str | None = text(default=None)
     second_response_time: int | None = None
     completed_at: datetime = stamp()
+
+
+class HostTurn(SQLModel, table=True):
+    """When a host may next be asked, by any process."""
+
+    __tablename__ = "host_turn"
+
+    host: str = Field(primary_key=True)
+    next_at: float = Field(sa_type=sa.Double)  # seconds since 1970

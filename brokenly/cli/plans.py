@@ -1,0 +1,97 @@
+"""`brokenly plan` and `brokenly account`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from brokenly.cli import options as o
+from brokenly.cli.session import Session, open_session, write_bytes
+from brokenly.model.errors import InvalidInput
+from brokenly.model.plans import PRESETS, Plan
+from brokenly.model.schedule import Period
+
+app = Typer(help="How many links an account may check.", no_args_is_help=True)
+accounts = Typer(help="Accounts, each with its own sites, users and plan.", no_args_is_help=True)
+
+
+@app.command("set")
+def set_plan(
+    preset: Annotated[str | None, Argument(help=f"One of: {', '.join(PRESETS)}.")] = None,
+    checks: Annotated[int | None, Option(min=0, max=1_000_000_000, metavar="N", help="Link checks.")] = None,
+    per: Annotated[Period | None, Option(case_sensitive=False, help="The length of a cycle.")] = None,
+    time_zone: Annotated[str | None, Option(metavar="ZONE", help="Where cycles turn at midnight.")] = None,
+    account: o.AccountName = None,
+) -> None:
+    """Choose a preset, or give --checks and --per."""
+    from brokenly.rules.calendar import check_zone
+    from brokenly.store import accounts as stored
+
+    zone = time_zone and check_zone(time_zone)
+    plan = None if zone and (preset, checks, per) == (None, None, None) else _chosen(preset, checks, per)
+    session = open_session(account)
+    if plan:
+        stored.set_plan(session.db, session.account.id, plan)
+    if zone:
+        stored.set_time_zone(session.db, session.account.id, zone)
+    _show(session, o.Format.TEXT)
+
+
+@app.command()
+def show(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None) -> None:
+    """Show the plan, and what is left of this cycle."""
+    _show(open_session(account), output)
+
+
+@accounts.command("add")
+def add_account(name: str) -> None:
+    """Make an account. Other commands act on it when given --account NAME."""
+    from brokenly.store.accounts import add_account
+
+    if not 0 < len(name.strip()) <= 100 or not name.isprintable():
+        raise InvalidInput("An account's name is 1 to 100 printable characters.")
+    print(f"Added the account {add_account(open_session().db, name.strip().lower()).name}.")
+
+
+@accounts.command("list")
+def list_accounts() -> None:
+    """List the accounts and their plans."""
+    from brokenly.store.accounts import list_accounts
+
+    for account in list_accounts(open_session().db):
+        print(f"{account.name:24}  {account.plan}")
+
+
+def _chosen(preset: str | None, checks: int | None, per: Period | None) -> Plan:
+    if preset and checks is None and per is None:
+        if plan := PRESETS.get(preset.strip().lower()):
+            return plan
+        raise InvalidInput(f"There is no plan named {preset!r}. The presets are: {', '.join(PRESETS)}.")
+    if preset or checks is None or per is None:
+        raise InvalidInput("Give either a preset's name, or both --checks N and --per day|week|month.")
+    return Plan(checks, per)
+
+
+def _show(session: Session, output: o.Format) -> None:
+    from brokenly.report.tabular import records_as
+    from brokenly.store.ledger import usage
+
+    spent = usage(session.db, session.account.id)
+    if output is not o.Format.TEXT:
+        record = {
+            "plan": spent.plan.name,
+            "period": spent.plan.period,
+            "limit": spent.plan.checks,
+            "used": spent.used,
+            "remaining": spent.remaining,
+            "carried_over": spent.carried_over,
+            "resets_at": spent.resets_at,
+            "pages_crawled": spent.pages_crawled,
+        }
+        write_bytes(records_as(output, record))
+        return
+    print(f"Plan          {spent.plan}")
+    print(f"Used          {spent.used:,} this {spent.plan.period}")
+    if spent.remaining is not None:
+        print(f"Remaining     {spent.remaining:,}")
+        print(f"Carried over  {spent.carried_over:,}")
+    print(f"Resets        {spent.resets_at:%Y-%m-%d %H:%M} UTC")

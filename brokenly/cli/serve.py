@@ -1,0 +1,61 @@
+"""`brokenly serve`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from brokenly.cli import options as o
+from brokenly.cli.session import open_session, run_async
+from brokenly.model.errors import InvalidInput
+
+
+def serve(
+    host: o.Host = "127.0.0.1",
+    port: o.Port = 8000,
+    with_worker: Annotated[bool, Option("--worker/--no-worker", help="Run jobs in this process too.")] = True,
+) -> None:
+    """Run the web, the scheduler and the jobs."""
+    from brokenly.service.access import setup_path
+    from brokenly.service.background import unattended
+    from brokenly.service.logs import start_logging
+    from brokenly.service.workshop import open_workshop
+    from brokenly.web import server
+    from brokenly.web.app import create_app
+
+    start_logging()
+    settings, db, _ = open_session()
+    listener = server.listen(host, port)
+    if not settings.base_url:
+        settings = settings.model_copy(update={"base_url": server.address_of(listener)})
+    app = create_app(db, settings)
+    print(f"Brokenly is at {server.address_of(listener)}", flush=True)
+    if path := setup_path(db):
+        print(f"Make the first user at this one-time address: {settings.link_to(path)}", flush=True)
+    run_async(server.serve(app, listener, unattended(open_workshop(db, settings), with_worker)))
+
+
+def worker() -> None:
+    """Run jobs from a PostgreSQL database. Any number may run, on any machines."""
+    from brokenly.service.background import unattended
+    from brokenly.service.logs import start_logging
+    from brokenly.service.signals import until_signal
+    from brokenly.service.workshop import open_workshop
+
+    start_logging()
+    settings, db, _ = open_session()
+    if not db.is_postgres:
+        raise InvalidInput(
+            "Workers need a PostgreSQL DATABASE_URL. On SQLite, `brokenly serve` runs the jobs."
+        )
+    print("The worker is running.", flush=True)
+    run_async(until_signal(unattended(open_workshop(db, settings), take_jobs=True)))
+
+
+def migrate() -> None:
+    """Create or upgrade the database's tables. Every other command does this too, when it must."""
+    from brokenly.store.workers import prepare_queue
+
+    db = open_session().db
+    if db.is_postgres:
+        prepare_queue(db)
+    print(f"The database at {db} is ready.")

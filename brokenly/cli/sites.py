@@ -1,0 +1,180 @@
+"""`brokenly site`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from brokenly.cli import options as o
+from brokenly.cli.session import open_session, open_site, write_bytes
+from brokenly.model.errors import InvalidInput
+from brokenly.model.schedule import DigestFrequency, Interval
+
+app = typer.Typer(help="The sites that are watched.", no_args_is_help=True)
+_INTERVALS: dict[str, Interval | None] = {interval.value: interval for interval in Interval}
+_INTERVALS |= {"daily": Interval.EVERY_24_HOURS, "never": None}
+
+
+@app.command("add", help="Watch a site. Its first scan starts once `brokenly serve` or a worker runs.")
+@app.command("set", help="Change a site's schedule, recipients or scan options.")
+def add_or_set(
+    context: typer.Context,
+    name: o.SiteName,
+    every: Annotated[str | None, Option(metavar="|".join(_INTERVALS), help="[default: weekly]")] = None,
+    paused: Annotated[bool | None, Option("--pause/--resume", help="Stop scanning, or go on.")] = None,
+    notify: Annotated[
+        list[str] | None, Option(metavar="ADDRESS", help="Mail this address. Repeatable.")
+    ] = None,
+    digest: Annotated[DigestFrequency, Option(help="For the addresses given.")] = DigestFrequency.WEEKLY,
+    time_zone: Annotated[str | None, Option(metavar="ZONE", help="For the addresses given.")] = None,
+    use_sitemap: o.UseSitemap = None,
+    find_links: o.FindLinks = None,
+    max_pages: o.MaxPages = None,
+    concurrency: o.Concurrency = None,
+    include: o.Include = None,
+    exclude: o.Exclude = None,
+    patterns: o.Patterns = None,
+    clicks: o.ClickMode = None,
+    max_checks: o.MaxChecks = None,
+    per_host: o.PerHost = None,
+    host_delay: o.HostDelay = None,
+    connections: o.Connections = None,
+    timeout: o.Timeout = None,
+    all_links: o.AllLinks = None,
+    sections: o.Sections = None,
+    crawl_error_pages: o.CrawlErrorPages = None,
+    warm_cache: o.WarmCache = None,
+    account: o.AccountName = None,
+) -> None:
+    changes = o.given_options(locals())
+    from brokenly.rules.calendar import check_zone
+    from brokenly.rules.options import merged_options
+    from brokenly.service import listeners, sites
+
+    # Everything is checked before anything is stored.
+    if every and every.lower() not in _INTERVALS:
+        raise InvalidInput(f"--every takes one of: {', '.join(_INTERVALS)}.")
+    merged_options({}, changes)
+    addresses = [listeners.check_address(address) for address in notify or ()]
+    zone = check_zone(time_zone) if time_zone else None
+
+    _, db, owner = open_session(account)
+    adding = context.info_name == "add"
+    site = (
+        sites.add_site(db, owner.id, name, by_operator=True)[0]
+        if adding
+        else sites.site_named(db, owner.id, name)
+    )
+    site = sites.set_options(db, site, changes)
+    for address in addresses:
+        listeners.add_recipient(db, site, address, zone, digest)
+    kept = site.interval or (sites.DEFAULT_INTERVAL if adding else None)
+    interval = _INTERVALS[every.lower()] if every else kept
+    site = sites.set_schedule(db, site, interval, site.paused if paused is None else paused)
+    if adding:
+        sites.scan_at_next_tick(db, site)
+    told = f" Mail goes to {', '.join(addresses)}." if addresses else ""
+    print(f"{site.domain}: {sites.schedule_of(site)}.{told}")
+
+
+@app.command("list")
+def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None) -> None:
+    """List the sites, with their problems and schedules."""
+    from brokenly.report.site_report import problems_in
+    from brokenly.report.tabular import records_as
+    from brokenly.report.wording import counted
+    from brokenly.service.sites import schedule_of
+    from brokenly.store import sites
+
+    _, db, owner = open_session(account)
+    found, _ = sites.list_sites(db, owner.id)
+    if output is not o.Format.TEXT:
+        columns = ("id", "domain", "interval", "paused", "last_scan_at", "next_scan_at")
+        records = [
+            {name: getattr(site, name) for name in columns}
+            | {"links": sum(site.counts.values()), "problems": problems_in(site.counts)}
+            for site in found
+        ]
+        write_bytes(records_as(output, records))
+        return
+    for site in found:
+        state = (
+            f"{counted(problems_in(site.counts), 'problem')} in {counted(sum(site.counts.values()), 'link')}"
+        )
+        print(
+            f"{site.domain:32}  {state if site.last_scan_at else 'not scanned yet':30}  {schedule_of(site)}"
+        )
+    if not found:
+        print("No sites yet. Add one with: brokenly site add myblog.com")
+
+
+@app.command()
+def report(name: o.SiteName, output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None) -> None:
+    """Print what is known of a site, without scanning it."""
+    from brokenly.cli.foreground import print_report
+    from brokenly.report.site_report import SiteReport
+    from brokenly.store.jobs import last_scan
+
+    session, site = open_site(name, account)
+    if not (job := last_scan(session.db, site.id, ended=True)):
+        raise InvalidInput(f"{site.domain} has not been scanned yet.")
+    known = SiteReport.of(session.db, site, job)
+    print_report(known, output)
+    raise typer.Exit(int(known.has_problems))
+
+
+@app.command()
+def share(
+    name: o.SiteName,
+    revoke: Annotated[bool, Option("--revoke", help="Make the link stop working.")] = False,
+    account: o.AccountName = None,
+) -> None:
+    """Print the address of a read-only status page, for a client."""
+    from brokenly.service import sites
+
+    session, site = open_site(name, account)
+    if revoke:
+        sites.unshare(session.db, site)
+        print(f"{site.domain} is no longer shared.")
+    else:
+        print(session.settings.link_to(f"/share/{sites.share(session.db, site)}"))
+
+
+@app.command()
+def ids(
+    name: o.SiteName,
+    scope: Annotated[str | None, typer.Argument(help="A store or network, as listed.")] = None,
+    own: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="With none, it is learnt again.")
+    ] = None,
+    account: o.AccountName = None,
+) -> None:
+    """List the publisher IDs that a site uses, or say which are yours."""
+    from brokenly.report.wording import counted, printable
+    from brokenly.store import audits
+
+    session, site = open_site(name, account)
+    if scope:
+        scope = scope.strip().lower().removeprefix("www.")
+        others = {key: value for key, value in site.corrected_ids.items() if key != scope}
+        site = audits.correct_ids(session.db, site.id, others | ({scope: own} if own else {}))
+    for use in sorted(audits.id_uses(session.db, site.id), key=lambda use: (use.scope, -use.links)):
+        is_own = use.publisher_id.lower() in map(str.lower, site.own_ids.get(use.scope, ()))
+        line = f"{use.scope:24}  {use.publisher_id:24}  {counted(use.links, 'link'):12}"
+        print(printable(f"{line}  {'yours' if is_own else 'not yours'}"))
+
+
+@app.command()
+def remove(
+    name: o.SiteName,
+    yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
+    account: o.AccountName = None,
+) -> None:
+    """Delete a site, with its links and history."""
+    from brokenly.store.sites import delete_site
+
+    session, site = open_site(name, account)
+    if not yes:
+        typer.confirm(f"Delete {site.domain} and all of its history?", abort=True)
+    delete_site(session.db, site.id)
+    print(f"Deleted {site.domain}.")

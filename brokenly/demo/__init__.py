@@ -1,0 +1,1 @@
+"""A small blog and its shops on loopback, to try Brokenly on."""

@@ -1,0 +1,57 @@
+"""Figures for monitoring. They are read from the database, so they cover every process."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from brokenly.model.jobs import ACTIVE, JobKind, JobStatus
+from brokenly.model.links import LinkKind
+from brokenly.model.verdict import Status
+from brokenly.rules.urls import bare_host
+from brokenly.store.database import Database, run
+from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.links import Link
+from brokenly.store.tables.sites import Site
+
+RECENT = timedelta(hours=24)
+HOSTS_NAMED = 50
+J, L, S = table_of(Job).c, table_of(Link).c, table_of(Site).c
+
+
+@dataclass(frozen=True, slots=True)
+class Gauges:
+    unfinished: dict[JobStatus, int]
+    longest_wait: float  # seconds, of a job that has not started
+    recent_jobs: list[tuple[JobKind, JobStatus, float]]  # with the seconds that each took
+    verdicts: Counter[str]
+    blocked: dict[str, int]
+
+
+def read_gauges(db: Database) -> Gauges:
+    active = sa.select(J.status, sa.func.count()).where(J.status.in_(ACTIVE)).group_by(J.status)
+    ended = sa.select(J.kind, J.status, J.started_at, J.finished_at)
+    ended = ended.where(J.finished_at > now() - RECENT, J.started_at.is_not(None))
+    verdicts: Counter[str] = Counter()
+    blocked: Counter[str] = Counter()
+    with db.read() as session:
+        for site_id, counts in run(session, sa.select(S.id, S.counts)).all():
+            verdicts.update(counts)
+            if counts.get(Status.BLOCKED):
+                walls = (L.site_id == site_id, L.kind == LinkKind.AFFILIATE, L.status == Status.BLOCKED)
+                blocked.update(
+                    map(bare_host, session.scalars(sa.select(L.final_url).where(*walls, L.posts > 0)))
+                )
+        oldest = session.scalar(sa.select(sa.func.min(J.created_at)).where(J.status == JobStatus.CREATED))
+        return Gauges(
+            dict.fromkeys(ACTIVE, 0) | dict(run(session, active).all()),
+            (now() - oldest).total_seconds() if oldest else 0,
+            [
+                (kind, status, (end - start).total_seconds())
+                for kind, status, start, end in run(session, ended)
+            ],
+            verdicts,
+            dict(blocked.most_common(HOSTS_NAMED)),
+        )

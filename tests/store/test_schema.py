@@ -1,0 +1,52 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlmodel import SQLModel
+
+from brokenly.model.errors import BrokenlyError
+from brokenly.store.schema import migrate, open_database
+
+
+@pytest.mark.both_databases
+def test_the_migrations_make_the_tables_that_the_code_uses(db):
+    with db.read() as session:
+        assert compare_metadata(MigrationContext.configure(session.connection()), SQLModel.metadata) == []
+
+
+def test_a_database_from_a_newer_version_is_refused(db):
+    with db.write() as session:
+        session.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(BrokenlyError, match="newer Brokenly"):
+        migrate(db)
+
+
+@pytest.mark.both_databases
+def test_processes_that_start_together_on_an_empty_database_all_succeed(db, command):
+    with db.write() as session:
+        SQLModel.metadata.drop_all(session.connection())
+        session.execute(sa.text("DROP TABLE alembic_version"))
+    with ThreadPoolExecutor(3) as threads:
+        ended = list(threads.map(lambda _: command("migrate"), range(3)))
+    assert [(run.returncode, run.stderr) for run in ended] == [(0, "")] * 3
+
+
+def test_the_database_file_is_private(tmp_path):
+    open_database(f"sqlite:///{tmp_path}/new/folder/brokenly.db").close()
+    assert (tmp_path / "new/folder/brokenly.db").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [
+        ("mysql://host/name", "must look like"),
+        ("brokenly.db", "must look like"),
+        ("postgres://anna:hunter2@/name?host=/no/such/folder&password=hunter2", "Cannot use the database"),
+    ],
+)
+def test_an_unusable_address_is_named_without_its_password(address, cause):
+    with pytest.raises(BrokenlyError, match=cause) as raised:
+        open_database(address)
+    assert "hunter2" not in str(raised.value)
