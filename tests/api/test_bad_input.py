@@ -62,6 +62,10 @@ def test_a_bad_body_names_its_field_and_changes_nothing(api):
     assert data(api.get("/sites"))["total"] == 0
 
 
+def test_an_empty_body_is_told_what_it_lacks(api):
+    assert "domain" in error(api.post("/jobs"), 400)["message"]
+
+
 def test_a_bad_parameter_is_named(api):
     api.post("/sites", json=SITE)
     for path, query, field in QUERIES:

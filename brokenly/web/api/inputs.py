@@ -35,8 +35,11 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 def parse_body(model: type[BaseModel], body: bytes) -> BaseModel:
     """JSON whatever the Content-Type says, since `curl -d` calls it a form. The parser bounds nesting."""
+    if not body:
+        required = ", ".join(name for name, field in model.model_fields.items() if field.is_required())
+        raise InvalidInput(f"it is empty. Give a JSON object with {required or 'what is to change'}.", "body")
     try:
-        return model.model_validate_json(body.removeprefix(BOM_UTF8).strip() or b"{}", strict=True)
+        return model.model_validate_json(body.removeprefix(BOM_UTF8), strict=True)
     except ValidationError as error:
         raise _first_fault(error) from None
 
