@@ -27,10 +27,10 @@ def changes_alert(site: Site, site_page: str, news: News) -> Alert:
         return f"It led to {news.moved_from.get(link.id)} and now leads to {link.final_url}"
 
     sections = [
-        section("New problems", site_page, news.broke),
+        section("New problems", site_page, news.broke, status="problems"),
         section("Now on a different page", site_page, news.moved, move),
-        section("Working again", site_page, news.recovered, lambda _: ""),
-        section("Problems in other links", site_page, news.ordinary, kind="other"),
+        section("Working again", site_page, news.recovered, lambda _: "", status="healthy", sort="newest"),
+        section("Problems in other links", site_page, news.ordinary, kind="other", status="problems"),
     ]
     parts = [
         (news.broke, counted(news.broke.total, "new problem")),

@@ -19,8 +19,8 @@ def has_something_to_say(found: Findings) -> bool:
 
 def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Content:
     sections = [
-        section("New problems", site_page, found.new),
-        section("Still open", site_page, found.still_open),
+        section("New problems", site_page, found.new, status="problems"),
+        section("Still open", site_page, found.still_open, status="problems"),
         *(
             section(
                 f"Commission warning: {WARNING_TEXT[code][0]}",
@@ -32,9 +32,9 @@ def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Co
             for code, links in found.warnings.items()
         ),
         _unmarked_posts(site_page, found),
-        section("Fixed", site_page, found.fixed, lambda _: ""),
-        section("Could not verify", site_page, found.unverified),
-        section("Problems in other links", site_page, found.ordinary, kind="other"),
+        section("Fixed", site_page, found.fixed, lambda _: "", status="healthy", sort="newest"),
+        section("Could not verify", site_page, found.unverified, status="unverified"),
+        section("Problems in other links", site_page, found.ordinary, kind="other", status="problems"),
     ]
     notes = _notes(found)
     headline = ", ".join(_news(found)[:3]) or (
@@ -91,7 +91,7 @@ def _notes(found: Findings) -> list[Note]:
 
 
 def _title_of(code: str) -> str | None:
-    if code.startswith("amazon"):
+    if code.startswith(("amazon", "api")):
         return "Trouble checking Amazon links"
     return {"mass_failure": "These results may be wrong", "backed_off": "A host refused checks"}.get(code)
 
@@ -100,7 +100,7 @@ def _unmarked_posts(site_page: str, found: Findings) -> Section:
     code = AuditWarning.MISSING_SPONSORED
     label, advice = WARNING_TEXT[code]
     posts = [post(each.url, each.title, counted(each.links, "link")) for each in found.unmarked_posts]
-    rest = f"{site_page}/links?warning={code}"
+    rest = f"{site_page}/links?view=post&warning={code}"
     return Section(
         f"Posts with links {label.lower()}", found.unmarked_total, rest, posts=posts, advice=advice
     )

@@ -48,6 +48,7 @@ class Entry:
     message: str
     links: list[ShownLink]
     more_links: int
+    rest: str  # where all of its links are
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,8 +101,8 @@ def section(
     **filters: str,
 ) -> Section:
     """With `advice`, which holds for all its links, they are listed with no status or message."""
-    entries = [_entry(item, site_page, None if advice else describe) for item in listing.items]
-    rest = f"{site_page}/links?{urlencode(filters)}".removesuffix("?")
+    rest = f"{site_page}/links?{urlencode(filters | {'muted': 'no'})}"
+    entries = [_entry(item, site_page, rest, None if advice else describe) for item in listing.items]
     return Section(title, listing.total, rest, entries, advice=advice)
 
 
@@ -109,11 +110,11 @@ def post(url: str, title: str, *notes: str) -> Post:
     return Post(url, _short(title or url, 100), ", ".join(filter(None, notes)))
 
 
-def _entry(item: Item, site_page: str, describe: Callable[[Link], str] | None) -> Entry:
+def _entry(item: Item, site_page: str, rest: str, describe: Callable[[Link], str] | None) -> Entry:
     link = item.links[0].link
     shown = [_shown(listed, site_page, POSTS_SHOWN if item.size == 1 else 1) for listed in item.links]
     if not describe:
-        return Entry("", "unsure", "", "", shown, 0)
+        return Entry("", "unsure", "", "", shown, 0, rest)
     label, since = link.status.label, link.conclusive_since
     if link.status.is_problem and since and datetime.now(UTC) - since > timedelta(hours=1):
         label += f" for {lasting(since)}"
@@ -123,7 +124,8 @@ def _entry(item: Item, site_page: str, describe: Callable[[Link], str] | None) -
         route = f" to {link.shop}" if link.shop else ""
         route += f" through {network_name(link.network)}" if link.network else ""
         heading = f"{counted(item.size, 'link')}{route}, on {counted(item.posts, 'post')}"
-    return Entry(label, tone, heading, describe(link), shown, item.size - len(shown))
+        rest += "&" + urlencode({"shop": link.shop} if link.shop else {"network": link.network or ""})
+    return Entry(label, tone, heading, describe(link), shown, item.size - len(shown), rest)
 
 
 def _shown(listed: ListedLink, site_page: str, most: int) -> ShownLink:
@@ -140,7 +142,7 @@ def _shown(listed: ListedLink, site_page: str, most: int) -> ShownLink:
         for a in list(first.values())[:most]
     ]
     page = f"{site_page}/links/{listed.link.id}"
-    return ShownLink(_short(listed.link.url, 200), page, posts, len(first) - len(posts))
+    return ShownLink(_short(listed.link.url, 500), page, posts, len(first) - len(posts))
 
 
 def _short(text: str, most: int) -> str:

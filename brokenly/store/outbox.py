@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import col, select
+from sqlmodel import select
 
 from brokenly.store.database import Database, run, update_each
 from brokenly.store.tables.columns import now, table_of
