@@ -186,3 +186,9 @@ def test_unsubscribing_stops_queued_mail_too_and_may_be_repeated(blog, closed_ma
     blog.tick()
     recipient, site = listeners.subscription(blog.db, blog.owner.token)
     assert (blog.backlog, recipient.next_digest_at, site.id) == ((0, None), None, blog.site.id)
+
+
+def test_mail_goes_with_no_sender_set(blog, mailbox):
+    blog.settings = blog.settings.model_copy(update={"mail_from": None})
+    blog.tick()
+    assert mailbox.mails[0]["from"] == "Brokenly <brokenly@localhost>"

@@ -156,3 +156,9 @@ def test_the_command_says_why_it_could_not_send_and_keeps_the_mail(blog, closed_
     closed_mailbox.open()
     sent = command("digest", "--send")
     assert (sent.returncode, len(closed_mailbox.mails), blog.backlog) == (0, 2, (0, None))
+
+
+def test_the_digest_repeats_an_amazon_notice_but_not_a_crawl_detail(blog):
+    blog.job(notices=[{"code": code, "message": f"About {code}."} for code in ("amazon_api", "no_sitemap")])
+    text = blog.preview().text
+    assert "About amazon_api." in text and "no_sitemap" not in text
