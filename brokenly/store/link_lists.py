@@ -6,13 +6,14 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
 from sqlmodel import Session
 
 from brokenly.model.links import LinkKind, Section
 from brokenly.model.verdict import AuditWarning, Status
 from brokenly.store.database import Database, in_chunks, run
 from brokenly.store.link_totals import current, status_counts
-from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.columns import OutsideText, now, table_of
 from brokenly.store.tables.links import Link, Placement
 from brokenly.store.tables.sites import Page
 
@@ -70,6 +71,28 @@ class ListedLink(NamedTuple):
         return list(dict.fromkeys(appearance.url for appearance in self.appearances))
 
 
+class _AnyCase(sa.sql.functions.FunctionElement[str]):
+    inherit_cache = True
+    type = OutsideText()
+
+
+@compiles(_AnyCase)
+def _lowered(element: _AnyCase, compiler: Any, **options: Any) -> str:
+    return f"lower({compiler.process(element.clauses, **options)})"
+
+
+@compiles(_AnyCase, "sqlite")
+def _as_it_is(element: _AnyCase, compiler: Any, **options: Any) -> str:
+    # Its LIKE ignores case already, and lower() would double the cost of a search.
+    return str(compiler.process(element.clauses, **options))
+
+
+def holds(column: Any, text: str) -> Any:
+    """Whether the column contains the text, in any case."""
+    escaped = text.replace("^", "^^").replace("%", "^%").replace("_", "^_")
+    return _AnyCase(column).like(_AnyCase(sa.literal(f"%{escaped}%", OutsideText())), escape="^")
+
+
 def is_muted() -> Any:
     return L.ignored | (L.snoozed_until.is_not(None) & (L.snoozed_until > now()))
 
@@ -90,7 +113,7 @@ def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
         where.append(L.id.in_(sa.select(P.link_id).where(P.page_id == wanted.page_id)))
     if wanted.search:
         searched = (L.url, L.destination, L.final_url)
-        where.append(sa.or_(*(column.icontains(wanted.search, autoescape=True) for column in searched)))
+        where.append(sa.or_(*(holds(column, wanted.search) for column in searched)))
     return where
 
 
@@ -98,11 +121,18 @@ def list_links(
     db: Database, site_id: int, wanted: LinkFilter, offset: int, limit: int
 ) -> tuple[list[ListedLink], int]:
     """A page of links, and how many there are."""
-    where = matching(site_id, wanted)
-    ids = sa.select(L.id).where(*where).order_by(*_ORDER[wanted.sort]).offset(offset).limit(limit)
     with db.read() as session:
-        total = session.scalar(sa.select(sa.func.count()).where(*where))
-        return with_appearances(session, list(session.scalars(ids))), total or 0
+        ids, total = page_of_ids(session, site_id, wanted, offset, limit)
+        return with_appearances(session, ids), total
+
+
+def page_of_ids(
+    session: Session, site_id: int, wanted: LinkFilter, offset: int, limit: int
+) -> tuple[list[int], int]:
+    where = matching(site_id, wanted)
+    ordered = sa.select(L.id).where(*where).order_by(*_ORDER[wanted.sort])
+    total = session.scalar(sa.select(sa.func.count()).where(*where)) or 0
+    return list(session.scalars(ordered.offset(offset).limit(limit))) if offset < total else [], total
 
 
 def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[ListedLink]:
@@ -135,13 +165,15 @@ def counts(db: Database, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> d
 def warning_counts(db: Database, site_id: int) -> dict[AuditWarning, int]:
     """Links by warning, except that missing_sponsored counts posts."""
     query = sa.select(L.warnings, sa.func.count()).where(*current(site_id), L.warnings != "")
-    bare = sa.select(sa.func.count(P.page_id.distinct())).select_from(_links.join(_placements))
+    bare = sa.exists().where(
+        P.page_id == G.id, P.disclosed == sa.false(), P.link_id == L.id, *current(site_id)
+    )
     found = dict.fromkeys(AuditWarning, 0)
     with db.read() as session:
         for warnings, links in run(session, query.group_by(L.warnings)):
             for code in warnings.split():
                 found[AuditWarning(code)] += links
         if found[AuditWarning.MISSING_SPONSORED]:
-            posts = session.scalar(bare.where(*current(site_id), ~P.disclosed))
+            posts = session.scalar(sa.select(sa.func.count()).where(G.site_id == site_id, bare))
             found[AuditWarning.MISSING_SPONSORED] = posts or 0
     return {warning: number for warning, number in found.items() if number}

@@ -1,20 +1,59 @@
 """The web application."""
 
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from brokenly.settings import Settings
 from brokenly.store.access import has_users
 from brokenly.store.database import Database, StoreUnavailable
-from brokenly.web.headers import SafeHeaders
+from brokenly.web import (
+    account,
+    audit,
+    crawled_pages,
+    jobs,
+    link_lists,
+    one_link,
+    sign_in,
+    site_settings,
+    sites,
+    status,
+    unsubscribe,
+)
+from brokenly.web.api.app import create_api
+from brokenly.web.headers import SAFE_HEADERS, SafeHeaders
+from brokenly.web.rendering import STATIC, web_environment
+from brokenly.web.routing import error_page
+from brokenly.web.visit import Visit
+
+_PAGES = (
+    sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, jobs, account, unsubscribe
+)  # fmt: skip
+_LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 
 
 def create_app(db: Database, settings: Settings, demo_account_id: int | None = None) -> Starlette:
-    app = Starlette(routes=[Route("/healthz", _health)], middleware=[Middleware(SafeHeaders)])
+    """With `demo_account_id`, every visitor is signed in to that account."""
+    middleware = [Middleware(SafeHeaders)]
+    if demo_account_id is not None:  # or any web page could reach it by pointing its own name at loopback
+        middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=_LOOPBACK))
+    app = Starlette(
+        routes=[
+            Route("/healthz", _health),
+            Mount("/static", StaticFiles(directory=STATIC)),
+            Mount("/v1", create_api(db, settings)),
+            *(route for module in _PAGES for route in module.ROUTES),
+        ],
+        middleware=middleware,
+        exception_handlers={HTTPException: _refused, Exception: _crashed},
+    )
     app.state.db, app.state.settings, app.state.demo_account_id = db, settings, demo_account_id
+    app.state.templates = web_environment()
     return app
 
 
@@ -24,3 +63,17 @@ def _health(request: Request) -> Response:
     except StoreUnavailable:
         return PlainTextResponse("The database cannot be reached.\n", 503)
     return PlainTextResponse("ok\n")
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    messages = {404: "There is no such page.", 405: "This address only takes a form. Go back to its page."}
+    response = error_page(Visit(request), error.status_code, messages.get(error.status_code, error.detail))
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _crashed(request: Request, _: Exception) -> Response:
+    response = error_page(Visit(request), 500, "Something went wrong here. The server's log has the details.")
+    response.headers.update(SAFE_HEADERS)  # this answer is sent from outside the middleware
+    return response

@@ -1,0 +1,174 @@
+"""A site's links a screenful at a time: by link, by post and by shop."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from brokenly.model.errors import NotFound
+from brokenly.model.links import LinkKind
+from brokenly.model.verdict import PROBLEMS, Status
+from brokenly.store.database import Database, run
+from brokenly.store.link_lists import Appearance, LinkFilter, matching, page_of_ids
+from brokenly.store.link_queue import IS_TRACKED
+from brokenly.store.link_totals import current
+from brokenly.store.tables.columns import table_of
+from brokenly.store.tables.links import Link, Placement
+from brokenly.store.tables.sites import Page
+
+_links, _placements, _pages = table_of(Link), table_of(Placement), table_of(Page)
+L, P, G = _links.c, _placements.c, _pages.c
+_APPEARANCE = (G.id, G.url, G.title, G.views, P.anchor_text, P.rel, P.section, P.hidden)
+LINKS_OF_A_POST = 5
+
+
+class PlacedLink(NamedTuple):
+    """A link and one of its appearances: a footer link has thousands."""
+
+    link: Link
+    appearance: Appearance | None
+
+
+class PostLinks(NamedTuple):
+    id: int
+    url: str
+    title: str
+    views: int
+    matches: int
+    links: list[PlacedLink]  # the first few, problems first
+
+
+@dataclass(slots=True)
+class ShopLinks:
+    shop: str | None
+    network: str | None
+    statuses: Counter[Status] = field(default_factory=Counter)
+    problem_views: int = 0
+
+    @property
+    def problems(self) -> int:
+        return sum(self.statuses[status] for status in PROBLEMS)
+
+
+def one_link(db: Database, site_id: int, link_id: int) -> Link:
+    with db.read() as session:
+        link = session.get(Link, link_id)
+    if not link or link.site_id != site_id:
+        raise NotFound(f"There is no link {link_id}.")
+    return link
+
+
+def appearances_of(db: Database, link_id: int, offset: int, limit: int) -> tuple[list[Appearance], int]:
+    """The most viewed post first, and how many there are."""
+    placed = sa.select(P.id).join(_pages).where(P.link_id == link_id).order_by(G.views.desc(), P.id)
+    query = sa.select(*_APPEARANCE).join(_pages).where(P.id.in_(placed.offset(offset).limit(limit)))
+    with db.read() as session:
+        total = session.scalar(sa.select(sa.func.count()).where(P.link_id == link_id)) or 0
+        return [Appearance(*row) for row in run(session, query.order_by(G.views.desc(), P.id))], total
+
+
+def by_link(
+    db: Database, site_id: int, wanted: LinkFilter, offset: int, limit: int
+) -> tuple[list[PlacedLink], int]:
+    """Each link with its most viewed post, and how many links there are."""
+    best = sa.select(P.id).join(_pages).where(P.link_id == L.id).order_by(G.views.desc(), P.id).limit(1)
+    if wanted.page_id is not None:
+        best = best.where(P.page_id == wanted.page_id)
+    with db.read() as session:
+        ids, total = page_of_ids(session, site_id, wanted, offset, limit)
+        query = sa.select(_links, best.scalar_subquery().label("placement_id")).where(L.id.in_(ids))
+        links = {row.id: row for row in run(session, query)}
+        placed = _placed(session, [row.placement_id for row in links.values()])
+    return [PlacedLink(links[i], placed.get(links[i].placement_id)) for i in ids if i in links], total
+
+
+def by_post(
+    db: Database, site_id: int, wanted: LinkFilter, offset: int, limit: int
+) -> tuple[list[PostLinks], int]:
+    """The posts that hold matching links, the most viewed first, and how many there are."""
+    where = matching(site_id, wanted)
+    matches = sa.func.count(P.link_id.distinct()).label("matches")
+    held = sa.select(P.page_id, matches).where(P.link_id.in_(sa.select(L.id).where(*where)))
+    if wanted.page_id is not None:
+        held = held.where(P.page_id == wanted.page_id)
+    counted = held.group_by(P.page_id).subquery()
+    ranked = sa.select(G.id, counted.c.matches).join(counted, counted.c.page_id == G.id)
+    with db.read() as session:
+        rows = run(session, ranked.order_by(G.views.desc(), counted.c.matches.desc(), G.id)).all()
+        shown = dict(rows[offset : offset + limit])
+        query = sa.select(G.id, G.url, G.title, G.views).where(G.id.in_(shown))
+        posts = {
+            i: PostLinks(i, url, title, views, shown[i], []) for i, url, title, views in run(session, query)
+        }
+
+        first = sa.select(P.page_id, P.link_id, sa.func.min(P.id).label("placement_id"))
+        on_posts = first.where(P.page_id.in_(shown)).group_by(P.page_id, P.link_id).subquery()
+        is_match = sa.exists().where(L.id == on_posts.c.link_id, *where)
+        tier = sa.select(L.tier).where(L.id == on_posts.c.link_id).scalar_subquery()
+        taken: Counter[int] = Counter()
+        chosen = {}
+        ordered = sa.select(on_posts).where(is_match).order_by(tier, on_posts.c.placement_id)
+        for page_id, link_id, placement_id in run(session, ordered):
+            taken[page_id] += 1
+            if taken[page_id] <= LINKS_OF_A_POST:
+                chosen[placement_id] = link_id
+        links = {row.id: row for row in run(session, sa.select(_links).where(L.id.in_(chosen.values())))}
+        placed = _placed(session, list(chosen))
+    for placement_id, link_id in chosen.items():
+        # A scan may remove a post between two of these reads.
+        if (appearance := placed.get(placement_id)) and appearance.page_id in posts:
+            posts[appearance.page_id].links.append(PlacedLink(links[link_id], appearance))
+    return [posts[page_id] for page_id in shown if page_id in posts], len(rows)
+
+
+def by_shop(db: Database, site_id: int, wanted: LinkFilter) -> list[ShopLinks]:
+    """One entry for each shop on each network, the costliest first."""
+    group = (L.shop, L.network, L.status)
+    query = sa.select(*group, sa.func.count(), sa.func.sum(L.views)).where(*matching(site_id, wanted))
+    shops: dict[tuple[str | None, str | None], ShopLinks] = {}
+    with db.read() as session:
+        for shop, network, status, links, views in run(session, query.group_by(*group)):
+            entry = shops.get((shop, network)) or shops.setdefault((shop, network), ShopLinks(shop, network))
+            entry.statuses[status] = links
+            entry.problem_views += int(views) if status.is_problem else 0
+    return sorted(
+        shops.values(), key=lambda s: (-s.problem_views, -s.problems, -s.statuses.total(), s.shop or "")
+    )
+
+
+def filter_choices(db: Database, site_id: int, kind: LinkKind) -> tuple[Counter[str], Counter[str]]:
+    """How many links each network has, and each shop."""
+    query = sa.select(L.shop, L.network, sa.func.count()).where(*current(site_id, kind))
+    networks: Counter[str] = Counter()
+    shops: Counter[str] = Counter()
+    with db.read() as session:
+        for shop, network, links in run(session, query.group_by(L.shop, L.network)):
+            if network:
+                networks[network] += links
+            if shop:
+                shops[shop] += links
+    return networks, shops
+
+
+def links_by_id(db: Database, site_id: int) -> dict[str, dict[str, int]]:
+    """How many links carry each publisher ID, by scope. Far cheaper than the audit, which counts posts."""
+    query = sa.select(L.id_scope, L.publisher_id, sa.func.count())
+    query = query.where(*current(site_id), L.id_scope.is_not(None), L.publisher_id.is_not(None))
+    found: dict[str, dict[str, int]] = {}
+    with db.read() as session:
+        for scope, publisher_id, links in run(session, query.group_by(L.id_scope, L.publisher_id)):
+            found.setdefault(scope, {})[publisher_id] = links
+    return found
+
+
+def _placed(session: Any, placement_ids: list[int]) -> dict[int, Appearance]:
+    query = sa.select(P.id, *_APPEARANCE).join(_pages).where(P.id.in_(placement_ids))
+    return {placement_id: Appearance(*rest) for placement_id, *rest in run(session, query)}
+
+
+def waiting_links(db: Database, site_id: int) -> int:
+    """Those that are due and not yet paid for. The job's own count goes stale as later cycles turn."""
+    waiting = (L.site_id == site_id, L.charge_id.is_(None), L.due_since.is_not(None), IS_TRACKED)
+    with db.read() as session:
+        return session.scalar(sa.select(sa.func.count()).where(*waiting)) or 0

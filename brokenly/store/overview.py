@@ -1,0 +1,56 @@
+"""The latest of many sites at once, in one query each."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from brokenly.model.jobs import JobKind
+from brokenly.store.database import Database, run
+from brokenly.store.tables.columns import table_of
+from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.sites import Site, Snapshot
+
+_snapshots, _sites, _jobs = table_of(Snapshot), table_of(Site), table_of(Job)
+S, J = _snapshots.c, _jobs.c
+
+
+class Counted(NamedTuple):
+    at: datetime
+    counts: dict[str, int]
+
+
+def latest_counts(db: Database, site_ids: Sequence[int], most: int) -> dict[int, list[Counted]]:
+    """Each site's last few snapshots, oldest first."""
+    own = _snapshots.alias().c
+    newest = sa.select(own.id).where(own.site_id == _sites.c.id).order_by(own.at.desc()).limit(most)
+    query = sa.select(S.site_id, S.at, S.counts).select_from(_sites.join(_snapshots, S.id.in_(newest)))
+    found: dict[int, list[Counted]] = {site_id: [] for site_id in site_ids}
+    with db.read() as session:
+        for site_id, at, counts in run(session, query.where(_sites.c.id.in_(site_ids)).order_by(S.at)):
+            found[site_id].append(Counted(at, counts))
+    return found
+
+
+def last_scans(db: Database, site_ids: Sequence[int]) -> dict[int, Job]:
+    newest = sa.select(J.id).where(J.site_id == _sites.c.id, J.kind == JobKind.SCAN).order_by(J.id.desc())
+    ids = sa.select(newest.limit(1).scalar_subquery()).where(_sites.c.id.in_(site_ids))
+    with db.read() as session:
+        query = select(Job).where(col(Job.id).in_([job_id for job_id in session.scalars(ids) if job_id]))
+        return {job.site_id: job for job in session.exec(query)}
+
+
+def last_job_on(db: Database, site_id: int, url: str) -> Job | None:
+    """The latest recheck of this link, or rescan of this post."""
+    query = select(Job).where(Job.site_id == site_id, Job.url == url)
+    query = query.where(col(Job.kind).in_((JobKind.RECHECK, JobKind.RESCAN_POST)))
+    with db.read() as session:
+        return session.exec(query.order_by(col(Job.id).desc()).limit(1)).first()
+
+
+def domains(db: Database, account_id: int) -> dict[int, str]:
+    query = sa.select(_sites.c.id, _sites.c.domain).where(_sites.c.account_id == account_id)
+    with db.read() as session:
+        return dict(run(session, query.order_by(_sites.c.domain)).all())

@@ -1,0 +1,97 @@
+"""The account's page: its plan and usage, and its settings."""
+
+from typing import Any
+
+from starlette.responses import Response
+from starlette.routing import Route
+
+from brokenly.model.errors import Conflict, InvalidInput
+from brokenly.rules.calendar import check_zone
+from brokenly.service import access, outbox, tokens
+from brokenly.store import accounts, ledger
+from brokenly.web.routing import Handler, get, post
+from brokenly.web.sections import Section
+from brokenly.web.sign_in import new_password
+from brokenly.web.visit import Visit
+
+CHARGES_SHOWN = 15
+
+
+def _plan(visit: Visit) -> dict[str, Any]:
+    return {
+        "usage": ledger.usage(visit.db, visit.account.id),
+        "charges": ledger.recent_charges(visit.db, visit.account.id, CHARGES_SHOWN),
+    }
+
+
+def _mail(visit: Visit) -> dict[str, Any]:
+    waiting, last_error = outbox.backlog(visit.db, visit.account.id)
+    return {"waiting": waiting, "last_error": last_error}
+
+
+SECTIONS = [
+    Section("plan", "Plan and usage", "Every look at a link is one check. Retries and hops are free.", _plan),
+    Section("mail", "Mail", "Digests and alerts go out through your own mail server.", _mail),
+    Section("timezone", "Time zone", "Times are shown in it, and the plan's cycle turns at its midnight."),
+    Section(
+        "tokens",
+        "API tokens",
+        "A token opens this account's API, under /v1.",
+        lambda visit: {"tokens": tokens.list_tokens(visit.db, visit.account.id)},
+    ),
+    Section(
+        "password",
+        "Password",
+        "Changing it signs you out everywhere else.",
+        lambda _: {"shortest": access.SHORTEST_PASSWORD},
+    ),
+]
+
+
+def account_page(visit: Visit, new_token: str | None = None) -> Response:
+    sections = [(section, section.load(visit)) for section in SECTIONS]
+    return visit.render("account.html", sections=sections, new_token=new_token)
+
+
+def saved(visit: Visit, section: str, flash: str = "Saved.") -> Response:
+    return visit.redirect(f"/account#{section}", flash)
+
+
+def action(path: str, handler: Handler) -> Route:
+    return post(f"/account/{path}", handler, again=account_page)
+
+
+def save_time_zone(visit: Visit) -> Response:
+    accounts.set_time_zone(visit.db, visit.account.id, check_zone(visit.field("timezone")))
+    return saved(visit, "timezone")
+
+
+def create_token(visit: Visit) -> Response:
+    # Shown in this answer alone: a redirect would have to keep it somewhere.
+    return account_page(visit, tokens.create_token(visit.db, visit.account.id, visit.field("name")))
+
+
+def revoke_token(visit: Visit) -> Response:
+    tokens.revoke_token(visit.db, visit.account.id, visit.number("token"))
+    return saved(visit, "tokens", "Revoked. The token no longer works.")
+
+
+def change_password(visit: Visit) -> Response:
+    if not visit.user:
+        raise Conflict("The demo has no user, and so no password.")
+    try:
+        access.authenticate(visit.db, visit.user.email, visit.field("current"), visit.address)
+    except InvalidInput:
+        raise InvalidInput("The current password is wrong.", "current") from None
+    access.set_password(visit.db, visit.user, new_password(visit))
+    visit.use_session(access.start_session(visit.db, visit.user))
+    return saved(visit, "password", "Your password has been changed.")
+
+
+ROUTES = [
+    get("/account", account_page),
+    action("timezone", save_time_zone),
+    action("tokens", create_token),
+    action("tokens/{token}/revoke", revoke_token),
+    action("password", change_password),
+]

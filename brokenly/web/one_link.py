@@ -1,0 +1,76 @@
+"""One link's page, and what can be done about it."""
+
+from functools import partial
+
+from starlette.responses import Response
+
+from brokenly.model.errors import InvalidInput
+from brokenly.report.wording import counted
+from brokenly.service import links as service
+from brokenly.store import jobs, link_views, links, overview
+from brokenly.store.tables.links import Link
+from brokenly.store.tables.sites import Site
+from brokenly.web.paging import paged
+from brokenly.web.routing import on_site, post, shareable
+from brokenly.web.visit import Visit
+
+POSTS_A_PAGE = 25
+
+
+def link_page(visit: Visit, site: Site) -> Response:
+    db = visit.db
+    # Jobs first: if one ends between the two reads, the page refreshes once more and is not left stale.
+    active = {job.url: job for job in jobs.active_jobs(db, site_id=site.id)}
+    link = _link(visit, site)
+    return visit.render(
+        "link.html",
+        site=site,
+        link=link,
+        page=paged(visit, partial(link_views.appearances_of, db, link.id), POSTS_A_PAGE),
+        changes=links.changes_of(db, link.id),
+        checks=links.checks_of(db, link.id),
+        active=active,
+        last_recheck=overview.last_job_on(db, site.id, link.url),
+    )
+
+
+def recheck(visit: Visit, site: Site) -> Response:
+    service.recheck(visit.db, site, _link(visit, site))
+    return _back(visit, "")
+
+
+def ignore(visit: Visit, site: Site) -> Response:
+    service.ignore(visit.db, _link(visit, site))
+    return _back(visit, "Ignored. The link is still checked, but nobody is told about it.")
+
+
+def snooze(visit: Visit, site: Site) -> Response:
+    link = _link(visit, site)
+    try:
+        days = int(visit.field("days"))
+    except ValueError:
+        raise InvalidInput("days: give a whole number.", "days") from None
+    service.snooze(visit.db, link, days)
+    return _back(visit, f"Snoozed for {counted(days, 'day')}.")
+
+
+def unmute(visit: Visit, site: Site) -> Response:
+    service.unmute(visit.db, _link(visit, site))
+    return _back(visit, "You will be told about this link again.")
+
+
+def _link(visit: Visit, site: Site) -> Link:
+    return link_views.one_link(visit.db, site.id, visit.number("link"))
+
+
+def _back(visit: Visit, flash: str) -> Response:
+    return visit.back(f"{visit.base}/links/{visit.number('link')}", flash)
+
+
+ROUTES = [
+    *shareable("/links/{link}", link_page),
+    post("/sites/{site}/links/{link}/recheck", on_site(recheck)),
+    post("/sites/{site}/links/{link}/ignore", on_site(ignore)),
+    post("/sites/{site}/links/{link}/snooze", on_site(snooze)),
+    post("/sites/{site}/links/{link}/unmute", on_site(unmute)),
+]

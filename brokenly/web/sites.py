@@ -1,0 +1,39 @@
+"""The list of an account's sites, and adding one."""
+
+from starlette.responses import Response
+
+from brokenly.service import sites as service
+from brokenly.service.jobs import start_scan
+from brokenly.store import jobs, overview, sites
+from brokenly.web.charts import trend_of
+from brokenly.web.paging import paged
+from brokenly.web.routing import get, post
+from brokenly.web.visit import Visit
+
+SITES_A_PAGE = 100
+SCANS_IN_TREND = 10
+
+
+def sites_page(visit: Visit) -> Response:
+    db, account_id = visit.db, visit.account.id
+    page = paged(visit, lambda offset, limit: sites.list_sites(db, account_id, offset, limit), SITES_A_PAGE)
+    ids = [site.id for site in page.rows]
+    history = overview.latest_counts(db, ids, SCANS_IN_TREND)
+    return visit.render(
+        "sites.html",
+        page=page,
+        trends={site_id: trend_of(counts) for site_id, counts in history.items()},
+        scans=overview.last_scans(db, ids),
+        busy=bool(jobs.active_jobs(db, account_id)),
+    )
+
+
+def add_site(visit: Visit) -> Response:
+    site, is_new = service.add_site(visit.db, visit.account.id, visit.field("domain"))
+    if not is_new:
+        return visit.redirect(f"/sites/{site.id}", f"{site.domain} is one of your sites already.")
+    start_scan(visit.db, service.set_schedule(visit.db, site, service.DEFAULT_INTERVAL))
+    return visit.redirect(f"/sites/{site.id}")
+
+
+ROUTES = [get("/", sites_page), get("/sites", sites_page), post("/sites", add_site, again=sites_page)]

@@ -1,0 +1,73 @@
+// Every page works without this script. It keeps progress fresh and saves a few clicks.
+"use strict";
+
+const REFRESH_MILLISECONDS = 1500;
+const FOCUSABLE = "a, button, select, summary";
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const served = new Map(all("[data-live]").map((region) => [region.id, region.innerHTML]));
+
+// While something is [data-busy], the page is fetched again and its [data-live] regions are swapped.
+async function refresh() {
+  if (!document.querySelector("[data-busy]")) return;
+  const replaced = document.hidden || (await fetchAndSwap().catch(() => true));
+  if (replaced) setTimeout(refresh, REFRESH_MILLISECONDS);
+}
+
+async function fetchAndSwap() {
+  const response = await fetch(location.href, { headers: { "x-live": "1" } });
+  if (response.status >= 500) return true; // the server may be restarting
+  if (!response.ok || response.redirected) return false;
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const region of all("[data-live]")) {
+    const fresh = page.getElementById(region.id);
+    if (!fresh) continue;
+    region.toggleAttribute("data-busy", fresh.hasAttribute("data-busy"));
+    if (served.get(region.id) !== fresh.innerHTML && !region.matches(":active")) swap(region, fresh);
+  }
+  return true;
+}
+
+function swap(region, fresh) {
+  served.set(region.id, fresh.innerHTML);
+  const identity = (control) => `${control.form?.action ?? control.href} ${control.name} ${control.tagName}`;
+  const focused = region.contains(document.activeElement) && identity(document.activeElement);
+  const opened = all("details[open][id]", region).map((details) => details.id);
+  region.replaceChildren(...fresh.childNodes);
+  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+  all(FOCUSABLE, region).find((control) => identity(control) === focused)?.focus({ preventScroll: true });
+}
+
+setTimeout(refresh, REFRESH_MILLISECONDS / 2);
+
+// Arrow keys change a closed menu at each press, so keyboard users apply filters with Enter or the button.
+for (const form of all("[data-filters]")) {
+  let byKeyboard = false;
+  form.addEventListener("pointerdown", () => (byKeyboard = false));
+  form.addEventListener("keydown", () => (byKeyboard = true));
+  form.addEventListener("change", (event) => {
+    if (event.target.tagName === "SELECT" && !byKeyboard) form.requestSubmit();
+  });
+}
+
+for (const button of all("[data-copy]")) {
+  button.hidden = !navigator.clipboard;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).value);
+    button.textContent = "Copied";
+  });
+}
+
+for (const button of all("[data-dismiss]")) {
+  const toast = button.parentElement;
+  button.hidden = false;
+  button.addEventListener("click", () => toast.remove());
+  if (!toast.matches(".refused")) setTimeout(() => toast.remove(), 6000);
+}
+
+for (const list of all("[data-zones]")) {
+  list.append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
+}
+
+document.querySelector(".tabs [aria-current]")?.parentElement.scrollTo({
+  left: document.querySelector(".tabs [aria-current]").offsetLeft - 100,
+});
