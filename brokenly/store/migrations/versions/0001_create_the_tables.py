@@ -222,7 +222,19 @@ def upgrade() -> None:
         sa.UniqueConstraint("site_id", "url_hash", name=op.f("uq_link_site_id_url_hash")),
         sqlite_autoincrement=True,
     )
-    op.create_index("link_counts", "link", ["site_id", "kind", "status", "posts"], unique=False)
+    op.create_index(
+        "link_audit",
+        "link",
+        ["site_id", "kind", "warnings", "id_scope", "publisher_id", "posts"],
+        unique=False,
+        postgresql_where=sa.text("false"),
+    )
+    op.create_index(
+        "link_counts",
+        "link",
+        ["site_id", "kind", "status", "posts", "checked_at", "conclusive_since", "snoozed_until", "ignored"],
+        unique=False,
+    )
     op.create_index("link_queue", "link", ["site_id", "charge_id", "due_since"], unique=False)
     op.create_index(
         "link_ranking",
@@ -237,13 +249,25 @@ def upgrade() -> None:
             "status",
             "network",
             "warnings",
+            "ignored",
+            "snoozed_until",
         ],
         unique=False,
     )
     op.create_index(
-        "link_shops", "link", ["site_id", "kind", "shop", "network", "status", "posts", "views"], unique=False
+        "link_search",
+        "link",
+        ["site_id", "kind", "url", "id", "destination", "final_url", "posts"],
+        unique=False,
+        postgresql_where=sa.text("false"),
     )
-    op.create_index("link_warnings", "link", ["site_id", "kind", "warnings", "posts"], unique=False)
+    op.create_index(
+        "link_shops",
+        "link",
+        ["site_id", "kind", "shop", "network", "status", "posts", "views"],
+        unique=False,
+        postgresql_where=sa.text("false"),
+    )
     op.create_table(
         "page",
         sa.Column("id", sa.Integer(), nullable=False),
