@@ -1,7 +1,7 @@
 """Names what went wrong with a request."""
 
 import errno
-import socket
+import logging
 import ssl
 
 import aiohttp
@@ -9,7 +9,8 @@ import httpx
 from isal.igzip_lib import IsalError
 
 from brokenly.model.trace import Failure
-from brokenly.net.guard import PrivateAddress
+from brokenly.net.resolver import NoSuchName, PrivateAddress
+from brokenly.rules.urls import host_of
 
 # OpenSSL's X509_V_ERR_* numbers.
 _CERTIFICATE_FAULTS = {
@@ -19,10 +20,10 @@ _CERTIFICATE_FAULTS = {
     64: Failure.CERTIFICATE_WRONG_HOST,
 }
 _OUR_SIDE = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADDRNOTAVAIL, errno.ENETUNREACH}
-_NO_SUCH_NAME = {socket.EAI_NONAME, socket.EAI_NODATA}
+logger = logging.getLogger(__name__)
 
 
-def failure_of(error: BaseException, proxied: bool) -> Failure:
+def failure_of(error: BaseException, url: str, proxied: bool) -> Failure:
     if isinstance(error, httpx.TransportError) and error.__cause__:
         error = error.__cause__
     match error:
@@ -30,14 +31,15 @@ def failure_of(error: BaseException, proxied: bool) -> Failure:
             return Failure.TIMEOUT
         case aiohttp.ClientHttpProxyError() | aiohttp.ClientProxyConnectionError():
             return Failure.PROXY
+        case aiohttp.ClientConnectorError() if proxied and error.host.rstrip(".") != host_of(url).strip("[]"):
+            return Failure.PROXY  # its name or its certificate, not the link's
         case aiohttp.ClientConnectorCertificateError():
             code = getattr(error.certificate_error, "verify_code", 0)
             return _CERTIFICATE_FAULTS.get(code, Failure.CERTIFICATE_UNVERIFIED)
         case aiohttp.ClientSSLError() | ssl.SSLError():
             return Failure.TLS
         case aiohttp.ClientConnectorDNSError():
-            # Behind a proxy, the only name that we look up is the proxy's.
-            return Failure.PROXY if proxied else _lookup_failure(error.os_error)
+            return _lookup_failure(error.os_error)
         case OSError(errno=number) if number in _OUR_SIDE:
             return Failure.LOCAL
         case aiohttp.ClientConnectorError() if not isinstance(error.os_error, ConnectionResetError):
@@ -46,14 +48,14 @@ def failure_of(error: BaseException, proxied: bool) -> Failure:
             return Failure.RESET
         case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
             return Failure.BAD_RESPONSE
-        case IsalError():
-            return Failure.BAD_RESPONSE
-        case httpx.InvalidURL() | ValueError():
-            return Failure.BAD_URL
+    if isinstance(error, IsalError):  # type: ignore[arg-type]  # its stub declares an instance
+        return Failure.BAD_RESPONSE
+    # That includes an address that our libraries refuse: it has passed the parser that browsers use.
+    logger.warning("a request could not be made", exc_info=error, extra={"url": url})
     return Failure.LOCAL
 
 
 def _lookup_failure(error: OSError) -> Failure:
     if isinstance(error, PrivateAddress):
         return Failure.PRIVATE_ADDRESS
-    return Failure.NO_SUCH_HOST if error.errno in _NO_SUCH_NAME else Failure.DNS
+    return Failure.NO_SUCH_HOST if isinstance(error, NoSuchName) else Failure.DNS

@@ -35,6 +35,7 @@ _HEADERS = {
     "Accept-Language": "en,*;q=0.5",
 }
 _TRANSIENT = {Failure.DNS, Failure.REFUSED, Failure.RESET, Failure.TIMEOUT, Failure.PROXY, Failure.LOCAL}
+_PROXY_SERVERS = ("squid", "tinyproxy", "privoxy", "mitmproxy")
 _OVERLOADED = {429, 502, 503, 504, 508}
 
 
@@ -62,6 +63,11 @@ class Answer:
             return self.failure in _TRANSIENT
         walled = self.landing and self.landing.wall
         return not walled and (self.status in (408, 425, 429) or 500 <= self.status < 600)
+
+    @property
+    def is_put_off(self) -> bool:
+        """The server asks for a longer wait than a job allows."""
+        return self.is_transient and self.retry_after > LONGEST_WAIT
 
     @property
     def retry_after(self) -> float:
@@ -114,9 +120,12 @@ class Fetcher:
             answer = await self._attempt(url, reading, headers or {}, post)
             if answer.failure or (answer.status or 0) >= 400:
                 wrong.append(Attempt(answer.status, answer.failure, answer.milliseconds))
-            if not answer.is_transient or answer.retry_after > LONGEST_WAIT or retries == attempts - 1:
+            if not answer.is_transient or answer.is_put_off or retries == attempts - 1:
                 break
             await asyncio.sleep(max(answer.retry_after, self._retry_wait * 2**retries))
+        if retries and answer.is_transient and all(attempt.failure for attempt in wrong[:-1]):
+            # One error page after lost connections does not show a fault that lasts.
+            answer.failure = answer.failure or wrong[0].failure
         answer.attempts, answer.retries = tuple(wrong), retries
         return answer
 
@@ -156,7 +165,8 @@ class Fetcher:
         try:
             async with asyncio.timeout(self._timeout):
                 # The transport is called directly: httpx's client raises on odd redirects and cookies.
-                request = httpx.Request("GET" if post is None else "POST", url, headers=headers, content=post)
+                sent = httpx.Headers(headers, encoding="utf-8")
+                request = httpx.Request("GET" if post is None else "POST", url, headers=sent, content=post)
                 response = await transport.handle_async_request(request)
                 try:
                     _take_head(answer, response)
@@ -167,7 +177,7 @@ class Fetcher:
                     await response.aclose()
         except Exception as error:  # whatever one response does to the parser, the job goes on
             if not download.settled:
-                answer.failure = failure_of(error, proxied)
+                answer.failure = failure_of(error, url, proxied)
         if proxied and url.startswith("http:") and _is_proxys_own(answer):
             answer.failure = Failure.PROXY
         answer.body, answer.complete = bytes(download.body), download.complete
@@ -193,4 +203,7 @@ def _redirects(answer: Answer) -> bool:
 
 def _is_proxys_own(answer: Answer) -> bool:
     """Over plain HTTP a proxy's own error pages look like the host's."""
-    return answer.status in (407, 502, 504) or "x-squid-error" in answer.headers
+    headers = answer.headers
+    signed = "x-squid-error" in headers or "error=" in headers.get("proxy-status", "")
+    named = headers.get("server", "").lower().startswith(_PROXY_SERVERS) and (answer.status or 0) >= 400
+    return answer.status in (407, 502, 504) or signed or named

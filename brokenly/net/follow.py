@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from string import punctuation
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import yarl
 from aiohttp import CookieJar
@@ -13,6 +13,7 @@ from brokenly.model.jobs import Attempt
 from brokenly.model.trace import Failure, Forward, Hop, Trace, Via
 from brokenly.net.fetch import ATTEMPTS, REDIRECTS, Answer, Fetcher, Reading
 from brokenly.rules import urls
+from brokenly.rules.forwards import UNKNOWN_FORWARD
 
 MAX_HOPS = 20
 _VISITS_BEFORE_LOOP = 3  # a chain may come back to a URL once it has its cookie
@@ -77,7 +78,7 @@ async def follow(
         asked = answer.failure not in (Failure.BACKED_OFF, Failure.PRIVATE_ADDRESS)
         hops.append(Hop(url, via, answer.status, answer.milliseconds, asked, bool(answer.cookies)))
         if not (forward := _forward_of(answer)):
-            return ending(answer.failure)
+            return ending(Failure.BACKED_OFF if answer.is_put_off else answer.failure)
 
         target = urls.resolve(address, forward.target)
         if target is None:
@@ -107,13 +108,17 @@ def _forward_of(answer: Answer) -> Forward | None:
     if answer.status in REDIRECTS and "location" in answer.headers:
         # Bytes outside ASCII are escaped as they are, whatever encoding the server meant.
         return Forward(quote(answer.headers["location"], punctuation + " \t", "latin-1"), Via.REDIRECT)
-    if answer.ok and answer.landing and not (answer.landing.wall or answer.landing.parked):
-        return answer.landing.forward
+    landing = answer.landing
+    if answer.ok and landing and not (landing.wall or landing.parked) and landing.forward != UNKNOWN_FORWARD:
+        return landing.forward
     return None
 
 
 class _Cookies:
-    """One chain's cookies. Most chains set none, and need no jar."""
+    """One chain's cookies. Most chains set none, and need no jar.
+
+    The jar holds them escaped, since it would rewrite or drop some that browsers send back as they came.
+    """
 
     def __init__(self) -> None:
         self._jar: CookieJar | None = None
@@ -122,8 +127,14 @@ class _Cookies:
         if answer.cookies:
             if self._jar is None:
                 self._jar = CookieJar(unsafe=True, quote_cookie=False)
-            self._jar.update_cookies_from_headers(answer.cookies, yarl.URL(answer.url, encoded=True))
+            escaped = list(map(_escaped, answer.cookies))
+            self._jar.update_cookies_from_headers(escaped, yarl.URL(answer.url, encoded=True))
 
     def header_for(self, url: str) -> dict[str, str]:
         due = self._jar.filter_cookies(yarl.URL(url, encoded=True)) if self._jar else None
-        return {"Cookie": "; ".join(f"{name}={c.coded_value}" for name, c in due.items())} if due else {}
+        return {"Cookie": unquote("; ".join(f"{name}={c.value}" for name, c in due.items()))} if due else {}
+
+
+def _escaped(set_cookie: str) -> str:
+    pair, semicolon, attributes = set_cookie.partition(";")
+    return "=".join(quote(part.strip(), safe="") for part in pair.split("=", 1)) + semicolon + attributes

@@ -1,21 +1,13 @@
 """Keeps requests for other people's URLs away from private addresses."""
 
-import socket
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-
-from aiohttp import ThreadedResolver
-from aiohttp.abc import ResolveResult
 
 from brokenly.rules import urls
 
 _LOCAL_SUFFIXES = (".localhost", ".local", ".localdomain", ".internal", ".intranet", ".lan", ".home.arpa")
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
-
-
-class PrivateAddress(OSError):
-    pass
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
@@ -50,22 +42,3 @@ class Guard:
             return not is_public(ip_address(host.strip("[]")))
         except ValueError:
             return proxied and ("." not in host or host.endswith(_LOCAL_SUFFIXES))
-
-
-class GuardedResolver(ThreadedResolver):
-    """The connection is made to what this returns, so a name cannot change after it is checked."""
-
-    def __init__(self, guard: Guard) -> None:
-        super().__init__()
-        self._guard = guard
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        found = await super().resolve(host, port, family)
-        if self._guard.exempts(host, port):
-            return found
-        public = [entry for entry in found if is_public(ip_address(entry["host"]))]
-        if not public:
-            raise PrivateAddress(f"{host} has only private addresses")
-        return public

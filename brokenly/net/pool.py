@@ -9,7 +9,8 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 
 from brokenly.model.errors import InvalidInput
-from brokenly.net.guard import Guard, GuardedResolver
+from brokenly.net.guard import Guard
+from brokenly.net.resolver import GuardedResolver
 from brokenly.rules import urls
 
 MAX_HEADER_BYTES = 128 * 1024

@@ -18,10 +18,12 @@ async def checking(run: Run) -> AsyncIterator[tuple[Checker, Batches[CheckResult
         await run.store(results.save_results, run.claim, batch)
 
     turns = await run.store(link_queue.next_in_turn, run.claim)
+    stopped = await run.store(link_queue.stopped_at_network, run.claim)
     around = Surroundings(run.fetcher, run.classifier, run.options, run.own)
     async with Batches(save).running() as batches, asyncio.TaskGroup() as group:
         checker = Checker(group, around, batches.add, turns)
         checker.tagged_stores = {scope for scope, ids in run.site.own_ids.items() if ids}
+        checker.stopped_at_network = stopped
         yield checker, batches
         await checker.finished()
 

@@ -1,6 +1,7 @@
 """Takes links to their verdicts: resolves them, decides which are clicked, follows and judges."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -14,7 +15,7 @@ from brokenly.model.trace import Failure, Trace
 from brokenly.model.verdict import AuditWarning, Status
 from brokenly.net.fetch import Fetcher
 from brokenly.net.pacing import paced_name
-from brokenly.pipeline.lanes import Lanes, Work
+from brokenly.pipeline.lanes import Lanes
 from brokenly.pipeline.own_site import OwnSite
 from brokenly.pipeline.sampling import Programmes, Sample
 from brokenly.pipeline.tracer import Tracer, halted_at, is_halted
@@ -22,11 +23,15 @@ from brokenly.rules.affiliate import Classifier
 from brokenly.rules.amazon_urls import amazon_product
 from brokenly.rules.audit import trace_warnings
 from brokenly.rules.link_facts import facts_of
-from brokenly.rules.page_kinds import arrived, landing_key, shop_of
+from brokenly.rules.page_kinds import arrived, is_homepage, landing_key, shop_of
+from brokenly.rules.reasons import verdict_for
 from brokenly.rules.resolution import kind_of_unrecognised, ordinary_for
 from brokenly.rules.verdict import judge
 
 _LANE_WIDTH = 48  # more than a host takes at once, as some of its links are between hops or waiting
+# One step with a link. It gives nothing if it has passed the link on to another.
+Step = Callable[[], Awaitable[CheckResult | None]]
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,21 +60,21 @@ class Checker:
         self._programmes = Programmes(turns)
         self._resolved: dict[int, Trace] = {}  # so that a link resolved for free is not asked for again
         self.tagged_stores: set[str] = set()
+        self.stopped_at_network: set[int] = set()  # no sample can vouch for these
         self.unresolved: list[str] = []
 
     def resolve(self, links: Iterable[DueLink]) -> None:
         """Only learns whether they are affiliate links, which takes no click and costs no check."""
         for link in links:
-            self._submit(self._resolving, link.url, link, partial(self._resolve, link, False))
+            self._submit(self._resolving, link.url, link, partial(self._resolve, link, False), paid=False)
 
     def check(self, links: Iterable[DueLink]) -> None:
         for link in links:
-            if link.id in self._resolved or self._tracer.affiliate_at(link.url):
-                self._route(link, self._resolved.pop(link.id, halted_at(link.url)))
-            elif link.kind is LinkKind.AFFILIATE:
-                self._submit(self._resolving, link.url, link, partial(self._resolve, link, True))
+            resolved = self._resolved.pop(link.id, None)
+            if resolved or link.kind is not LinkKind.AFFILIATE or self._tracer.affiliate_at(link.url):
+                self._route(link, resolved or halted_at(link.url))
             else:
-                self._route(link, halted_at(link.url))
+                self._submit(self._resolving, link.url, link, partial(self._resolve, link, True))
 
     async def resolved(self) -> None:
         await self._resolving.idle()
@@ -82,20 +87,40 @@ class Checker:
     def _is_own(self, url: str) -> bool:
         return self._own is not None and self._own.holds(url)
 
-    def _submit(self, lanes: Lanes, url: str, link: DueLink, work: Work) -> None:
-        lanes.submit(paced_name(url), partial(self._politely, link, work))
+    def _is_thrown_home(self, link: DueLink, trace: Trace) -> bool:
+        """Many sites send a deleted cloak, like any unknown address, to their own homepage."""
+        stayed = all(self._is_own(hop.url) for hop in trace.hops)
+        is_cloak = link.kind is LinkKind.AFFILIATE and not is_homepage(link.url)
+        return is_cloak and stayed and len(trace.hops) > 1 and is_homepage(trace.last.url)
 
-    async def _politely(self, link: DueLink, work: Work) -> None:
-        if self._own and self._own.holds(link.url):
-            await self._own.robots_for(link.url)  # for its Crawl-delay
-        await work()
+    def _submit(self, lanes: Lanes, url: str, link: DueLink, step: Step, paid: bool = True) -> None:
+        lanes.submit(paced_name(url), partial(self._take, link, step, paid))
 
-    async def _resolve(self, link: DueLink, paid: bool) -> None:
+    async def _take(self, link: DueLink, step: Step, paid: bool) -> None:
+        """A fault with one link costs only its verdict. A fault in storing it ends the job."""
+        try:
+            result = await step()
+        except Exception:
+            logger.exception("a link could not be checked", extra={"url": link.url})
+            if paid:
+                result = CheckResult(link.id, link.kind, verdict_for(Failure.LOCAL, halted_at(link.url).hops))
+            else:
+                self.unresolved.append(link.url)
+                return
+        if result:
+            await self._record(result)
+
+    async def _learn_crawl_delay(self, url: str) -> None:
+        if self._own and self._own.holds(url):
+            await self._own.robots_for(url)
+
+    async def _resolve(self, link: DueLink, paid: bool) -> CheckResult | None:
+        await self._learn_crawl_delay(link.url)
         trace = await self._tracer.resolve(link.url)
         kind = self._kind_of(link, trace)
         if kind is LinkKind.AFFILIATE and paid:
             self._route(link, trace)
-            return
+            return None
         target = trace.last.url
         facts = facts_of(target, self._tracer.affiliate_at(target)) if is_halted(trace) else None
         if kind is LinkKind.AFFILIATE or (kind is LinkKind.OTHER and link.checkable and not trace.failure):
@@ -105,7 +130,7 @@ class Checker:
         believed = None
         if kind in (LinkKind.OTHER, LinkKind.UNTAGGED):
             believed, facts = ordinary_for(trace, self._is_own(link.url)), facts or facts_of(target, None)
-        await self._record(CheckResult(link.id, kind, facts=facts, trusted_for=believed))
+        return CheckResult(link.id, kind, facts=facts, trusted_for=believed)
 
     def _kind_of(self, link: DueLink, trace: Trace) -> LinkKind:
         if not self._own or self._tracer.affiliate_at(trace.last.url):
@@ -132,29 +157,34 @@ class Checker:
             start(None, self._clicks is Clicks.ALL)
         elif self._clicks is Clicks.NONE or (link.skip_network and target.destination):
             start(None, False)
-        elif self._clicks is Clicks.ALL or not target.programme:
+        elif self._clicks is Clicks.ALL or not target.programme or link.id in self.stopped_at_network:
             start(None, True)
         else:
             self._programmes.join(target.programme, link.clicked_at, start)
 
     async def _follow(
         self, link: DueLink, trace: Trace, target: AffiliateLink | None, sample: Sample | None, click: bool
-    ) -> None:
-        is_sample = sample is not None and click
-        if sample and not is_sample:
-            await sample.taken.wait()
-            click = not sample.arrived
-        start, trace = trace, await self._tracer.finish(trace, click)
-        result = self._judged(link, start, trace, target, click)
-        if sample and is_sample:
-            sample.arrived = _reached_shop(trace, target) and not _drops_own_mark(result, target)
-            sample.taken.set()
-        await self._record(result)
-
-    def _judged(
-        self, link: DueLink, start: Trace, trace: Trace, target: AffiliateLink | None, click: bool
     ) -> CheckResult:
+        if not sample:
+            return await self._finish(link, trace, target, click)
+        if not click:
+            await sample.taken.wait()
+            return await self._finish(link, trace, target, not sample.arrived)
+        try:
+            result = await self._finish(link, trace, target, click)
+            sample.arrived = result.fault_at_shop and not _drops_own_mark(result, target)
+            return result
+        finally:
+            sample.taken.set()
+
+    async def _finish(
+        self, link: DueLink, start: Trace, target: AffiliateLink | None, click: bool
+    ) -> CheckResult:
+        await self._learn_crawl_delay(link.url)
+        trace = await self._tracer.finish(start, click)
         verdict = judge(trace, self._classifier)
+        if verdict.status is Status.HEALTHY and self._is_thrown_home(link, trace):
+            verdict = verdict_for("homepage", trace.hops)
         facts = facts_of(start.last.url, target) if is_halted(start) else None
         if facts and not facts.shop:
             ended_at_shop = verdict.status.is_conclusive and not self._classifier.classify(trace.last.url)
@@ -172,17 +202,15 @@ class Checker:
             warnings if verdict.status.is_conclusive and (warnings or not cannot_tell) else None,
             clicked=bool(target) and click,
             fault_at_shop=_reached_shop(trace, target),
-            deferred=trace.failure is Failure.BACKED_OFF,
+            deferred=trace.failure is Failure.BACKED_OFF and not trace.last.requested,
         )
 
 
 def _reached_shop(trace: Trace, target: AffiliateLink | None) -> bool:
     if not target or not target.destination:
         return False
-    left_alone = trace.failure is Failure.BACKED_OFF and shop_of(trace.last.url) == shop_of(
-        target.destination
-    )
-    return left_alone or arrived(trace, target.destination)
+    at_shop = shop_of(trace.last.url) == shop_of(target.destination)
+    return (at_shop and trace.failure is Failure.BACKED_OFF) or arrived(trace, target.destination)
 
 
 def _drops_own_mark(result: CheckResult, target: AffiliateLink | None) -> bool:

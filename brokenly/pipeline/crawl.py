@@ -6,14 +6,16 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from brokenly.model.errors import ScanFailed
 from brokenly.model.findings import CrawledPage
-from brokenly.model.jobs import FoundPage, JobKind, Source, TaskStatus
+from brokenly.model.jobs import FoundPage, JobKind, Source
 from brokenly.pipeline.batches import Batches
-from brokenly.pipeline.expand import MAX_PAGES, CrawlPlan, expand, reach
+from brokenly.pipeline.expand import MAX_PAGES, CrawlPlan, expand
 from brokenly.pipeline.missing_pages import MissingPage, probe_missing
 from brokenly.pipeline.page_reader import PageReader
 from brokenly.pipeline.picking import Picker
+from brokenly.pipeline.reach import reach
 from brokenly.pipeline.run import Run
 from brokenly.rules.cloaks import may_act
+from brokenly.rules.page_errors import SOFT_404
 from brokenly.rules.paths import PathFilter
 from brokenly.rules.resolution import ORDINARY_PAGE_FOR
 from brokenly.rules.traps import TrapBudget, is_trap
@@ -134,7 +136,7 @@ class _Crawl:
             message = f"The crawl stopped at its limit of {self._limit:,} pages, with {left:,} more found."
             run.notices.add("max_pages", message)
         tally = await run.store(tasks.error_tally, run.claim.db, run.job.id)
-        answered = any(kind.status is TaskStatus.COMPLETED or kind.code == "soft_404" for kind in tally)
+        answered = any(kind.code in (None, SOFT_404.code) for kind in tally)
         if not answered and run.job.kind is JobKind.SCAN:
             if not tally:
                 raise ScanFailed("No page is left to crawl. Check the paths that are included and excluded.")

@@ -1,6 +1,7 @@
-"""Finds a site's pages: robots.txt, then its sitemaps, or else its homepage."""
+"""Finds a site's pages: in its sitemaps, or else from its homepage."""
 
 import asyncio
+import logging
 import re
 from dataclasses import dataclass, field
 
@@ -11,7 +12,7 @@ from brokenly.net.follow import follow
 from brokenly.net.readings import SITEMAP
 from brokenly.pipeline.run import Run
 from brokenly.rules import urls
-from brokenly.rules.page_errors import page_error
+from brokenly.rules.page_errors import OUR_FAULT, page_error
 from brokenly.rules.robots import Robots
 from brokenly.rules.sitemap import Sitemap, parse_sitemap
 
@@ -29,7 +30,9 @@ MAX_SITEMAPS = 50_000
 MAX_PAGES = 1_000_000
 _SITEMAPS_AT_ONCE = 6  # each may be 50 MB
 _NAMES_A_SITEMAP = re.compile(r"\.(xml|gz|txt|rss|atom)$", re.IGNORECASE)
-_MAY_BE_HTTP_ONLY = {Failure.REFUSED, Failure.RESET, Failure.TLS, Failure.PROXY}
+# A sitemap at such an address is a slip in robots.txt, which no later scan will get past.
+_NOWHERE = {Failure.NO_SUCH_HOST, Failure.PRIVATE_ADDRESS}
+logger = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -48,26 +51,6 @@ class _Fetched:
     sitemap: Sitemap | None
     fault: str = ""
     outage: bool = False  # it may exist, and we cannot know
-
-
-async def reach(run: Run) -> tuple[str, Robots]:
-    """Reads robots.txt, and learns from its redirects where the site is."""
-    start, origin = run.job.url, urls.origin_of(run.job.url)
-    file = await run.own.read_robots(origin, attempts=1)
-    if file.visit.trace.failure in _MAY_BE_HTTP_ONLY and origin.startswith("https:"):
-        plain = origin.replace("https:", "http:", 1)
-        over_http = await run.own.read_robots(plain, attempts=1)
-        if over_http.rules and over_http.visit.answer.url.startswith("http:"):
-            start, file = start.replace(origin, plain, 1), over_http
-    if not file.rules and file.visit.answer.is_transient:
-        file = await run.own.read_robots(origin)
-    if not file.rules:
-        error = page_error(file.visit.trace)
-        raise ScanFailed(f"Cannot read {origin}/robots.txt: {error.message if error else 'no answer'}")
-    final = file.visit.answer.url
-    if urls.path_of(final) == "/robots.txt" and run.own.holds(final):
-        start = start.replace(urls.origin_of(start), urls.origin_of(final), 1)
-    return start, file.rules
 
 
 async def expand(run: Run, start: str, robots: Robots) -> CrawlPlan:
@@ -162,13 +145,21 @@ class _Expansion:
         return list(await asyncio.gather(*map(self._fetch, new)))
 
     async def _fetch(self, url: str) -> _Fetched:
-        async with self._at_once:
-            visit = await follow(self._run.fetcher, url, SITEMAP)
-            answer = visit.answer
-            if error := page_error(visit.trace):
-                return _Fetched(url, None, error.message, bool(answer.failure) or answer.is_transient)
-            self._seen.add(answer.url)
-            sitemap = await asyncio.to_thread(parse_sitemap, answer.url, answer.body)
+        try:
+            async with self._at_once:
+                return await self._read(url)
+        except Exception:
+            logger.exception("a sitemap could not be read", extra={"url": url})
+            return _Fetched(url, None, OUR_FAULT.message, outage=True)
+
+    async def _read(self, url: str) -> _Fetched:
+        visit = await follow(self._run.fetcher, url, SITEMAP, stop_before=self._run.own.is_off_limits)
+        answer = visit.answer
+        if error := page_error(visit.trace):
+            outage = answer.failure not in _NOWHERE if answer.failure else answer.is_transient
+            return _Fetched(url, None, error.message, outage)
+        self._seen.add(answer.url)
+        sitemap = await asyncio.to_thread(parse_sitemap, answer.url, answer.body)
         if sitemap and self._run.own.holds(url) and urls.path_of(url) == urls.path_of(answer.url):
             self._run.own.adopt(answer.url)  # the site has moved
         return _Fetched(answer.url, sitemap, "It is not a sitemap.")

@@ -80,7 +80,8 @@ async def _work(workshop: Workshop, claim: Claim, notices: Notices) -> None:
     store_thread = ThreadPoolExecutor(1, "store")
     try:
         async with Fetcher(options, guard, workshop.hosts, settings.retry_wait) as fetcher:
-            own, classifier = OwnSite(site.url, fetcher, notices), Classifier(options.patterns)
+            classifier = Classifier(options.patterns)
+            own = OwnSite(site.url, fetcher, classifier, notices)
             run = Run(claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread)
             async with repeating(lambda: run.store(claim.record), HEARTBEAT_SECONDS):
                 await _stages(run)

@@ -1,6 +1,7 @@
 """How a site answers for an address that does not exist, so that its soft 404s can be told."""
 
 import asyncio
+import logging
 import secrets
 from dataclasses import dataclass
 
@@ -9,9 +10,11 @@ from brokenly.net.readings import SITE_PAGE
 from brokenly.pipeline.run import Run
 from brokenly.rules import urls
 from brokenly.rules.anchors import read_anchors
+from brokenly.rules.cloaks import may_act
 from brokenly.rules.page_kinds import same_page
 
 _ECHOES = 2000  # bytes by which such pages may differ, as they repeat the address asked for
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +44,16 @@ def _others(links: list[str], page: str) -> frozenset[str]:
 async def probe_missing(run: Run, start: str) -> MissingPage | None:
     """None if the site says plainly that a page is missing."""
     url = f"{urls.origin_of(start)}/brokenly-missing-{secrets.token_hex(6)}/"
-    if run.own.forbids(url):
+    try:
+        return None if run.own.forbids(url) else await _probe(run, url)
+    except Exception:
+        logger.exception("the site's page for missing addresses could not be read", extra={"url": url})
         return None
+
+
+async def _probe(run: Run, url: str) -> MissingPage | None:
     visit = await follow(
-        run.fetcher, url, SITE_PAGE, stop_before=lambda to: not run.own.holds(to), attempts=1
+        run.fetcher, url, SITE_PAGE, stop_before=lambda to: may_act(to) or not run.own.holds(to), attempts=1
     )
     answer = visit.answer
     if not answer.ok or not answer.landing or answer.landing.wall or visit.stopped:

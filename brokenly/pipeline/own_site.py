@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from brokenly.model.jobs import Notices
 from brokenly.net.fetch import ATTEMPTS, Fetcher
 from brokenly.net.follow import Visit, follow
-from brokenly.net.readings import ROBOTS
+from brokenly.net.readings import MAX_ROBOTS_BYTES, ROBOTS
 from brokenly.rules import urls
+from brokenly.rules.affiliate import Classifier
+from brokenly.rules.cloaks import may_act
 from brokenly.rules.robots import Robots
 
 _NOTABLE_DELAY = 5
@@ -25,8 +27,8 @@ def authority_of(url: str) -> str:
 
 
 class OwnSite:
-    def __init__(self, url: str, fetcher: Fetcher, notices: Notices) -> None:
-        self._fetcher, self._notices = fetcher, notices
+    def __init__(self, url: str, fetcher: Fetcher, classifier: Classifier, notices: Notices) -> None:
+        self._fetcher, self._classifier, self._notices = fetcher, classifier, notices
         self._authorities: set[str] = set()
         self._domains: set[str] = set()
         self._robots: dict[str, RobotsFile] = {}
@@ -52,6 +54,11 @@ class OwnSite:
         file = self._robots.get(urls.origin_of(url))
         return bool(file and file.rules and not file.rules.allows(url))
 
+    def is_off_limits(self, url: str) -> bool:
+        """For a redirect from a file of the site: some send unknown addresses to an offer, or to sign in."""
+        link = None if self.holds(url) else self._classifier.classify(url)
+        return may_act(url) or bool(link and link.affiliate)
+
     async def robots_for(self, url: str) -> RobotsFile:
         origin = urls.origin_of(urls.requestable(url) or url)
         if origin not in self._robots:
@@ -61,10 +68,14 @@ class OwnSite:
         return self._robots[origin]
 
     async def read_robots(self, origin: str, attempts: int = ATTEMPTS) -> RobotsFile:
-        visit = await follow(self._fetcher, f"{origin}/robots.txt", ROBOTS, attempts=attempts)
+        url = f"{origin}/robots.txt"
+        visit = await follow(self._fetcher, url, ROBOTS, stop_before=self.is_off_limits, attempts=attempts)
         answer, rules = visit.answer, None
         if answer.ok:
             rules = Robots.parse(answer.url, answer.body)
+            if len(answer.body) > MAX_ROBOTS_BYTES:
+                message = f"Only the first {MAX_ROBOTS_BYTES >> 20} MB of {url} were read."
+                self._notices.add("robots_truncated", message)
         elif not (answer.failure or answer.is_transient):
             rules = Robots.open()
         file = self._robots[origin] = RobotsFile(rules, visit)

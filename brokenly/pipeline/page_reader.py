@@ -1,12 +1,13 @@
 """Fetches one of the site's pages, and reads its links."""
 
 import asyncio
+import logging
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from brokenly.model.findings import CrawledPage, KnownPage, PageContent
-from brokenly.model.jobs import FoundPage, PageOutcome, TaskStatus
+from brokenly.model.jobs import FoundPage, PageOutcome, Source, TaskStatus
 from brokenly.net.fetch import MAX_PAGE_BYTES, Answer
 from brokenly.net.follow import Visit, follow
 from brokenly.net.readings import SITE_PAGE
@@ -17,13 +18,14 @@ from brokenly.pipeline.run import Run
 from brokenly.rules import page_errors, urls
 from brokenly.rules.anchors import MAX_LINKS_PER_PAGE, read_anchors
 from brokenly.rules.cdn import COLD, cache_status
-from brokenly.rules.cloaks import has_cloak_prefix, may_act
+from brokenly.rules.cloaks import could_be_page, may_act
 from brokenly.rules.page_errors import PageError, page_error
 from brokenly.rules.traps import crawl_form, is_file
 
 _CACHE_FILL_SECONDS = 0.5
 # More threads than this only contend for the interpreter, and each holds a parsed page.
 _parsers = ThreadPoolExecutor(2, "parser")
+logger = logging.getLogger(__name__)
 
 
 class PageReader:
@@ -47,6 +49,15 @@ class PageReader:
         return CrawledPage(found, PageOutcome(TaskStatus.SKIPPED, None, *error), kept=found.url)
 
     async def read(self, found: FoundPage) -> CrawledPage:
+        """A fault with one page fails only that page, whose known links stand."""
+        try:
+            return await self._read(found)
+        except Exception:
+            logger.exception("a page could not be read", extra={"url": found.url})
+            outcome = PageOutcome(TaskStatus.FAILED, None, *page_errors.OUR_FAULT, response_time=0)
+            return CrawledPage(found, outcome, kept=found.url)
+
+    async def _read(self, found: FoundPage) -> CrawledPage:
         visit = await follow(
             self._run.fetcher,
             found.url,
@@ -57,10 +68,13 @@ class PageReader:
         answer, error = visit.answer, page_error(visit.trace)
         if found.url == self._plan.home and not visit.stopped and answer.ok:
             self._run.own.adopt(answer.url)
+        left_site = visit.stopped and not self._run.own.holds(visit.trace.last.url)
         content = None
         if not visit.stopped and answer.status != 304 and answer.body and not visit.trace.failure:
             content, error = await self._content(found, visit, error)
         outcome = _outcome(visit, error)
+        if left_site and found.source_type is Source.SITEMAP:
+            outcome.error_code, outcome.error = page_errors.LEFT_SITE
         if self._run.options.warm_cache and not error and outcome.cache_status in COLD:
             await self._ask_again(answer.url, outcome)
 
@@ -68,7 +82,7 @@ class PageReader:
         moved = found.url if answer.url != found.url and (not error or vanished) else None
         if content:
             return CrawledPage(found, outcome, content, gone=moved)
-        if vanished or (visit.stopped and not self._run.own.holds(visit.trace.last.url)):
+        if vanished or left_site:
             return CrawledPage(found, outcome, gone=found.url)
         return CrawledPage(found, outcome, kept=answer.url if moved else found.url, gone=moved)
 
@@ -130,7 +144,7 @@ class PageReader:
         own = (urls.requestable(url) for url in links if self._run.own.holds(url))
         pages = (crawl_form(url) for url in own if url)
         return [
-            url for url in dict.fromkeys(pages) if not (is_file(url) or may_act(url) or has_cloak_prefix(url))
+            url for url in dict.fromkeys(pages) if could_be_page(url) and not (is_file(url) or may_act(url))
         ]
 
     async def _ask_again(self, url: str, outcome: PageOutcome) -> None:

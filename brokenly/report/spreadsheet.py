@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from brokenly.report.wording import printable
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _LONGEST_CELL = 32_000  # Excel breaks a row at 32,767 characters
 
@@ -28,6 +30,5 @@ def _cell(value: object) -> object:
         return value.strftime("%Y-%m-%d %H:%M:%S")
     if not isinstance(value, str):
         return value
-    if len(value) > _LONGEST_CELL:
-        value = value[:_LONGEST_CELL] + "…"
-    return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+    text = printable(value[:_LONGEST_CELL]) + ("…" if len(value) > _LONGEST_CELL else "")
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

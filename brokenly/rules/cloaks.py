@@ -18,6 +18,7 @@ _PREFIXED = re.compile(
     rf"|/(?:{_WEAK_PREFIXES}))/(?!page/\d|feed/?$)[^/]",
     re.IGNORECASE,
 )
+_ALSO_A_SECTION = re.compile(rf"^/(?:{_WEAK_PREFIXES})/|/(?:visit|likes|loves|ref|outgoing)/", re.IGNORECASE)
 _CLOAK_QUERY = re.compile(r"(?:^|&)(?:go|goto|out|recommends)=[^&]", re.IGNORECASE)
 _CLOAK_SCRIPT = re.compile(r"/(?:go|goto|out|redirect|link)(?:\.php|/)?$", re.IGNORECASE)
 
@@ -70,6 +71,11 @@ def has_cloak_prefix(url: str) -> bool:
     if _PREFIXED.match(path):
         return True
     return bool(query and (_CLOAK_QUERY.search(query) or _CLOAK_SCRIPT.search(path)))
+
+
+def could_be_page(url: str) -> bool:
+    """Whether a crawl should look: /deal/ and /visit/ hold posts as often as cloaks."""
+    return not has_cloak_prefix(url) or bool(_ALSO_A_SECTION.search(path_of(url)))
 
 
 def could_be_bare_cloak(url: str) -> bool:

@@ -5,12 +5,16 @@ from collections.abc import Mapping
 from itertools import islice
 
 from brokenly.model.trace import Forward, Via
-from brokenly.rules.page_source import PageSource
+from brokenly.rules.page_source import Element, PageSource
 from brokenly.rules.urls import MAX_URL_LENGTH, resolve
 
 _INTERSTITIAL = 600  # characters of visible text
 _PROMPT, _PATIENT = 10, 60  # seconds that a reader waits on a real page, and on an interstitial
 _LONGEST_SCRIPT = 20_000
+UNKNOWN_FORWARD = Forward("", Via.SCRIPT)  # the page may send a browser on, and we cannot tell where
+_COULD_NAVIGATE = re.compile(
+    r"location|submit|\b(?:open|click|eval|atob|navigate|write|import|Function|createElement)\b|\w\[", re.I
+)
 
 _REFRESH = re.compile(
     r"\s*+(\d{1,9}|(?=\.))[\d.]*+\s*+[;,\s]?\s*+(?:url\s*+=\s*+)?(.*)", re.IGNORECASE | re.DOTALL
@@ -133,14 +137,30 @@ def _script_target(script: str) -> str | None:
     return None
 
 
-def _script_targets(page: PageSource) -> list[str]:
-    scripts = [
-        script.text or ""
+def _live_scripts(page: PageSource) -> list[Element]:
+    return [
+        script
         for script in page.tree.iter("script")
-        if script.get("src") is None
-        and re.search("^$|script|module", script.get("type", "").lower())
+        if re.search("^$|script|module", script.get("type", "").lower())
         and not any(up.tag in ("template", "noscript") for up in script.iterancestors())
     ]
+
+
+def may_forward(page: PageSource) -> bool:
+    """Whether a browser might not stay: code that could navigate or send a form, or a frame."""
+    scripts = _live_scripts(page)
+    code = [script.text or "" for script in scripts]
+    handlers = (element.get(event) for element in page.tree.iter("*") for event in ("onload", "onerror"))
+    return (
+        any(script.get("src") for script in scripts)
+        or any(handlers)
+        or any(map(_COULD_NAVIGATE.search, code))
+        or any(frame.get("src") for frame in page.tree.iter("frame"))
+    )
+
+
+def _script_targets(page: PageSource) -> list[str]:
+    scripts = [script.text or "" for script in _live_scripts(page) if script.get("src") is None]
     onload = [body.get("onload", "") for body in page.tree.iter("body")]
     # Handlers are read with the scripts, as they may call a function that one declares.
     scripts += [f"{script};{handler}" for handler in onload if handler for script in ("", *scripts[:5])]

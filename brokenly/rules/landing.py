@@ -9,7 +9,8 @@ from lxml.etree import LxmlError
 from brokenly.model.trace import Landing
 from brokenly.rules import amazon_page, soft404, walls
 from brokenly.rules.amazon_urls import amazon_store
-from brokenly.rules.forwards import forward_of
+from brokenly.rules.forwards import UNKNOWN_FORWARD, forward_of, may_forward
+from brokenly.rules.networks import network_at
 from brokenly.rules.page_source import PageSource
 from brokenly.rules.parking import is_parked
 from brokenly.rules.stock import OfferWatch, read_stock
@@ -119,4 +120,6 @@ def _read_destination(
     if landing.wall or landing.parked or landing.not_found or landing.forward:
         return landing
     gate = walls.gate_of(page, url)
+    if network_at(url) and _is_success(status) and may_forward(page):
+        landing = replace(landing, forward=UNKNOWN_FORWARD)
     return replace(landing, gate=gate, unreadable=not complete and not gate and _is_success(status))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from brokenly.model.trace import Trace
+from brokenly.model.trace import Failure, Trace
 from brokenly.rules.reasons import advice_for
 
 
@@ -20,12 +20,18 @@ LIKE_MISSING = PageError(
 )
 DISALLOWED = PageError("robots_disallowed", "robots.txt does not allow Brokenly to read it.")
 NO_ROBOTS = PageError("robots_unreachable", "Its host's robots.txt could not be read, so it was left alone.")
+BLANK = PageError("unreadable", "It answers 200 but is blank or garbled. Look in the server's error log.")
+LEFT_SITE = PageError(
+    "left_site", "It redirects to another site. If the site has moved, scan it at its new address."
+)
+OUR_FAULT = PageError(Failure.LOCAL, "A fault in Brokenly stopped it from being read. The log has details.")
 _LET_THROUGH = "Let the user agent Brokenly through the site's firewall."
 
 
 def page_error(trace: Trace) -> PageError | None:
     status, landing = trace.last.status, trace.landing
-    if trace.failure:
+    put_off = trace.failure is Failure.BACKED_OFF and status  # which says more
+    if trace.failure and not put_off:
         return PageError(trace.failure, advice_for(trace.failure))
     if landing and landing.wall:
         return PageError("bot_wall", f"A robot check ({landing.wall}) stands in the way. {_LET_THROUGH}")
@@ -34,6 +40,8 @@ def page_error(trace: Trace) -> PageError | None:
     if 200 <= status < 300:
         if landing and landing.parked:
             return PageError("parked_domain", "It shows a parked domain's page. Check the registration.")
+        if landing and landing.unreadable:
+            return BLANK
         return SOFT_404 if landing and landing.not_found else None
     return PageError("http_error", f"HTTP {status}. {_advice_on(status)}")
 

@@ -82,7 +82,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "amazon_robot_check": "Amazon showed a robot check instead of the page. " + CONNECT_API,
     },
     Status.COULD_NOT_VERIFY: {
-        "rate_limited": "{host} asked for fewer requests (HTTP 429). If this repeats, raise the host delay.",
+        "rate_limited": "{host} said to come back later (HTTP {code}). If it repeats, raise the host delay.",
         "sign_in_wall": "{host} asks visitors to sign in before it shows the page. " + _LOOK,
         "consent_wall": "{host} asks for consent before it shows the page. " + _LOOK,
         "interstitial": "{host} sends visitors on with a script or form that needs a browser. " + _LOOK,

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from brokenly.model.findings import DueLink
 from brokenly.model.links import LinkKind
-from brokenly.model.trace import Trace
+from brokenly.model.trace import Failure, Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules.affiliate import Classifier
 from brokenly.rules.amazon_urls import amazon_store
@@ -15,6 +15,7 @@ from brokenly.rules.urls import bare_host, query_of
 
 ORDINARY_PAGE_FOR = timedelta(days=30)
 ORDINARY_SHORT_LINK_FOR = timedelta(days=7)
+_PASSING_FAILURES = {Failure.DNS, Failure.RESET, Failure.TIMEOUT, Failure.PROXY, Failure.LOCAL}
 
 
 def kind_of_unrecognised(link: DueLink, trace: Trace, verdict: Verdict, classifier: Classifier) -> LinkKind:
@@ -30,16 +31,23 @@ def kind_of_unrecognised(link: DueLink, trace: Trace, verdict: Verdict, classifi
     # A link that is dead cannot show what it hid, so what it looked like or last led to decides.
     if dead_end and (networks or link.proven or (link.kind is LinkKind.AFFILIATE and never_left)):
         return LinkKind.AFFILIATE
-    unknown = never_left and not verdict.status.is_conclusive and trace.last.status not in (200, 401)
-    return LinkKind.CANDIDATE if unknown else LinkKind.OTHER
+    refused = not verdict.status.is_conclusive and trace.last.status not in (200, 401)
+    return LinkKind.CANDIDATE if never_left and (refused or _may_differ_later(trace)) else LinkKind.OTHER
 
 
 def ordinary_for(trace: Trace, is_own: bool) -> timedelta:
     """How long "not an affiliate link" is believed. A cloak's owner may point it elsewhere any day."""
+    if trace.failure in _PASSING_FAILURES or _may_differ_later(trace):
+        return timedelta(0)
     if not is_own:
         return ORDINARY_SHORT_LINK_FOR
     stayed = bare_host(trace.last.url) == bare_host(trace.hops[0].url)
     return ORDINARY_PAGE_FOR if stayed and trace.last.status not in (404, 410) else timedelta(0)
+
+
+def _may_differ_later(trace: Trace) -> bool:
+    status = trace.last.status or 0
+    return status == 429 or 500 <= status < 600 or bool(trace.landing and trace.landing.wall)
 
 
 def _has_click_id(trace: Trace, networks: set[str]) -> bool:

@@ -100,6 +100,8 @@ def _before_any_page(trace: Trace, landing: Landing, meant: str | None) -> str |
         return "parked_domain"
     if landing.wall or (amazon and status == 503):
         return "amazon_robot_check" if amazon else "bot_wall"
+    if trace.failure is Failure.BACKED_OFF and status:
+        return "rate_limited"
     if trace.failure is Failure.BACKED_OFF and amazon:
         return "amazon_backed_off"
     if trace.failure:

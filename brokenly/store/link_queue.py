@@ -9,6 +9,7 @@ from sqlmodel import Session
 from brokenly.model.findings import DueLink
 from brokenly.model.jobs import JobKind
 from brokenly.model.links import LinkKind
+from brokenly.model.verdict import PROBLEMS
 from brokenly.store.claims import Claim
 from brokenly.store.database import run
 from brokenly.store.tables.columns import now, table_of, url_hash
@@ -73,6 +74,13 @@ def unconfirmed(claim: Claim) -> tuple[list[DueLink], datetime]:
     with claim.db.read() as session:
         rows = run(session, query.where(*waiting, changes.c.job_id == claim.job_id)).all()
     return [as_due(row[:-1]) for row in rows], max((row.at for row in rows), default=now())
+
+
+def stopped_at_network(claim: Claim) -> set[int]:
+    """Links with a problem that lay before the shop, which only a click can show to be mended."""
+    failing = (L.programme.is_not(None), L.conclusive_status.in_(PROBLEMS), ~L.fault_at_shop)
+    with claim.db.read() as session:
+        return set(run(session, sa.select(L.id).where(L.site_id == claim.site_id, *failing)).scalars())
 
 
 def next_in_turn(claim: Claim) -> dict[str, datetime | None]:
