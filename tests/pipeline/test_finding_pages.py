@@ -241,3 +241,10 @@ def test_no_bytes_in_a_page_or_a_redirect_stop_its_results_being_stored(scan, in
     for scanned in (scan(), scan()):
         assert (scanned.job.error, set(scanned.links)) == (None, set(links))
         assert not {"not_checked", "local_error"} & {link["reason"] for link in scanned.links.values()}
+
+
+def test_a_listed_page_that_redirects_has_its_links_at_its_new_address(scan, internet):
+    internet.publish({"/old": redirect("/a/", 301), "/b/?page=2": [TWO]})
+    internet.routes[SITE + "/a/"] = markup.post([ONE])
+    pages = {url: link["pages"] for url, link in scan().links.items()}
+    assert pages == {ONE: [SITE + "/a/"], TWO: [SITE + "/b/?page=2"]}
