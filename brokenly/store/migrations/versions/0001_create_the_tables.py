@@ -213,7 +213,7 @@ def upgrade() -> None:
         sa.Column("conclusive_status", sa.String(32), nullable=True),
         sa.Column("conclusive_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("conclusive_at", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("fault_at_shop", sa.Boolean(), nullable=False),
+        sa.Column("reached_destination", sa.Boolean(), nullable=False),
         sa.Column("ignored", sa.Boolean(), nullable=False),
         sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("warnings", sa.String(), nullable=False),
