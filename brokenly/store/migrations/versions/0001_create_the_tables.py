@@ -299,6 +299,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("site_id", "url_hash", name=op.f("uq_page_site_id_url_hash")),
     )
     op.create_table(
+        "pathviews",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("path_hash", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("path", sa.String(), nullable=False),
+        sa.Column("views", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("rows", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["site_id"], ["site.id"], name=op.f("fk_pathviews_site_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("site_id", "path_hash", name=op.f("pk_pathviews")),
+    )
+    op.create_table(
         "recipient",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
@@ -330,6 +342,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_snapshot")),
     )
     op.create_index(op.f("ix_snapshot_site_id_at"), "snapshot", ["site_id", "at"], unique=False)
+    op.create_table(
+        "traffic",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("rows", sa.Integer(), nullable=False),
+        sa.Column("imported_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ga4_property", sa.String(), nullable=True),
+        sa.Column("ga4_email", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["site_id"], ["site.id"], name=op.f("fk_traffic_site_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("site_id", name=op.f("pk_traffic")),
+    )
     op.create_table(
         "user_session",
         sa.Column("digest", sa.String(), nullable=False),
