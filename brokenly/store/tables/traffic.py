@@ -1,1 +1,30 @@
-"""Page views."""
+"""A site's page views, kept apart from its pages so that they also count for pages found later."""
+
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel
+
+from brokenly.store.tables.columns import BIG, stamp, text
+
+
+class Traffic(SQLModel, table=True):
+    """Where the views came from."""
+
+    site_id: int = Field(foreign_key="site.id", ondelete="CASCADE", primary_key=True)
+    source: str = text()
+    rows: int
+    imported_at: datetime = stamp()
+    ga4_property: str | None = None
+    ga4_email: str | None = text(default=None)
+
+
+class PathViews(SQLModel, table=True):
+    site_id: int = Field(foreign_key="site.id", ondelete="CASCADE", primary_key=True)
+    path_hash: int = Field(sa_type=BIG, primary_key=True)
+    path: str = text()  # as rules.traffic.paths spells it
+    views: int = Field(sa_type=BIG)
+    rows: int
+
+
+def ga4_secret_name(site_id: int) -> str:
+    return f"ga4:{site_id}"
