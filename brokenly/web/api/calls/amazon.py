@@ -1,0 +1,56 @@
+"""The account's credentials for Amazon's Creators API. They go in, and never come out."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from brokenly.rules.amazon_credentials import DEFAULT_VERSION, Region
+from brokenly.service import amazon
+from brokenly.web.api.endpoint import Caller, Endpoints
+from brokenly.web.api.shapes import Body, Data, Query
+
+endpoints = Endpoints("Amazon")
+
+
+class CredentialData(Data):
+    region: Region
+    version: str | None = Field(description="Null if the credential cannot be decrypted.")
+    saved_at: datetime
+
+
+class AmazonData(Data):
+    source: amazon.Source = Field(description="Whose credentials the account's scans use.")
+    credentials: list[CredentialData]
+    problem: str | None
+
+
+class NewCredential(Body):
+    credential_id: str = Field(examples=["amzn1.application-oa2-client.example"])
+    secret: str = Field(examples=["example-secret"], repr=False)
+    version: str = Field(DEFAULT_VERSION, description="3.1 (Americas), 3.2 (Europe) or 3.3 (Far East).")
+
+
+class WhichRegion(Query):
+    region: Region | None = Field(None, description="Every region, if left out.")
+
+
+@endpoints.add("GET", "/amazon")
+def get_amazon(caller: Caller) -> AmazonData:
+    """Read whether Amazon's Creators API is connected."""
+    return AmazonData.model_validate(amazon.connection(caller.db, caller.settings, caller.account_id))
+
+
+@endpoints.add("PUT", "/amazon")
+def connect_amazon(caller: Caller, body: NewCredential) -> AmazonData:
+    """Save a credential, in the place of any for the same region."""
+    amazon.connect(
+        caller.db, caller.settings, caller.account_id, body.credential_id, body.secret, body.version
+    )
+    return get_amazon(caller)
+
+
+@endpoints.add("DELETE", "/amazon")
+def disconnect_amazon(caller: Caller, query: WhichRegion) -> AmazonData:
+    """Delete saved credentials."""
+    amazon.disconnect(caller.db, caller.account_id, query.region)
+    return get_amazon(caller)
