@@ -1,0 +1,112 @@
+"""`brokenly traffic`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from brokenly.cli import options as o
+from brokenly.cli.session import open_site, write_bytes
+from brokenly.model.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from brokenly.service.traffic import Imported
+
+app = typer.Typer(help="Page views, which put the costliest problem on top.", no_args_is_help=True)
+Column = Annotated[
+    str | None, Option(metavar="COLUMN", help="Its heading or number, if the file is unclear.")
+]
+
+
+@app.command("import")
+def import_file(
+    name: o.SiteName,
+    file: Annotated[Path, Argument(metavar="FILE", help="CSV, or the zip that holds it.")],
+    page_column: Column = None,
+    views_column: Column = None,
+    output: o.OutputFormat = o.Format.TEXT,
+    account: o.AccountName = None,
+) -> None:
+    """Take page views from Google Analytics, Search Console, Plausible or a spreadsheet."""
+    from brokenly.rules.traffic.columns import Wanted
+    from brokenly.rules.traffic.files import MAX_FILE_BYTES
+    from brokenly.service import traffic
+
+    content = _read(file, MAX_FILE_BYTES)
+    session, site = open_site(name, account)
+    _print(traffic.import_file(session.db, site, content, Wanted(page_column, views_column)), output)
+
+
+@app.command()
+def ga4(
+    name: o.SiteName,
+    property_id: Annotated[str | None, Option("--property", metavar="ID", help="A number.")] = None,
+    key: Annotated[Path | None, Option(metavar="FILE", help="A service account's JSON key.")] = None,
+    output: o.OutputFormat = o.Format.TEXT,
+    account: o.AccountName = None,
+) -> None:
+    """Connect Google Analytics 4. With no options, fetch its views again."""
+    from brokenly.rules.traffic.ga4 import MAX_KEY_BYTES
+    from brokenly.service import traffic
+
+    if (property_id is None) != (key is None):
+        raise InvalidInput("Give both --property and --key to connect, or neither to fetch again.")
+    (settings, db, _), site = open_site(name, account)
+    if key:
+        _print(traffic.connect_ga4(db, settings, site, property_id or "", _read(key, MAX_KEY_BYTES)), output)
+    else:
+        _print(traffic.refresh_ga4(db, settings, site), output)
+
+
+@app.command()
+def show(name: o.SiteName, output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None) -> None:
+    """Show where the views came from, and how many rows match."""
+    from brokenly.service.traffic import Imported
+    from brokenly.store.traffic import summary
+
+    session, site = open_site(name, account)
+    _print(Imported(summary(session.db, site.id), []), output)
+
+
+@app.command()
+def clear(name: o.SiteName, account: o.AccountName = None) -> None:
+    """Forget the views, and the key to Google Analytics."""
+    from brokenly.service import traffic
+
+    session, site = open_site(name, account)
+    traffic.clear(session.db, site)
+    print(f"{site.domain} has no page views now. Problems are ranked by how many posts hold them.")
+
+
+def _read(file: Path, limit: int) -> bytes:
+    """One byte more than the limit at most, which is enough to be refused."""
+    try:
+        with file.expanduser().open("rb") as opened:
+            return opened.read(limit + 1)
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def _print(imported: "Imported", output: o.Format) -> None:
+    from dataclasses import asdict
+
+    from brokenly.report.tabular import records_as
+    from brokenly.report.wording import printable
+
+    summary = imported.summary
+    if output is o.Format.JSON:
+        write_bytes(records_as(output, asdict(summary) | {"notes": imported.notes}))
+        return
+    if output is o.Format.CSV:
+        write_bytes(records_as(output, [asdict(viewed) for viewed in summary.most_viewed]))
+        return
+    print(imported.message)
+    if summary.source:
+        print(printable(f"Source: {summary.source}, read on {summary.imported_at:%Y-%m-%d}."))
+    unmatched = "Not among the crawled pages" if summary.pages else "Most viewed"
+    for title, listed in (("Most viewed", summary.most_viewed), (unmatched, summary.unmatched)):
+        if listed:
+            print(f"\n{title}:")
+        for viewed in listed:
+            print(printable(f"{viewed.views:>12,}  {viewed.page}"))

@@ -1,0 +1,1 @@
+"""Page views: reading exports, and matching their rows to pages."""

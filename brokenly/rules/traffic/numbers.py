@@ -1,0 +1,57 @@
+"""Counts as spreadsheets write them in any country."""
+
+import re
+from collections.abc import Iterable
+
+from brokenly.model.errors import InvalidInput
+
+MAX_VIEWS = 10**12
+_NOTHING = ("", "-", "–", "—", "n/a", "#n/a", "na", "null")
+_NUMBER = re.compile(r"[-+<~]?\d[\d\s.,'’]{0,30}(?:[%kKM]|[eE][+-]?\d+)?")
+_SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+# By the decimal mark. India groups by twos.
+_WHOLE = {
+    ".": re.compile(r"(\d+|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.0+)?"),
+    ",": re.compile(r"(\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,0+)?"),
+}
+_SHOWS_MARK = {
+    ".": re.compile(r"[\d,]+\.(?:\d\d?|\d{4,})\s?%?|[\d.]*\.\d+\s?%|\d+(?:,\d+){2,}"),
+    ",": re.compile(r"[\d.]+,(?:\d\d?|\d{4,})\s?%?|[\d,]*,\d+\s?%|\d+(?:\.\d{3}){2,}"),
+}
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
+    """The one that the table's numbers show, else the one usual with its separator. None if both show."""
+    shown = {mark for cell in cells if is_number(cell) for mark in ".," if _SHOWS_MARK[mark].fullmatch(cell)}
+    if not shown:
+        return "," if separator == ";" else "."
+    return shown.pop() if len(shown) == 1 else None
+
+
+def count_in(cell: str, mark: str | None, where: str) -> int:
+    if cell.lower() in _NOTHING:
+        return 0
+    text = _SPACED.sub("", cell) if len(cell) < 40 else ""
+    if (doubt := _TWO_WAYS.fullmatch(text)) and mark in (doubt[1], None):
+        raise InvalidInput(
+            f"{where}: {cell!r} can be read two ways, as {re.sub('[.,]', '', text)} or as a decimal. "
+            "Save the views as whole numbers with no thousands separator.",
+            "file",
+        )
+    whole = _WHOLE["."].fullmatch(text) or _WHOLE[","].fullmatch(text)
+    if doubt:
+        views = int(text.replace(doubt[1], ""))
+    elif whole:
+        views = int(whole[1].replace(",", "").replace(".", ""))
+    if not whole or views > MAX_VIEWS:
+        raise InvalidInput(
+            f"{where}: {cell[:40]!r} is not a number of views. Write a whole number such as 1200, "
+            "or name another views column (--views-column).",
+            "file",
+        )
+    return views

@@ -1,0 +1,78 @@
+"""One spelling for all the ways in which an export and a crawl name the same page."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from brokenly.rules import urls
+from brokenly.rules.traps import crawl_form
+
+_HOST = r"(?:[\w-]{1,63}\.){1,9}[^\W\d_][\w-]{1,62}(?::\d+)?"
+_ADDRESS = re.compile(rf"/|https?://|{_HOST}/|[\w%-]+/(?:[\w%/-]*/)?$", re.IGNORECASE)
+_STARTS_WITH_HOST = re.compile(rf"(?://)?{_HOST}/")
+_INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
+# With one of these a query names another page, which is not the one at its bare path.
+_NAMES_A_PAGE = re.compile(r"[?&](?:p|s|id|cat|tag|paged?|(?:page|post|products?|attachment)_id)=")
+
+
+def is_address(cell: str) -> bool:
+    return _ADDRESS.match(cell) is not None
+
+
+def page_path(url: str) -> str:
+    """Unescaped, with no host, final slash, fragment or tracking parameters."""
+    target = url[len(urls.origin_of(url)) :] if urls.is_web(url) else url
+    path, _, query = target.partition("#")[0].partition("?")
+    path = "/" + _INDEX_FILE.sub("", path).strip("/")
+    if query and (kept := urls.query_of(crawl_form(f"https://site/?{query}"))):
+        path += "?" + "&".join(sorted(kept.split("&")))
+    return unicodedata.normalize("NFC", unquote(path))
+
+
+@dataclass(slots=True)
+class Tally:
+    """An export's rows, summed by page."""
+
+    own_hosts: frozenset[str]  # with no "www."
+    paths: dict[str, tuple[int, int]] = field(default_factory=dict)  # views, and the rows that they sum
+    rows: int = 0
+    other_hosts: int = 0
+    first: str = ""  # a row to quote if none matches
+
+    def add(self, address: str, views: int, host: str = "") -> None:
+        self.rows += 1
+        if _STARTS_WITH_HOST.match(address):
+            address = "https://" + address.removeprefix("//")
+        if urls.is_web(address):
+            host = urls.bare_host(address) or address
+        elif host:
+            host = urls.bare_host(host if urls.is_web(host) else f"https://{host}") or host
+        if host and host not in self.own_hosts:
+            self.other_hosts += 1
+            return
+        path = page_path(address)
+        summed, rows = self.paths.get(path, (0, 0))
+        self.paths[path] = summed + views, rows + 1
+
+
+class PageIndex:
+    """Finds the page that a path means. Of two addresses for one page, the first gets the views."""
+
+    def __init__(self, page_urls: Iterable[str]) -> None:
+        self._exact: dict[str, str] = {}
+        self._any_case: dict[str, str] = {}
+        for url in page_urls:
+            path = page_path(url)
+            self._exact.setdefault(path, url)
+            self._any_case.setdefault(path.lower(), url)
+
+    def url_at(self, path: str) -> str | None:
+        found = self._exact.get(path) or self._any_case.get(path.lower())
+        if found or "?" not in path:
+            return found
+        bare, _, query = path.partition("?")
+        naming = "&".join(pair for pair in query.split("&") if _NAMES_A_PAGE.match(f"?{pair}"))
+        plainer = f"{bare}?{naming}" if naming else bare
+        return self._exact.get(plainer) or self._any_case.get(plainer.lower())

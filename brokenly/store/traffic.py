@@ -1,0 +1,157 @@
+"""Keeps a site's page views, and hands them to its pages and links."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from heapq import nlargest
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from brokenly.model.errors import InvalidInput
+from brokenly.rules import urls
+from brokenly.rules.traffic.paths import PageIndex, Tally
+from brokenly.store import link_totals
+from brokenly.store.database import Database, in_chunks, run, update_each
+from brokenly.store.sites import lock_site
+from brokenly.store.tables.columns import table_of, url_hash
+from brokenly.store.tables.sites import Page, Site
+from brokenly.store.tables.traffic import PathViews, Traffic
+
+PAGES_SHOWN = 10
+_pages, _views, _traffic = table_of(Page), table_of(PathViews), table_of(Traffic)
+G, V = _pages.c, _views.c
+
+
+@dataclass(frozen=True, slots=True)
+class Viewed:
+    page: str
+    views: int
+
+
+@dataclass(frozen=True, slots=True)
+class TrafficSummary:
+    source: str | None = None
+    imported_at: datetime | None = None
+    ga4_property: str | None = None
+    ga4_email: str | None = None
+    rows: int = 0
+    matched_rows: int = 0
+    other_host_rows: int = 0
+    pages: int = 0  # crawled so far
+    matched_pages: int = 0
+    views: int = 0  # of the matched pages
+    most_viewed: tuple[Viewed, ...] = ()
+    unmatched: tuple[Viewed, ...] = ()  # the most viewed paths that name no crawled page
+
+
+def own_hosts(db: Database, site: Site) -> frozenset[str]:
+    """With the host that the site redirects to, once a crawl has found it."""
+    with db.read() as session:
+        return frozenset(map(urls.bare_host, [site.url, *_page_urls(session, site.id)]))
+
+
+def get_traffic(db: Database, site_id: int) -> Traffic | None:
+    with db.read() as session:
+        return session.get(Traffic, site_id)
+
+
+def check_matches(db: Database, site: Site, tally: Tally) -> None:
+    """Before the first scan, any row on the site's host may match."""
+    with db.read() as session:
+        crawled = _page_urls(session, site.id)
+    if not any(map(PageIndex(crawled).url_at, tally.paths) if crawled else tally.paths):
+        known = f"its pages are like {crawled[0][:100]}" if tally.paths else "that is on another host"
+        raise InvalidInput(
+            f"No row of {tally.rows:,} matches a page of {site.domain}. {tally.first}, but {known}. "
+            "Check that the views are this site's, or scan it first.",
+            "file",
+        )
+
+
+def replace_views(db: Database, traffic: Traffic, tally: Tally, instead_of: Traffic | None = None) -> None:
+    """Changes nothing if `instead_of` has been replaced meanwhile."""
+    site_id = traffic.site_id
+    with db.write() as session:
+        lock_site(session, site_id)
+        stored_at = session.scalar(sa.select(_traffic.c.imported_at).where(_traffic.c.site_id == site_id))
+        if instead_of and stored_at != instead_of.imported_at:
+            return
+        _forget(session, site_id)
+        session.add(traffic)
+        for chunk in in_chunks(sorted((url_hash(path), path) for path in tally.paths), 10_000):
+            rows = [
+                {"site_id": site_id, "path_hash": key, "path": path, "views": views, "rows": summed}
+                for key, path in chunk
+                for views, summed in [tally.paths[path]]
+            ]
+            run(session, db.insert_new(_views), rows)
+        share_out(session, site_id)
+        link_totals.recount(session, site_id)
+
+
+def clear_views(db: Database, site_id: int) -> None:
+    with db.write() as session:
+        lock_site(session, site_id)
+        _forget(session, site_id)
+        share_out(session, site_id)
+        link_totals.recount(session, site_id)
+
+
+def share_out(session: Session, site_id: int) -> None:
+    """Sets each page's views. The links' totals are the caller's to recount."""
+    pages = run(session, sa.select(G.id, G.url, G.views).where(G.site_id == site_id).order_by(G.id)).all()
+    views = views_of(session, site_id, (page.url for page in pages))
+    changed = {page.id: {"views": views[page.url]} for page in pages if views[page.url] != page.views}
+    update_each(session, _pages, changed)
+
+
+def views_of(session: Session, site_id: int, page_urls: Iterable[str]) -> Counter[str]:
+    views: Counter[str] = Counter()
+    if paths := run(session, sa.select(V.path, V.views).where(V.site_id == site_id)).all():
+        index = PageIndex(page_urls)
+        for path, count in paths:
+            if url := index.url_at(path):
+                views[url] += count
+    return views
+
+
+def summary(db: Database, site_id: int) -> TrafficSummary:
+    with db.snapshot() as session:
+        if not (traffic := session.get(Traffic, site_id)):
+            return TrafficSummary()
+        crawled = _page_urls(session, site_id)
+        paths = run(session, sa.select(V.path, V.views, V.rows).where(V.site_id == site_id)).all()
+    index, matched_rows = PageIndex(crawled), 0
+    matched: Counter[str] = Counter()
+    unmatched: Counter[str] = Counter()
+    for path, views, rows in paths:
+        if url := index.url_at(path):
+            matched[url] += views
+            matched_rows += rows
+        else:
+            unmatched[path] = views
+    return TrafficSummary(
+        **traffic.model_dump(exclude={"site_id"}),
+        matched_rows=matched_rows,
+        other_host_rows=traffic.rows - sum(rows for _, _, rows in paths),
+        pages=len(crawled),
+        matched_pages=len(matched),
+        views=matched.total(),
+        most_viewed=_most_viewed(matched),
+        unmatched=_most_viewed(unmatched),
+    )
+
+
+def _most_viewed(views: Counter[str]) -> tuple[Viewed, ...]:
+    return tuple(Viewed(page, views[page]) for page in nlargest(PAGES_SHOWN, views, key=views.__getitem__))
+
+
+def _page_urls(session: Session, site_id: int) -> list[str]:
+    return list(session.scalars(sa.select(G.url).where(G.site_id == site_id).order_by(G.id)))
+
+
+def _forget(session: Session, site_id: int) -> None:
+    for table in (_views, _traffic):
+        run(session, table.delete().where(table.c.site_id == site_id))
