@@ -140,13 +140,14 @@ def _link(site, number, chance):
     verdict = verdict_for(reason, hops)
     checked = now() - timedelta(hours=3, seconds=chance.randint(0, 2400))
     return {
-        "site_id": site.id, "url": url, "url_hash": url_hash(url), "kind": LinkKind.AFFILIATE, "looks": AFFILIATE,
+        "site_id": site.id, "url": url, "url_hash": url_hash(url), "kind": LinkKind.AFFILIATE,
         "network": network, "shop": shop, "id_scope": scope, "publisher_id": publisher, "destination": page,
-        "status": verdict.status, "tier": tier_of(verdict.status), "reason": verdict.reason, "http_status": code,
+        "status": verdict.status, "tier": tier_of(verdict.status), "reason": verdict.reason,
         "message": verdict.message, "final_url": page, "landing_key": page, "hops": list(map(asdict, hops)),
         "conclusive_status": verdict.status if verdict.status.is_conclusive else Status.HEALTHY,
         "conclusive_since": checked - timedelta(days=chance.randint(0, 90)), "conclusive_at": checked,
         "checked_at": checked, "first_seen_at": checked - timedelta(weeks=SCANS),
+        "looks": AFFILIATE, "http_status": code,
     }  # fmt: skip
 
 

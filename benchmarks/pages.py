@@ -56,9 +56,9 @@ def paths_of(db, site):
     task = tasks.list_tasks(db, job.id, tasks.TaskView.FAILED, 0, 1)[0][0]
     tails = (
         "", *(f"/links?{query}" for query in LINK_QUERIES), f"/links?post={post.page_id}",
-        f"/links/{broken.id}", f"/links/{everywhere.id}", f"/links/{everywhere.id}?page=200", "/audit", "/ids",
+        f"/links/{broken.id}", f"/links/{everywhere.id}", f"/links/{everywhere.id}?page=200", "/audit",
         "/pages", "/pages?page=200", "/pages?view=failed", "/pages?view=slow", f"/pages/{job.id}/{task.id}",
-        "/settings",
+        "/ids", "/settings",
     )  # fmt: skip
     return ["/", "/?page=2", "/jobs", "/account", *(base + tail for tail in tails), shared, f"{shared}/links"]
 

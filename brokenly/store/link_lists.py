@@ -112,8 +112,12 @@ def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
     if wanted.page_id is not None:
         where.append(L.id.in_(sa.select(P.link_id).where(P.page_id == wanted.page_id)))
     if wanted.search:
-        searched = (L.url, L.destination, L.final_url)
-        where.append(sa.or_(*(holds(column, wanted.search) for column in searched)))
+        # Apart, and with "+ 0", so that SQLite reads the search index and not each matching row.
+        own = _links.alias().c
+        held = holds(own.url, wanted.search) | holds(own.destination, wanted.search)
+        held |= own.final_url.is_distinct_from(own.destination) & holds(own.final_url, wanted.search)
+        found = sa.select(own.id).where(own.site_id == site_id, held).cte()
+        where.append((L.id + 0).in_(sa.select(found.c.id)))
     return where
 
 
@@ -130,9 +134,11 @@ def page_of_ids(
     session: Session, site_id: int, wanted: LinkFilter, offset: int, limit: int
 ) -> tuple[list[int], int]:
     where = matching(site_id, wanted)
-    ordered = sa.select(L.id).where(*where).order_by(*_ORDER[wanted.sort])
-    total = session.scalar(sa.select(sa.func.count()).where(*where)) or 0
-    return list(session.scalars(ordered.offset(offset).limit(limit))) if offset < total else [], total
+    ordered = sa.select(L.id).where(*where).order_by(*_ORDER[wanted.sort]).offset(offset).limit(limit)
+    counted = sa.select(sa.func.count()).select_from(_links).where(*where)
+    # In one statement, so that a search is made once for both.
+    rows = run(session, ordered.add_columns(counted.correlate(None).scalar_subquery())).all()
+    return [row[0] for row in rows], rows[0][1] if rows else session.scalar(counted) or 0
 
 
 def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[ListedLink]:

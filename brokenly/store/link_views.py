@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlmodel import Session
 
 from brokenly.model.errors import NotFound
 from brokenly.model.links import LinkKind
@@ -88,38 +89,33 @@ def by_post(
 ) -> tuple[list[PostLinks], int]:
     """The posts that hold matching links, the most viewed first, and how many there are."""
     where = matching(site_id, wanted)
-    matches = sa.func.count(P.link_id.distinct()).label("matches")
-    held = sa.select(P.page_id, matches).where(P.link_id.in_(sa.select(L.id).where(*where)))
+    held = sa.select(P.page_id, sa.func.count().label("places"))
+    held = held.where(P.link_id.in_(sa.select(L.id).where(*where)))
     if wanted.page_id is not None:
         held = held.where(P.page_id == wanted.page_id)
-    counted = held.group_by(P.page_id).subquery()
-    ranked = sa.select(G.id, counted.c.matches).join(counted, counted.c.page_id == G.id)
+    holding = held.group_by(P.page_id).cte()
+    counted = sa.select(sa.func.count()).select_from(holding)
+    ranked = sa.select(G.id, counted.correlate(None).scalar_subquery()).join(
+        holding, holding.c.page_id == G.id
+    )
+    ranked = ranked.order_by(G.views.desc(), holding.c.places.desc(), G.id).offset(offset).limit(limit)
     with db.read() as session:
-        rows = run(session, ranked.order_by(G.views.desc(), counted.c.matches.desc(), G.id)).all()
-        shown = dict(rows[offset : offset + limit])
+        rows = run(session, ranked).all()
+        if not rows:
+            return [], session.scalar(counted) or 0
+        shown = [row[0] for row in rows]
+        matches, chosen = _first_links(session, shown, where)
         query = sa.select(G.id, G.url, G.title, G.views).where(G.id.in_(shown))
         posts = {
-            i: PostLinks(i, url, title, views, shown[i], []) for i, url, title, views in run(session, query)
+            i: PostLinks(i, url, title, views, matches[i], []) for i, url, title, views in run(session, query)
         }
-
-        first = sa.select(P.page_id, P.link_id, sa.func.min(P.id).label("placement_id"))
-        on_posts = first.where(P.page_id.in_(shown)).group_by(P.page_id, P.link_id).subquery()
-        is_match = sa.exists().where(L.id == on_posts.c.link_id, *where)
-        tier = sa.select(L.tier).where(L.id == on_posts.c.link_id).scalar_subquery()
-        taken: Counter[int] = Counter()
-        chosen = {}
-        ordered = sa.select(on_posts).where(is_match).order_by(tier, on_posts.c.placement_id)
-        for page_id, link_id, placement_id in run(session, ordered):
-            taken[page_id] += 1
-            if taken[page_id] <= LINKS_OF_A_POST:
-                chosen[placement_id] = link_id
         links = {row.id: row for row in run(session, sa.select(_links).where(L.id.in_(chosen.values())))}
         placed = _placed(session, list(chosen))
     for placement_id, link_id in chosen.items():
         # A scan may remove a post between two of these reads.
         if (appearance := placed.get(placement_id)) and appearance.page_id in posts:
             posts[appearance.page_id].links.append(PlacedLink(links[link_id], appearance))
-    return [posts[page_id] for page_id in shown if page_id in posts], len(rows)
+    return [posts[page_id] for page_id in shown if page_id in posts], rows[0][1]
 
 
 def by_shop(db: Database, site_id: int, wanted: LinkFilter) -> list[ShopLinks]:
@@ -162,7 +158,25 @@ def links_by_id(db: Database, site_id: int) -> dict[str, dict[str, int]]:
     return found
 
 
-def _placed(session: Any, placement_ids: list[int]) -> dict[int, Appearance]:
+def _first_links(
+    session: Session, page_ids: list[int], where: list[Any]
+) -> tuple[Counter[int], dict[int, int]]:
+    """How many matching links each post has; and the first few of each, as link IDs by placement."""
+    first = sa.select(P.page_id, P.link_id, sa.func.min(P.id).label("placement_id"))
+    on_posts = first.where(P.page_id.in_(page_ids)).group_by(P.page_id, P.link_id).subquery()
+    is_match = sa.exists().where(L.id == on_posts.c.link_id, *where)
+    tier = sa.select(L.tier).where(L.id == on_posts.c.link_id).scalar_subquery()
+    matches: Counter[int] = Counter()
+    chosen = {}
+    ordered = sa.select(on_posts).where(is_match).order_by(tier, on_posts.c.placement_id)
+    for page_id, link_id, placement_id in run(session, ordered):
+        matches[page_id] += 1
+        if matches[page_id] <= LINKS_OF_A_POST:
+            chosen[placement_id] = link_id
+    return matches, chosen
+
+
+def _placed(session: Session, placement_ids: list[int]) -> dict[int, Appearance]:
     query = sa.select(P.id, *_APPEARANCE).join(_pages).where(P.id.in_(placement_ids))
     return {placement_id: Appearance(*rest) for placement_id, *rest in run(session, query)}
 

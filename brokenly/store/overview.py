@@ -1,7 +1,7 @@
 """The latest of many sites at once, in one query each."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -9,12 +9,13 @@ from sqlmodel import col, select
 
 from brokenly.model.jobs import JobKind
 from brokenly.store.database import Database, run
-from brokenly.store.tables.columns import table_of
+from brokenly.store.tables.columns import now, table_of
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site, Snapshot
 
 _snapshots, _sites, _jobs = table_of(Snapshot), table_of(Site), table_of(Job)
 S, J = _snapshots.c, _jobs.c
+_JUST_NOW = timedelta(minutes=10)
 
 
 class Counted(NamedTuple):
@@ -42,12 +43,15 @@ def last_scans(db: Database, site_ids: Sequence[int]) -> dict[int, Job]:
         return {job.site_id: job for job in session.exec(query)}
 
 
-def last_job_on(db: Database, site_id: int, url: str) -> Job | None:
-    """The latest recheck of this link, or rescan of this post."""
-    query = select(Job).where(Job.site_id == site_id, Job.url == url)
-    query = query.where(col(Job.kind).in_((JobKind.RECHECK, JobKind.RESCAN_POST)))
+def failed_request(db: Database, site_id: int) -> Job | None:
+    """The site's latest recheck or rescan of a post, if it has just failed: someone is waiting for it."""
+    query = select(Job).where(
+        Job.site_id == site_id, col(Job.kind).in_((JobKind.RECHECK, JobKind.RESCAN_POST))
+    )
     with db.read() as session:
-        return session.exec(query.order_by(col(Job.id).desc()).limit(1)).first()
+        job = session.exec(query.order_by(col(Job.id).desc()).limit(1)).first()
+    is_recent = job and job.finished_at and now() - job.finished_at < _JUST_NOW
+    return job if job and is_recent and (job.error or job.failed_tasks) else None
 
 
 def domains(db: Database, account_id: int) -> dict[int, str]:

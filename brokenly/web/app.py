@@ -32,7 +32,8 @@ from brokenly.web.routing import error_page
 from brokenly.web.visit import Visit
 
 _PAGES = (
-    sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, jobs, account, unsubscribe
+    sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, jobs, account,
+    unsubscribe,
 )  # fmt: skip
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 

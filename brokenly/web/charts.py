@@ -35,7 +35,7 @@ def chart_of(history: Sequence[Counted]) -> Chart:
         for at, counts in history
     ]
     most = max((bar.problems + bar.unverified for bar in bars), default=0)
-    step = max(2, 10 ** (len(str(most)) - 1))
+    step = 2 * 10 ** max(0, len(str(most)) - 2)
     return Chart(bars, max(2, -(-most // step) * step), 100 / max(len(bars), FEWEST_SLOTS))
 
 
@@ -43,6 +43,9 @@ def trend_of(history: Sequence[Counted]) -> Trend | None:
     values = [problems_in(counts) for _, counts in history]
     if len(values) < 2:
         return None
-    step, top = 100 / (len(values) - 1), max(*values, 1)
-    points = " ".join(f"{index * step:.0f},{90 - 80 * value / top:.0f}" for index, value in enumerate(values))
+    step, middle = 100 / (len(values) - 1), (min(values) + max(values)) / 2
+    span = max(max(values) - min(values), max(values) / 4, 1)  # a small wobble stays small
+    points = " ".join(
+        f"{i * step:.0f},{50 - 80 * (value - middle) / span:.0f}" for i, value in enumerate(values)
+    )
     return Trend(points, values[-1] - values[-2])

@@ -12,7 +12,7 @@ from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status
 from brokenly.report.as_csv import links_csv
 from brokenly.report.records import message_of
 from brokenly.report.spreadsheet import to_csv
-from brokenly.store import jobs, link_lists, link_views, links
+from brokenly.store import jobs, link_lists, link_views, links, overview
 from brokenly.store.link_lists import LinkFilter, Sort
 from brokenly.store.tables.sites import Site
 from brokenly.web.downloads import csv_download
@@ -66,6 +66,7 @@ def links_page(visit: Visit, site: Site) -> Response:
         shops=sorted({*offered, *filter(None, [wanted.shop])}),
         post=links.get_page(db, site.id, wanted.page_id) if wanted.page_id else None,
         active=active,
+        failed=overview.failed_request(db, site.id),
     )
 
 

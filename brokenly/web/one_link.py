@@ -30,7 +30,7 @@ def link_page(visit: Visit, site: Site) -> Response:
         changes=links.changes_of(db, link.id),
         checks=links.checks_of(db, link.id),
         active=active,
-        last_recheck=overview.last_job_on(db, site.id, link.url),
+        failed=overview.failed_request(db, site.id),
     )
 
 

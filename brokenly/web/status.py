@@ -30,6 +30,7 @@ def status_page(visit: Visit, site: Site) -> Response:
         counts=counts,
         running=next((job for job in active if job.kind in _WHOLE_SITE), None),
         queued=[job for job in active if job.kind not in _WHOLE_SITE],
+        failed=overview.failed_request(db, site.id),
         scan=jobs.last_scan(db, site.id, ended=True),
         usage=ledger.usage(db, site.account_id) if site.awaits_quota and not visit.shared else None,
         waiting=link_views.waiting_links(db, site.id) if site.awaits_quota else 0,

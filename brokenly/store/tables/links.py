@@ -13,6 +13,7 @@ from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, json, ke
 
 # Where anchors to one URL look different, the strongest look counts.
 LOOKS = (LinkKind.OTHER, LinkKind.UNTAGGED, LinkKind.CANDIDATE, LinkKind.AFFILIATE)
+_TIMES = ("checked_at", "conclusive_since", "snoozed_until")
 
 
 def tier_of(status: Status) -> int:
@@ -20,14 +21,20 @@ def tier_of(status: Status) -> int:
     return 0 if status.is_problem else {Status.PENDING: 2, Status.HEALTHY: 3}.get(status, 1)
 
 
+def _covering(name: str, *columns: str) -> sa.Index:
+    """Left empty on PostgreSQL, which refuses long index entries and scans a table quickly enough."""
+    return sa.Index(name, "site_id", "kind", *columns, postgresql_where=sa.text("false"))
+
+
 class Link(SQLModel, table=True):
     __table_args__ = (
         sa.UniqueConstraint("site_id", "url_hash"),
         sa.Index("link_queue", "site_id", "charge_id", "due_since"),
-        sa.Index("link_counts", "site_id", "kind", "status", "posts"),
-        # A link's row is wide, so the lists count and sort from indexes alone.
-        sa.Index("link_shops", "site_id", "kind", "shop", "network", "status", "posts", "views"),
-        sa.Index("link_warnings", "site_id", "kind", "warnings", "posts"),
+        # A link's row is wide, so the lists count, search and sort from indexes alone.
+        sa.Index("link_counts", "site_id", "kind", "status", "posts", *_TIMES, "ignored"),
+        _covering("link_shops", "shop", "network", "status", "posts", "views"),
+        _covering("link_audit", "warnings", "id_scope", "publisher_id", "posts"),
+        _covering("link_search", "url", "id", "destination", "final_url", "posts"),
         NEVER_REUSE_IDS,
     )
 
@@ -60,7 +67,7 @@ class Link(SQLModel, table=True):
     conclusive_status: Status | None = choice(Status, default=None, nullable=True)
     conclusive_since: datetime | None = None
     conclusive_at: datetime | None = None
-    fault_at_shop: bool = False
+    reached_destination: bool = False
     ignored: bool = False
     snoozed_until: datetime | None = None
     warnings: str = ""  # codes, separated by spaces
@@ -85,6 +92,7 @@ sa.Index(
     *(SQLModel.metadata.tables["link"].c[name] for name in ("site_id", "kind", "tier")),
     *(SQLModel.metadata.tables["link"].c[name].desc() for name in ("views", "posts")),
     *(SQLModel.metadata.tables["link"].c[name] for name in ("id", "status", "network", "warnings")),
+    *(SQLModel.metadata.tables["link"].c[name] for name in ("ignored", "snoozed_until")),
 )
 
 

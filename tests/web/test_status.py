@@ -1,0 +1,94 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from brokenly.model.plans import Plan
+from brokenly.model.schedule import Interval, Period
+from brokenly.service.sites import share
+from brokenly.store import accounts, jobs, sites
+from brokenly.store.overview import Counted
+from brokenly.web.charts import chart_of, trend_of
+from tests.support import markup
+from tests.support.internet import SITE, Reply
+from tests.support.visitor import STOVE, publish_blog
+
+
+async def test_adding_a_site_schedules_it_and_queues_its_first_scan(db, account, owner):
+    page = await owner.press("/", "Add site", domain=" https://www.Campfire-Blog.com/ ")
+    (site,), _ = sites.list_sites(db, account.id)
+    assert (page.path, site.interval, len(jobs.active_jobs(db))) == (f"/sites/{site.id}", Interval.WEEKLY, 1)
+    assert "already" in (await owner.press("/", "Add site", domain="www.campfire-blog.com")).text
+    assert "cancelled" in (await owner.press(page.path, "Cancel")).text
+    assert jobs.active_jobs(db) == []
+
+
+async def test_a_bad_domain_is_explained_and_kept(owner):
+    page = await owner.press("/", "Add site", domain="my blog")
+    assert (page.status, page.value("[name=domain]"), len(page.texts(".refusal"))) == (400, "my blog", 1)
+
+
+@pytest.mark.both_databases
+async def test_cards_notices_chart_and_trend_follow_the_scans(owner, base, internet, scan):
+    page = await owner.get(base)
+    assert page.texts(".major strong") == ["4", "1", "3", "0"]
+    assert "Out of Stock 1" in page.texts(".minor .stat")
+    assert f"Not read: {SITE}/down/" in page.texts("#notices")[0]
+    internet.routes[markup.amazon_page(2)] = markup.amazon()
+    scan()
+    assert len((await owner.get(base)).html.css(".chart rect.problems")) == 2
+    assert "2 problems 1 fewer just now" in (await owner.get("/")).text
+
+
+async def test_a_failed_scan_gives_its_cause_and_can_be_retried(db, owner, internet, scan):
+    internet.routes |= {f"{SITE}{path}": Reply(500) for path in ("/", "/sitemap.xml")}
+    failed = scan()
+    base = f"/sites/{failed.site.id}"
+    assert failed.job.error in (await owner.get(base)).texts(".banner.bad")[0]
+    assert "Not known yet" in (await owner.get("/")).text
+    assert "Waiting to start" in (await owner.press(base, "Retry")).text
+
+
+@pytest.mark.both_databases
+async def test_a_capped_scan_says_what_waits_and_until_when(db, account, owner, stranger, internet, scan):
+    accounts.set_plan(db, account.id, Plan(3, Period.WEEK))
+    publish_blog(internet)
+    capped = scan()
+    base = f"/sites/{capped.site.id}"
+    (banner,) = (await owner.get(base)).texts(".banner.warn")
+    assert "Found 4 Checked 3 Carried over 1" in banner
+    assert "The quota resets in" in banner
+    assert "Checks used 3 Remaining 0 Carried over 1" in (await owner.get("/account")).text
+    refused = await owner.press(f"{base}/links/{capped.links[STOVE]['id']}", "Recheck now")
+    assert "used up" in refused.texts(".toast.refused")[0]
+    assert "plan" not in (await stranger.get(f"/share/{share(db, capped.site)}")).text
+
+
+async def test_a_recheck_behind_a_scan_is_shown_as_queued(owner, blog, base):
+    await owner.press(base, "Scan now")
+    page = await owner.press(f"{base}/links/{blog.links[STOVE]['id']}", "Recheck now")
+    assert "Recheck queued" in page.text
+    assert "1 recheck queued behind the scan" in (await owner.get(base)).text
+
+
+@pytest.mark.both_databases
+async def test_pages_are_listed_by_how_they_went(owner, base):
+    failed = await owner.get(f"{base}/pages?view=failed")
+    assert failed.texts("td .title") == ["/down/"]
+    assert "Attempt 3 HTTP 503" in (await owner.get(failed.href("/down/"))).text
+    assert [row["url"] for row in (await owner.get(failed.href("CSV"))).rows] == [f"{SITE}/down/"]
+
+
+async def test_jobs_are_filtered_and_cancelled(owner, base):
+    await owner.press(base, "Scan now")
+    assert (await owner.get("/jobs")).texts("td .badge") == ["Queued", "Completed"]
+    assert (await owner.get("/jobs?status=completed")).texts("td .badge") == ["Completed"]
+    assert (await owner.press("/jobs", "Cancel")).texts("td .badge") == ["Cancelled", "Completed"]
+
+
+@pytest.mark.parametrize(("problems", "top"), [(0, 2), (3, 4), (10, 10), (104, 120), (4_321, 4_400)])
+def test_the_chart_ends_on_a_round_number(problems, top):
+    assert chart_of([Counted(datetime.now(UTC), {"broken": problems})]).top == top
+
+
+def test_one_scan_is_no_trend():
+    assert trend_of([Counted(datetime.now(UTC), {"broken": 1})]) is None
