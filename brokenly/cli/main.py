@@ -7,7 +7,21 @@ from typing import Annotated
 import typer
 
 from brokenly import __version__
-from brokenly.cli import backups, demo, digest, fixes, links, plans, scan, serve, sites, tokens, users
+from brokenly.cli import (
+    amazon,
+    backups,
+    demo,
+    digest,
+    fixes,
+    links,
+    plans,
+    scan,
+    serve,
+    sites,
+    tokens,
+    traffic,
+    users,
+)
 from brokenly.model.errors import BrokenlyError
 
 app = typer.Typer(
@@ -32,6 +46,8 @@ app.command()(backups.backup)
 app.command()(backups.restore)
 app.command()(digest.digest)
 app.add_typer(sites.app, name="site")
+app.add_typer(traffic.app, name="traffic")
+app.add_typer(amazon.app, name="amazon")
 app.add_typer(plans.app, name="plan")
 app.add_typer(plans.accounts, name="account")
 app.add_typer(users.app, name="user")
@@ -56,6 +72,8 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(50_000)  # the default spends a tenth of start-up looking for cycles
+    # httpx would load its own command line, and Rich and Pygments with it; it copes with their absence.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
         app(prog_name="brokenly")
     except BrokenlyError as error:

@@ -75,6 +75,6 @@ class CheckResult:
     landing_key: str | None = None
     warnings: frozenset[AuditWarning] | None = None  # None: this look could not tell
     clicked: bool = False
-    fault_at_shop: bool = False
+    reached_destination: bool = False
     deferred: bool = False  # not asked, since its host keeps refusing us
     trusted_for: timedelta | None = None  # how long "not an affiliate link" holds

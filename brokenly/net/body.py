@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 import httpx
-from isal import isal_zlib
+from zlib_ng import zlib_ng
 
 _PIECE = 96 * 1024
 # Reading on to the end keeps the connection, which is cheaper than a new handshake up to about here.
 _WORTH_DRAINING = 512 * 1024
-_GZIP_OR_ZLIB = 32 + isal_zlib.MAX_WBITS
+_GZIP_OR_ZLIB = 32 + zlib_ng.MAX_WBITS
 
 
 class Download:
@@ -20,7 +20,7 @@ class Download:
 
     async def read(self, response: httpx.Response, headers: dict[str, str]) -> None:
         compressed = headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
-        inflater = isal_zlib.decompressobj(_GZIP_OR_ZLIB) if compressed else None
+        inflater = zlib_ng.decompressobj(_GZIP_OR_ZLIB) if compressed else None
         length = headers.get("content-length", "")
         remaining = int(length) if length.isdecimal() else None
         assert isinstance(response.stream, httpx.AsyncByteStream)
@@ -33,7 +33,7 @@ class Download:
                 return
         self.complete = not self.settled and (inflater is None or inflater.eof)
 
-    def _take(self, chunk: bytes, inflater: "isal_zlib.Decompress | None") -> None:
+    def _take(self, chunk: bytes, inflater: "zlib_ng._Decompress | None") -> None:
         while True:
             piece = inflater.decompress(chunk, _PIECE) if inflater else chunk
             self.body += piece

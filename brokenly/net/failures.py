@@ -6,7 +6,7 @@ import ssl
 
 import aiohttp
 import httpx
-from isal.igzip_lib import IsalError
+from zlib_ng import zlib_ng
 
 from brokenly.model.trace import Failure
 from brokenly.net.resolver import NoSuchName, PrivateAddress
@@ -46,10 +46,8 @@ def failure_of(error: BaseException, url: str, proxied: bool) -> Failure:
             return Failure.REFUSED
         case aiohttp.ClientConnectionError() | aiohttp.ClientPayloadError() | OSError():
             return Failure.RESET
-        case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
+        case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError() | zlib_ng.error():
             return Failure.BAD_RESPONSE
-    if isinstance(error, IsalError):  # type: ignore[arg-type]  # its stub declares an instance
-        return Failure.BAD_RESPONSE
     # That includes an address that our libraries refuse: it has passed the parser that browsers use.
     logger.warning("a request could not be made", exc_info=error, extra={"url": url})
     return Failure.LOCAL

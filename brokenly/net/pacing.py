@@ -4,7 +4,7 @@ import asyncio
 import heapq
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from itertools import count
 from time import monotonic
@@ -17,6 +17,7 @@ from brokenly.rules.amazon_urls import amazon_store
 BookTurn = Callable[[str, float], Awaitable[float]]
 REFUSALS_BEFORE_BACKING_OFF = 5
 _HOSTS_REMEMBERED = 10_000
+_REQUESTS_WORTH_A_HANDSHAKE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +118,7 @@ class Pacer:
         self._options, self._hosts = options, hosts
         self._connections = _Slots()
         self._set: dict[str, Pace] = {}
+        self._wanted: Counter[str] = Counter()  # requests in flight or waiting, by host
         self._refusals: Counter[str] = Counter()
         self.backed_off: set[str] = set()
 
@@ -150,15 +152,24 @@ class Pacer:
     async def turn(self, url: str) -> AsyncIterator[Host]:
         name, pace = paced_name(url), self.pace_of(url)
         host = self._hosts[name]
-        await host.slots.take(lambda: min(pace.at_once, int(host.window)))
-        try:
+        with ExitStack() as held:
+            self._wanted[name] += 1
+            held.callback(self._release, name)
+            await host.slots.take(lambda: min(pace.at_once, int(host.window), self._share(name, host)))
+            held.callback(host.slots.give_back)
             await self._start(name, host, pace.delay)
-            try:
-                yield host
-            finally:
-                self._connections.give_back()
-        finally:
-            host.slots.give_back()
+            held.callback(self._connections.give_back)
+            yield host
+
+    def _share(self, name: str, host: Host) -> int:
+        """While many hosts wait, one gets more than an even share only if it will reuse the connections."""
+        even = self._options.connections // max(1, len(self._wanted))
+        return max(1, even, (host.served + self._wanted[name]) // _REQUESTS_WORTH_A_HANDSHAKE)
+
+    def _release(self, name: str) -> None:
+        self._wanted[name] -= 1
+        if not self._wanted[name]:
+            del self._wanted[name]
 
     async def _start(self, name: str, host: Host, delay: float) -> None:
         # A connection is taken last, so that waiting for one host never holds up another.
@@ -169,7 +180,13 @@ class Pacer:
                 await asyncio.sleep(wait)
             if delay and self._hosts.book_turn:
                 await asyncio.sleep(await self._hosts.book_turn(name, delay))
-            # The busiest host goes first, because its queue decides when the job ends.
-            await self._connections.take(lambda: self._options.connections, rank=-host.served)
-            host.served += 1
-            host.not_before = max(host.not_before, monotonic() + delay)
+            if delay:  # it counts from when the request really starts
+                await self._connect(host)
+                host.not_before = max(host.not_before, monotonic() + delay)
+                return
+        await self._connect(host)
+
+    async def _connect(self, host: Host) -> None:
+        # The busiest host goes first, because its queue decides when the job ends.
+        await self._connections.take(lambda: self._options.connections, rank=-host.served)
+        host.served += 1

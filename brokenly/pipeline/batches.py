@@ -7,7 +7,7 @@ from typing import Generic, Self, TypeVar
 
 T = TypeVar("T")
 _SIZE = 400
-_SECONDS = 0.15
+_SECONDS = 0.25
 
 
 class Batches(Generic[T]):

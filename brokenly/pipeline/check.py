@@ -172,7 +172,7 @@ class Checker:
             return await self._finish(link, trace, target, not sample.arrived)
         try:
             result = await self._finish(link, trace, target, click)
-            sample.arrived = result.fault_at_shop and not _drops_own_mark(result, target)
+            sample.arrived = result.reached_destination and not _drops_own_mark(result, target)
             return result
         finally:
             sample.taken.set()
@@ -201,7 +201,7 @@ class Checker:
             landing_key(trace.last.url) if verdict.status is Status.HEALTHY else None,
             warnings if verdict.status.is_conclusive and (warnings or not cannot_tell) else None,
             clicked=bool(target) and click,
-            fault_at_shop=_reached_shop(trace, target),
+            reached_destination=_reached_shop(trace, target),
             deferred=trace.failure is Failure.BACKED_OFF and not trace.last.requested,
         )
 

@@ -145,6 +145,7 @@ class _Crawl:
             if kind.code:
                 more = f" and {kind.pages - 1:,} more" if kind.pages > 1 else ""
                 run.notices.add(f"pages_{kind.status}", f"Not read: {kind.example}{more}. {kind.message}")
-        await run.store(
-            pages.close_crawl, run.claim, plan.whole and not left, plan.from_sitemap, ORDINARY_PAGE_FOR
-        )
+        # Paths left out of one scan are still the site's; those left out in its settings are not.
+        usual, chosen = run.site.scan_options, run.options
+        whole = plan.whole and not left and (chosen.include, chosen.exclude) == (usual.include, usual.exclude)
+        await run.store(pages.close_crawl, run.claim, whole, plan.from_sitemap, ORDINARY_PAGE_FOR)

@@ -4,8 +4,8 @@ import codecs
 from collections.abc import Iterator
 from itertools import chain
 
-from isal import isal_zlib
 from w3lib.encoding import html_encoding
+from zlib_ng import zlib_ng
 
 MAX_SITEMAP_BYTES = 64 * 1024 * 1024
 DAMAGED = "the file is cut off or damaged"
@@ -57,7 +57,7 @@ def _gathered(pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _gunzipped(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    inflater = isal_zlib.decompressobj(wbits=31)
+    inflater = zlib_ng.decompressobj(wbits=31)
     for data in pieces:
         while True:
             if inflater.eof:
@@ -65,10 +65,10 @@ def _gunzipped(pieces: Iterator[bytes]) -> Iterator[bytes]:
                     break
                 if not data.startswith(_GZIP[: len(data)]):
                     return  # padding, or a cache plug-in's comment
-                inflater = isal_zlib.decompressobj(wbits=31)
+                inflater = zlib_ng.decompressobj(wbits=31)
             try:
                 piece = inflater.decompress(data, _PIECE)
-            except isal_zlib.error:  # type: ignore[misc]  # its stub declares an instance
+            except zlib_ng.error:
                 raise Incomplete(DAMAGED) from None
             data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
             if piece:

@@ -9,6 +9,7 @@ from publicsuffixlist import PublicSuffixList
 
 MAX_URL_LENGTH = 16_000
 _ABSOLUTE = re.compile(r"https?://[^/\\?#]", re.IGNORECASE)
+_PLAIN_PATH = re.compile(r"/(?!/)[A-Za-z0-9_/-]*")
 _PADDING = "".join(map(chr, range(0x21)))
 _CONTROLS = re.compile(r"[\t\r\n\x00]")
 
@@ -32,6 +33,8 @@ def absolute(base: str, href: str) -> str | None:
         return href
     if href.startswith("//") and is_web(completed := f"{base.partition(':')[0]}:{href}"):
         return completed
+    if _PLAIN_PATH.fullmatch(href):  # most menu links, and a parser would change nothing in them
+        return origin_of(base) + href
     joined = resolve(base, href)
     return joined if joined and is_web(joined) else None
 

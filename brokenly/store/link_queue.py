@@ -70,7 +70,7 @@ def unconfirmed(claim: Claim) -> tuple[list[DueLink], datetime]:
     """The job's new failures, and when the last of them was seen."""
     changes = table_of(Change)
     waiting = (changes.c.telling == Telling.UNCONFIRMED, changes.c.site_id == claim.site_id)
-    query = sa.select(*DUE_COLUMNS, L.fault_at_shop, changes.c.at).select_from(changes.join(_links))
+    query = sa.select(*DUE_COLUMNS, L.reached_destination, changes.c.at).select_from(changes.join(_links))
     with claim.db.read() as session:
         rows = run(session, query.where(*waiting, changes.c.job_id == claim.job_id)).all()
     return [as_due(row[:-1]) for row in rows], max((row.at for row in rows), default=now())
@@ -78,7 +78,7 @@ def unconfirmed(claim: Claim) -> tuple[list[DueLink], datetime]:
 
 def stopped_at_network(claim: Claim) -> set[int]:
     """Links with a problem that lay before the shop, which only a click can show to be mended."""
-    failing = (L.programme.is_not(None), L.conclusive_status.in_(PROBLEMS), ~L.fault_at_shop)
+    failing = (L.programme.is_not(None), L.conclusive_status.in_(PROBLEMS), ~L.reached_destination)
     with claim.db.read() as session:
         return set(run(session, sa.select(L.id).where(L.site_id == claim.site_id, *failing)).scalars())
 

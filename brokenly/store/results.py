@@ -73,7 +73,7 @@ def _link_values(claim: Claim, result: CheckResult, before: Any, at: datetime) -
     if result.deferred:
         return values
     values |= {"checked_at": at, "checked_job_id": claim.job_id, "due_since": None, "charge_id": None}
-    values["fault_at_shop"] = result.fault_at_shop
+    values["reached_destination"] = result.reached_destination
     if result.clicked:
         values["clicked_at"] = at
     if result.warnings is not None:
