@@ -35,6 +35,7 @@ def check(
     overrides = o.given_options(locals())
     from brokenly.net.guard import Guard
     from brokenly.pipeline.single_links import check_links
+    from brokenly.report.tabular import records_as
     from brokenly.rules.options import merged_options
     from brokenly.rules.urls import requestable
     from brokenly.settings import read_settings
@@ -66,12 +67,13 @@ def check(
             }
             for url, (result, verdict) in checked
         ]
-        _write_records(records, output)
+        write_bytes(records_as(output, records))
     raise typer.Exit(int(any(verdict.status.is_problem for _, (_, verdict) in checked)))
 
 
 def classify(urls: Urls = None, output: o.OutputFormat = o.Format.TEXT, patterns: o.Patterns = None) -> None:
     """Say which links are affiliate links, without making a request."""
+    from brokenly.report.tabular import records_as
     from brokenly.rules.affiliate import Classifier
 
     classifier = Classifier(patterns or ())
@@ -91,7 +93,7 @@ def classify(urls: Urls = None, output: o.OutputFormat = o.Format.TEXT, patterns
     if output is o.Format.TEXT:
         write_bytes(_classified_line(record).encode() for record in records)
     else:
-        _write_records(records, output)
+        write_bytes(records_as(output, records))
 
 
 def _classified_line(record: dict[str, Any]) -> str:
@@ -114,19 +116,3 @@ def _given(urls: list[str] | None) -> list[str]:
 
 def _with_scheme(url: str) -> str:
     return url if _HAS_SCHEME.match(url) else f"https://{url.removeprefix('//')}"
-
-
-def _write_records(records: list[dict[str, Any]], output: o.Format) -> None:
-    import orjson
-
-    from brokenly.report.spreadsheet import to_csv
-
-    if output is o.Format.JSON:
-        write_bytes([orjson.dumps(records, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)])
-        return
-
-    def flat(value: Any) -> Any:
-        many = isinstance(value, list | tuple)
-        return " ".join(getattr(item, "url", item) for item in value) if many else value
-
-    write_bytes(to_csv(list(records[0]) if records else [], ([*map(flat, r.values())] for r in records)))

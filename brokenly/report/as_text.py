@@ -39,11 +39,11 @@ def _section(title: str, report: SiteReport, wanted: LinkFilter, total: int, sho
     if total:
         yield Text(f"\n{title} ({total:,})", "bold")
         for listed in islice(report.links(wanted), shown):
-            yield from _link(listed)
+            yield from link_text(listed)
         yield from _more(total - shown)
 
 
-def _link(listed: ListedLink) -> Lines:
+def link_text(listed: ListedLink) -> Lines:
     link = listed.link
     yield Text.assemble("\n", badge(link.status), "  ", plain(link.url))
     sentences = [message_of(link), *link.notes]

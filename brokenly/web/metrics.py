@@ -42,7 +42,7 @@ class _Collector:
 
         ended = Counter((kind.value, status.value) for kind, status, _ in gauges.recent_jobs)
         yield _gauge("recent_jobs", "Jobs that ended in the last 24 hours.", ended, "kind", "status")
-        times = {}
+        times: dict[tuple[str, str], float] = {}
         for kind in {kind for kind, _, _ in gauges.recent_jobs}:
             took = sorted(seconds for other, _, seconds in gauges.recent_jobs if other is kind)
             times |= {(kind.value, str(q)): took[round(q * (len(took) - 1))] for q in (0.5, 0.95, 1)}
