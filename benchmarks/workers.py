@@ -1,0 +1,63 @@
+"""Times twelve small sites on one, two and four workers, where waiting for hosts is the limit.
+
+scripts/with-postgres .venv/bin/python -m benchmarks.workers
+"""
+
+import os
+import secrets
+import subprocess
+import time
+from contextlib import closing
+
+import psycopg
+import sqlalchemy as sa
+
+from benchmarks.internet import BROKENLY, Internet, staged
+from brokenly.service.jobs import start_scan
+from brokenly.service.sites import add_site
+from brokenly.store import jobs
+from brokenly.store.accounts import account_named
+from brokenly.store.schema import open_database
+
+OPTIONS = {"host_delay": 0, "concurrency": 4, "per_host": 4}
+
+
+def links_a_second(stage, internet, url, count):
+    environment = stage.environment | {"DATABASE_URL": url, "BROKENLY_JOBS_AT_ONCE": "1"}
+    with closing(open_database(url)) as db:
+        account = account_named(db)
+        sites = [add_site(db, account.id, blog)[0] for blog in internet.blogs]
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        workers = [subprocess.Popen([*BROKENLY, "worker"], env=environment, **streams) for _ in range(count)]
+        try:
+            for worker in workers:
+                worker.stdout.readline()
+            started = time.perf_counter()
+            for site in sites:
+                start_scan(db, site, OPTIONS)
+            while jobs.active_jobs(db):
+                time.sleep(0.1)
+            seconds = time.perf_counter() - started
+        finally:
+            for worker in workers:
+                worker.terminate()
+                worker.communicate()
+        return sum(job.links_checked for job in jobs.list_jobs(db, account.id)[0]) / seconds
+
+
+def main():
+    server = os.environ["TEST_POSTGRES_URL"]
+    internet = Internet(posts=20, blogs=12, latency=0.25, scale=0.1, amazon=False)
+    with staged(internet) as stage, psycopg.connect(server, autocommit=True) as admin:
+        for count in (1, 2, 4):
+            name = f"brokenly_benchmark_{secrets.token_hex(4)}"
+            admin.execute(f"CREATE DATABASE {name}")
+            url = sa.make_url(server).set(database=name).render_as_string(hide_password=False)
+            try:
+                print(f"workers: {count}  {links_a_second(stage, internet, url, count):.0f} links a second")
+            finally:
+                admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+if __name__ == "__main__":
+    main()
