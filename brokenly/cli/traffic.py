@@ -101,12 +101,11 @@ def _print(imported: "Imported", output: o.Format) -> None:
     if output is o.Format.CSV:
         write_bytes(records_as(output, [asdict(viewed) for viewed in summary.most_viewed]))
         return
-    print(imported.message)
+    lines = [imported.message]
     if summary.source:
-        print(printable(f"Source: {summary.source}, read on {summary.imported_at:%Y-%m-%d}."))
+        lines.append(f"Source: {summary.source}, read on {summary.imported_at:%Y-%m-%d}.")
     unmatched = "Not among the crawled pages" if summary.pages else "Most viewed"
     for title, listed in (("Most viewed", summary.most_viewed), (unmatched, summary.unmatched)):
         if listed:
-            print(f"\n{title}:")
-        for viewed in listed:
-            print(printable(f"{viewed.views:>12,}  {viewed.page}"))
+            lines += ["", f"{title}:", *(f"{viewed.views:>12,}  {viewed.page}" for viewed in listed)]
+    write_bytes(f"{printable(line)}\n".encode() for line in lines)

@@ -14,6 +14,7 @@ from brokenly.pipeline.page_reader import PageReader
 from brokenly.pipeline.picking import Picker
 from brokenly.pipeline.reach import reach
 from brokenly.pipeline.run import Run
+from brokenly.pipeline.traffic import refresh_if_stale
 from brokenly.rules.cloaks import may_act
 from brokenly.rules.page_errors import SOFT_404
 from brokenly.rules.paths import PathFilter
@@ -28,6 +29,8 @@ async def crawl(run: Run, on_saved: Callable[[], Awaitable[None]]) -> None:
     async with asyncio.TaskGroup() as group:
         planned = group.create_task(expand(run, start, robots))
         probed = group.create_task(probe_missing(run, start))
+        if run.job.kind is JobKind.SCAN:
+            group.create_task(refresh_if_stale(run))
     await _Crawl(run, planned.result(), on_saved).all(probed.result())
 
 
@@ -69,9 +72,12 @@ class _Crawl:
         await self._close()
 
     async def _in_order(self, found: list[FoundPage]) -> list[FoundPage]:
-        if self._run.options.warm_cache:
-            views = await self._run.store(pages.views_by_url, self._run.claim.db, self._run.site.id)
-            found.sort(key=lambda page: (page.url != self._plan.home, -views.get(page.url, 0)))
+        run = self._run
+        if run.options.warm_cache:
+            views = await run.store(
+                pages.views_by_url, run.claim.db, run.site.id, [page.url for page in found]
+            )
+            found.sort(key=lambda page: (page.url != self._plan.home, -views[page.url]))
         return found
 
     def _enqueue(self, found: Iterable[FoundPage]) -> None:

@@ -13,8 +13,8 @@ from brokenly.store.claims import Claim
 from brokenly.store.database import Database, run, update_each
 from brokenly.store.link_totals import current, status_counts
 from brokenly.store.sites import lock_site
-from brokenly.store.tables.columns import table_of
-from brokenly.store.tables.links import Link, Placement
+from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.links import LOOKS, Link, Placement
 from brokenly.store.tables.sites import Site
 
 _links, _placements = table_of(Link), table_of(Placement)
@@ -63,6 +63,14 @@ def _learn(session: Session, site: Site) -> None:
     tagged = [scope for scope, ids in own.items() if ids and scope.startswith("amazon.")]
     untagged = (L.site_id == site.id, L.kind == LinkKind.UNTAGGED, L.id_scope.in_(tagged))
     run(session, _links.update().where(*untagged).values(kind=LinkKind.AFFILIATE, resolve_after=None))
+    # They leave the list again once the site stops tagging their store.
+    bare = (L.publisher_id.is_(None), L.id_scope.startswith("amazon."), L.id_scope.not_in(tagged))
+    direct = L.looks == LOOKS.index(LinkKind.UNTAGGED)
+    hidden = (L.looks == LOOKS.index(LinkKind.CANDIDATE)) & ~L.sponsored
+    unlisted = {"kind": LinkKind.UNTAGGED, "warnings": ""}
+    for which, resolve_after in ((direct, None), (hidden, now())):
+        listed = _links.update().where(*current(site.id), *bare, which)
+        run(session, listed.values(**unlisted, resolve_after=resolve_after))
 
 
 def _warn(session: Session, site: Site) -> None:

@@ -13,13 +13,14 @@ from brokenly.model.findings import CrawledPage, KnownPage, LinkFacts, PageConte
 from brokenly.model.jobs import PageOutcome
 from brokenly.model.links import LinkKind
 from brokenly.rules.cdn import WARM
-from brokenly.store import link_queue, link_totals
+from brokenly.store import link_queue, link_totals, traffic
 from brokenly.store.claims import Claim
 from brokenly.store.database import Database, in_chunks, run, update_each
+from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now, table_of, url_hash
 from brokenly.store.tables.jobs import Job, Task
 from brokenly.store.tables.links import LOOKS, Link, Placement
-from brokenly.store.tables.sites import Page, Site
+from brokenly.store.tables.sites import Page
 
 _pages, _links, _placements, _tasks = table_of(Page), table_of(Link), table_of(Placement), table_of(Task)
 G, L, P = _pages.c, _links.c, _placements.c
@@ -33,9 +34,10 @@ def known_pages(db: Database, site_id: int) -> dict[str, KnownPage]:
         return {url: KnownPage(*rest) for url, *rest in run(session, query)}
 
 
-def views_by_url(db: Database, site_id: int) -> dict[str, int]:
+def views_by_url(db: Database, site_id: int, page_urls: list[str]) -> Counter[str]:
+    """Whether or not they have been crawled."""
     with db.read() as session:
-        return dict(run(session, sa.select(G.url, G.views).where(G.site_id == site_id, G.views > 0)).all())
+        return traffic.views_of(session, site_id, page_urls)
 
 
 def internal_links(db: Database, site_id: int, url: str) -> list[str]:
@@ -78,9 +80,11 @@ def save_pages(claim: Claim, crawled: list[CrawledPage], read_with: str, total_t
 def close_crawl(claim: Claim, retire_unseen: bool, used_sitemap: bool, ordinary_for: timedelta) -> None:
     """Drops the pages that a whole crawl no longer found, and with them the links that only they held."""
     with claim.write() as session:
+        site = lock_site(session, claim.site_id)  # or an import of views could be half seen
         own = G.site_id == claim.site_id
         if retire_unseen:
             run(session, _pages.delete().where(own, G.seen_job_id < claim.job_id))
+        traffic.share_out(session, claim.site_id)
         link_totals.recount(session, claim.site_id)
         are_pages = (L.kind == LinkKind.CANDIDATE, L.url_hash.in_(sa.select(G.url_hash).where(own)))
         ordinary = {"kind": LinkKind.OTHER, "resolve_after": now() + ordinary_for}
@@ -88,7 +92,7 @@ def close_crawl(claim: Claim, retire_unseen: bool, used_sitemap: bool, ordinary_
         job = session.get_one(Job, claim.job_id)
         job.crawled, job.total_tasks = True, job.finished_tasks
         if used_sitemap:
-            session.get_one(Site, claim.site_id).had_sitemap = True
+            site.had_sitemap = True
 
 
 def _task_row(claim: Claim, page: CrawledPage) -> dict[str, Any]:

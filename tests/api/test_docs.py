@@ -8,6 +8,7 @@ from starlette.routing import compile_path
 from brokenly.service.tokens import create_token
 from brokenly.web.api.calls import ENDPOINTS
 from brokenly.web.api.envelope import STATUS_OF
+from tests.support.google import Google, key_file
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
 
@@ -17,8 +18,11 @@ def endpoint_at(method, path):
     return min(matching, key=lambda endpoint: len(endpoint.path_names), default=None)
 
 
-def test_every_call_has_a_curl_example_that_works(app, listen, db, account, blog, tmp_path):
+def test_every_call_has_a_curl_example_that_works(app, listen, db, account, blog, internet, tmp_path):
     called = set()
+    Google(internet, [("myblog.example", "/tents/", 40)])
+    (tmp_path / "key.json").write_bytes(key_file())
+    (tmp_path / "views.csv").write_text("Page,Views\n/tents/,40\n")
 
     async def recording(scope, receive, send):
         called.add(endpoint_at(scope["method"], scope["path"]))

@@ -98,7 +98,7 @@ def _check_size(size: int) -> None:
 
 def _text_of(content: bytes) -> str:
     text: str = html_to_unicode(None, content)[1]
-    if "\0" in text:
+    if text.count("\0", 0, 1000) > 2:
         raise InvalidInput("This is not a CSV file. Save it as CSV, in UTF-8.", "file")
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise InvalidInput(f"The export has more than {MAX_LINES:,} lines. Export fewer rows.", "file")

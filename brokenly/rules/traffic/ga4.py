@@ -14,7 +14,7 @@ _PROPERTY = re.compile(r"(?:properties/|p)?([0-9]{1,18})")
 class ServiceAccount(BaseModel):
     """All that is kept of a key file. Its addresses are not: requests go to Google alone."""
 
-    client_email: str = Field(pattern=r"^[\w.+-]{1,100}@[\w.-]{1,200}$")
+    client_email: str = Field(pattern=r"^[!-~]+@[!-~]+$", max_length=320)
     private_key: str = Field(repr=False)
     private_key_id: str | None = None
 

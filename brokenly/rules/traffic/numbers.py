@@ -10,6 +10,7 @@ _NOTHING = ("", "-", "–", "—", "n/a", "#n/a", "na", "null")
 _NUMBER = re.compile(r"[-+<~]?\d[\d\s.,'’]{0,30}(?:[%kKM]|[eE][+-]?\d+)?")
 _SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d?")
 # By the decimal mark. India groups by twos.
 _WHOLE = {
     ".": re.compile(r"(\d+|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.0+)?"),
@@ -43,15 +44,19 @@ def count_in(cell: str, mark: str | None, where: str) -> int:
             "Save the views as whole numbers with no thousands separator.",
             "file",
         )
-    whole = _WHOLE["."].fullmatch(text) or _WHOLE[","].fullmatch(text)
-    if doubt:
-        views = int(text.replace(doubt[1], ""))
-    elif whole:
-        views = int(whole[1].replace(",", "").replace(".", ""))
-    if not whole or views > MAX_VIEWS:
+    views = int(text.replace(doubt[1], "")) if doubt else _whole(text)
+    if views is None or views > MAX_VIEWS:
         raise InvalidInput(
             f"{where}: {cell[:40]!r} is not a number of views. Write a whole number such as 1200, "
             "or name another views column (--views-column).",
             "file",
         )
     return views
+
+
+def _whole(text: str) -> int | None:
+    if found := _WHOLE["."].fullmatch(text) or _WHOLE[","].fullmatch(text):
+        return int(found[1].replace(",", "").replace(".", ""))
+    if _SCIENTIFIC.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+        return int(number)
+    return None
