@@ -9,7 +9,7 @@ from brokenly.model.findings import CheckResult
 from brokenly.pipeline.batches import Batches
 from brokenly.pipeline.check import Checker, Surroundings
 from brokenly.pipeline.run import Run
-from brokenly.store import accounts, audits, ledger, link_queue, results
+from brokenly.store import accounts, audits, ledger, link_queue, results, sites
 
 
 @asynccontextmanager
@@ -19,13 +19,20 @@ async def checking(run: Run) -> AsyncIterator[tuple[Checker, Batches[CheckResult
 
     turns = await run.store(link_queue.next_in_turn, run.claim)
     stopped = await run.store(link_queue.stopped_at_network, run.claim)
-    around = Surroundings(run.fetcher, run.classifier, run.options, run.own)
+    await _name_own_tags(run)
+    around = Surroundings(run.fetcher, run.classifier, run.options, run.own, run.amazon)
     async with Batches(save).running() as batches, asyncio.TaskGroup() as group:
         checker = Checker(group, around, batches.add, turns)
         checker.tagged_stores = {scope for scope, ids in run.site.own_ids.items() if ids}
         checker.stopped_at_network = stopped
         yield checker, batches
         await checker.finished()
+
+
+async def _name_own_tags(run: Run) -> None:
+    if run.amazon:
+        site = await run.store(sites.get_site, run.claim.db, run.claim.account_id, run.claim.site_id)
+        run.amazon.own_ids = site.own_ids
 
 
 class Admission:
@@ -63,6 +70,7 @@ class Admission:
         run, checker = self._run, self._checker
         await self._batches.flush()
         checker.tagged_stores = await run.store(audits.learn_ids, run.claim)
+        await _name_own_tags(run)
         await run.store(link_queue.make_all_due, run.claim)
         await self._admit(ordinary_too)
         while True:  # checks that are given back make room for more links

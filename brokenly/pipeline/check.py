@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -15,11 +16,13 @@ from brokenly.model.trace import Failure, Trace
 from brokenly.model.verdict import AuditWarning, Status
 from brokenly.net.fetch import Fetcher
 from brokenly.net.pacing import paced_name
+from brokenly.pipeline.amazon_api import AmazonApi
 from brokenly.pipeline.lanes import Lanes
 from brokenly.pipeline.own_site import OwnSite
 from brokenly.pipeline.sampling import Programmes, Sample
 from brokenly.pipeline.tracer import Tracer, halted_at, is_halted
 from brokenly.rules.affiliate import Classifier
+from brokenly.rules.amazon_api import without_connect_advice
 from brokenly.rules.amazon_urls import amazon_product
 from brokenly.rules.audit import trace_warnings
 from brokenly.rules.link_facts import facts_of
@@ -42,6 +45,7 @@ class Surroundings:
     classifier: Classifier
     options: ScanOptions
     own: OwnSite | None = None  # None: the links are on no site, and each is judged whatever it is
+    amazon: AmazonApi | None = None
 
 
 class Checker:
@@ -53,8 +57,8 @@ class Checker:
         turns: Mapping[str, datetime | None],
     ) -> None:
         self._classifier, self._clicks, self._own = around.classifier, around.options.clicks, around.own
-        self._record = record
-        self._tracer = Tracer(around.fetcher, around.classifier, self._clicks, self._is_own)
+        self._record, self._amazon = record, around.amazon
+        self._tracer = Tracer(around.fetcher, around.classifier, self._clicks, self._is_own, self._amazon)
         width = max(_LANE_WIDTH, 2 * (around.options.per_host or 0))
         self._resolving, self._following = Lanes(group, width), Lanes(group, width)
         self._programmes = Programmes(turns)
@@ -82,7 +86,8 @@ class Checker:
     async def finished(self) -> None:
         await self.resolved()
         self._programmes.release_all()
-        await self._following.idle()
+        with self._amazon.finishing() if self._amazon else nullcontext():
+            await self._following.idle()
 
     def _is_own(self, url: str) -> bool:
         return self._own is not None and self._own.holds(url)
@@ -185,6 +190,8 @@ class Checker:
         verdict = judge(trace, self._classifier)
         if verdict.status is Status.HEALTHY and self._is_thrown_home(link, trace):
             verdict = verdict_for("homepage", trace.hops)
+        if self._amazon:
+            verdict = without_connect_advice(verdict)
         facts = facts_of(start.last.url, target) if is_halted(start) else None
         if facts and not facts.shop:
             ended_at_shop = verdict.status.is_conclusive and not self._classifier.classify(trace.last.url)

@@ -9,6 +9,8 @@ from brokenly.model.jobs import JobKind, Notices
 from brokenly.net.fetch import Fetcher
 from brokenly.net.guard import Guard
 from brokenly.pipeline.admit import Admission, checking
+from brokenly.pipeline.amazon_api import open_api
+from brokenly.pipeline.amazon_credentials import keyring_of
 from brokenly.pipeline.batches import repeating
 from brokenly.pipeline.crawl import crawl
 from brokenly.pipeline.own_site import OwnSite
@@ -77,12 +79,16 @@ async def _work(workshop: Workshop, claim: Claim, notices: Notices) -> None:
         notices.add(**notice)
     options = job.scan_options
     guard = Guard([site.url] if site.typed_by_operator else [], job.allow_private or settings.allow_private)
+    keyring = await asyncio.to_thread(keyring_of, db, settings, claim.account_id)
     store_thread = ThreadPoolExecutor(1, "store")
     try:
         async with Fetcher(options, guard, workshop.hosts, settings.retry_wait) as fetcher:
             classifier = Classifier(options.patterns)
             own = OwnSite(site.url, fetcher, classifier, notices)
-            run = Run(claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread)
+            amazon = open_api(fetcher, workshop.amazon_tokens, keyring, settings, notices)
+            run = Run(
+                claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread, amazon
+            )
             async with repeating(lambda: run.store(claim.record), HEARTBEAT_SECONDS):
                 await _stages(run)
     finally:

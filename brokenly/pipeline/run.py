@@ -9,8 +9,10 @@ from typing import ParamSpec, TypeVar
 
 from brokenly.model.jobs import Notices
 from brokenly.model.options import ScanOptions
+from brokenly.net.amazon_api import Tokens
 from brokenly.net.fetch import Fetcher
 from brokenly.net.pacing import Hosts
+from brokenly.pipeline.amazon_api import AmazonApi
 from brokenly.pipeline.own_site import OwnSite
 from brokenly.rules.affiliate import Classifier
 from brokenly.settings import Settings
@@ -30,6 +32,7 @@ class Workshop:
     db: Database
     settings: Settings
     hosts: Hosts = field(default_factory=Hosts)
+    amazon_tokens: Tokens = field(default_factory=Tokens)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,7 @@ class Run:
     own: OwnSite
     notices: Notices
     store_thread: Executor
+    amazon: AmazonApi | None
 
     async def store(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Database calls run off the event loop, in order, and to their end even if the job is stopped."""

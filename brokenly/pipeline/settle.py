@@ -22,7 +22,7 @@ async def settle(run: Run) -> None:
     await run.store(audits.set_warnings, run.claim)
 
     for host in sorted(run.fetcher.pacer.backed_off):
-        advice = f" {CONNECT_API}" if is_amazon_host(host) else ""
+        advice = f" {CONNECT_API}" if is_amazon_host(host) and not run.amazon else ""
         message = f"{host} kept refusing requests, so the rest are left for the next scan, uncharged."
         run.notices.add("backed_off", message + advice)
     waiting, by_plan = await run.store(ledger.carry_over, run.claim)

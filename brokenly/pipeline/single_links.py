@@ -1,17 +1,24 @@
 """Checks links that are on no site, through the same checker, storing nothing."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 
 from brokenly.model.findings import CheckResult, DueLink
+from brokenly.model.jobs import Notices
 from brokenly.model.links import LinkKind
 from brokenly.model.options import ScanOptions
 from brokenly.model.verdict import Verdict
+from brokenly.net.amazon_api import Tokens
 from brokenly.net.fetch import Fetcher
 from brokenly.net.guard import Guard
+from brokenly.pipeline.amazon_api import open_api
+from brokenly.pipeline.amazon_credentials import operators_keyring
 from brokenly.pipeline.check import Checker, Surroundings
 from brokenly.rules.affiliate import Classifier
 from brokenly.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 
 async def check_links(
@@ -20,6 +27,7 @@ async def check_links(
     """In the order given. A link that is repeated is checked once."""
     ids = {url: place for place, url in enumerate(links)}
     results: dict[int, tuple[CheckResult, Verdict]] = {}
+    notices = Notices()
 
     async def record(result: CheckResult) -> None:
         assert result.verdict
@@ -29,7 +37,11 @@ async def check_links(
         Fetcher(options, guard, retry_wait=settings.retry_wait) as fetcher,
         asyncio.TaskGroup() as group,
     ):
-        checker = Checker(group, Surroundings(fetcher, Classifier(options.patterns), options), record, {})
+        amazon = open_api(fetcher, Tokens(), operators_keyring(settings), settings, notices)
+        around = Surroundings(fetcher, Classifier(options.patterns), options, amazon=amazon)
+        checker = Checker(group, around, record, {})
         checker.check(DueLink(place, url, LinkKind.AFFILIATE) for url, place in ids.items())
         await checker.finished()
+    for notice in notices.all():
+        logger.warning(notice.message)
     return [results[ids[url]] for url in links]

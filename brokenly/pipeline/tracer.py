@@ -10,6 +10,7 @@ from brokenly.net.fetch import Fetcher
 from brokenly.net.follow import follow, joined, passed_over
 from brokenly.net.readings import LANDING
 from brokenly.pipeline.amazon import AmazonProducts, untagged
+from brokenly.pipeline.amazon_api import AmazonApi
 from brokenly.rules.affiliate import Classifier
 from brokenly.rules.amazon_urls import amazon_product
 from brokenly.rules.cloaks import may_act
@@ -25,10 +26,15 @@ def is_halted(trace: Trace) -> bool:
 
 class Tracer:
     def __init__(
-        self, fetcher: Fetcher, classifier: Classifier, clicks: Clicks, is_own: Callable[[str], bool]
+        self,
+        fetcher: Fetcher,
+        classifier: Classifier,
+        clicks: Clicks,
+        is_own: Callable[[str], bool],
+        amazon: AmazonApi | None,
     ) -> None:
         self._fetcher, self._classifier, self._clicks, self._is_own = fetcher, classifier, clicks, is_own
-        self._amazon = AmazonProducts(fetcher)
+        self._amazon = AmazonProducts(fetcher, amazon)
 
     def affiliate_at(self, url: str) -> AffiliateLink | None:
         """The link, if it is an affiliate one as it stands. On the site's own host it can only be a cloak."""

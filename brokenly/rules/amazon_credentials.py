@@ -28,6 +28,7 @@ _VERSIONS = {
     "2.2": (Region.EU, _COGNITO.format("eu-south-2")),
     "2.3": (Region.FE, _COGNITO.format("us-west-2")),
 }
+REGION_OF_VERSION = {version: region for version, (region, _) in _VERSIONS.items()}
 _OUTSIDE_EUROPE = {
     **dict.fromkeys(("com", "ca", "com.mx", "com.br"), Region.NA),
     **dict.fromkeys(("co.jp", "com.au", "sg", "cn"), Region.FE),
@@ -45,7 +46,7 @@ class Credential:
 
     @property
     def region(self) -> Region:
-        return _VERSIONS[self.version][0]
+        return REGION_OF_VERSION[self.version]
 
     @property
     def token_url(self) -> str:

@@ -4,6 +4,7 @@ import re
 from urllib.parse import parse_qsl, unquote, urlencode
 
 from brokenly.model.trace import Gate, Trace
+from brokenly.rules.amazon_api import SettledTrace
 from brokenly.rules.amazon_urls import amazon_product, amazon_store
 from brokenly.rules.networks import CLICK_IDS
 from brokenly.rules.urls import bare_host, origin_of, path_of, query_of, registered_domain
@@ -202,6 +203,8 @@ def reaches(url: str, destination: str) -> bool:
 
 
 def arrived(trace: Trace, destination: str) -> bool:
+    if isinstance(trace, SettledTrace) and reaches(trace.last.url, destination):
+        return True
     return any(hop.requested and reaches(hop.url, destination) for hop in trace.hops)
 
 

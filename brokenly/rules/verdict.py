@@ -8,6 +8,7 @@ from brokenly.model.trace import Failure, Gate, Landing, Stock, Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules import page_kinds as kinds
 from brokenly.rules.affiliate import Classifier
+from brokenly.rules.amazon_api import SettledTrace
 from brokenly.rules.amazon_urls import amazon_product, amazon_store, amazon_tag
 from brokenly.rules.networks import network_at
 from brokenly.rules.reasons import verdict_for
@@ -46,7 +47,8 @@ def judge(trace: Trace, classifier: Classifier) -> Verdict:
     landing = trace.landing or Landing()
     meant = _meant_for(trace, classifier)
     reason = (
-        _before_any_page(trace, landing, meant)
+        (trace.settled if isinstance(trace, SettledTrace) else None)
+        or _before_any_page(trace, landing, meant)
         or _stopped_on_the_way(trace, landing, meant, classifier)
         or _missing_page(trace, landing, meant)
         or _other_page(trace, landing, meant, classifier)
