@@ -110,14 +110,14 @@ def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
     if wanted.muted is not None:
         where.append(is_muted() if wanted.muted else ~is_muted())
     if wanted.page_id is not None:
-        where.append(L.id.in_(sa.select(P.link_id).where(P.page_id == wanted.page_id)))
+        where.append(L.id.in_(sa.select(P.link_id).where(P.page_id == wanted.page_id).correlate(None)))
     if wanted.search:
         # Apart, and with "+ 0", so that SQLite reads the search index and not each matching row.
         own = _links.alias().c
         held = holds(own.url, wanted.search) | holds(own.destination, wanted.search)
         held |= own.final_url.is_distinct_from(own.destination) & holds(own.final_url, wanted.search)
-        found = sa.select(own.id).where(own.site_id == site_id, held).cte()
-        where.append((L.id + 0).in_(sa.select(found.c.id)))
+        found = sa.select(own.id).where(own.site_id == site_id, held)
+        where.append((L.id + 0).in_(found))
     return where
 
 
@@ -136,9 +136,11 @@ def page_of_ids(
     where = matching(site_id, wanted)
     ordered = sa.select(L.id).where(*where).order_by(*_ORDER[wanted.sort]).offset(offset).limit(limit)
     counted = sa.select(sa.func.count()).select_from(_links).where(*where)
-    # In one statement, so that a search is made once for both.
-    rows = run(session, ordered.add_columns(counted.correlate(None).scalar_subquery())).all()
-    return [row[0] for row in rows], rows[0][1] if rows else session.scalar(counted) or 0
+    # A window is slower than a count of its own, but spares searching twice.
+    total = sa.func.count().over() if wanted.search else counted.correlate(None).scalar_subquery()
+    if rows := run(session, ordered.add_columns(total)).all():
+        return [row[0] for row in rows], rows[0][1]
+    return [], (session.scalar(counted) or 0) if offset else 0
 
 
 def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[ListedLink]:

@@ -89,8 +89,7 @@ def by_post(
 ) -> tuple[list[PostLinks], int]:
     """The posts that hold matching links, the most viewed first, and how many there are."""
     where = matching(site_id, wanted)
-    held = sa.select(P.page_id, sa.func.count().label("places"))
-    held = held.where(P.link_id.in_(sa.select(L.id).where(*where)))
+    held = sa.select(P.page_id, sa.func.count().label("places")).join(_links).where(*where)
     if wanted.page_id is not None:
         held = held.where(P.page_id == wanted.page_id)
     holding = held.group_by(P.page_id).cte()
@@ -102,7 +101,7 @@ def by_post(
     with db.read() as session:
         rows = run(session, ranked).all()
         if not rows:
-            return [], session.scalar(counted) or 0
+            return [], (session.scalar(counted) or 0) if offset else 0
         shown = [row[0] for row in rows]
         matches, chosen = _first_links(session, shown, where)
         query = sa.select(G.id, G.url, G.title, G.views).where(G.id.in_(shown))

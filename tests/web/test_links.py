@@ -38,6 +38,9 @@ async def test_links_are_grouped_by_post_and_by_shop(owner, base):
     assert (
         len((await owner.get(f"{base}/links?view=post&status=all&q=camp0001&page=9")).texts("section")) == 2
     )
+    one_post = await owner.get(f"{base}/links?view=post&post=1&status=all")
+    assert len(one_post.texts("section")) == 1
+    assert {*one_post.texts("td .title")} == {*(await owner.get(f"{base}/links?post=1")).texts("td .title")}
     shops = await owner.get(f"{base}/links?view=shop")
     rows = (await owner.get(shops.href("CSV"))).rows
     assert [(row["shop"], row["links"], row["problems"]) for row in rows] == [
