@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_site, write_bytes
+from brokenly.cli.session import open_session, open_site, write_bytes
 from brokenly.model.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -32,10 +32,23 @@ def import_file(
     from brokenly.rules.traffic.columns import Wanted
     from brokenly.rules.traffic.files import MAX_FILE_BYTES
     from brokenly.service import traffic
+    from brokenly.service.sites import add_site
+    from brokenly.store.sites import delete_site
 
     content = _read(file, MAX_FILE_BYTES)
-    session, site = open_site(name, account)
-    _print(traffic.import_file(session.db, site, content, Wanted(page_column, views_column)), output)
+    _, db, owner = open_session(account)
+    site, is_new = add_site(db, owner.id, name, by_operator=True)  # so that views can order its first scan
+    try:
+        imported = traffic.import_file(db, site, content, Wanted(page_column, views_column))
+    except InvalidInput as error:
+        if is_new:
+            delete_site(db, site.id)
+        if error.field in ("page_column", "views_column"):
+            raise InvalidInput(f"{error} Use --{error.field.replace('_', '-')}.") from None
+        raise
+    if is_new:
+        imported.notes.append(f"{site.domain} is new here, and has been added with no schedule.")
+    _print(imported, output)
 
 
 @app.command()

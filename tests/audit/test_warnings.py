@@ -7,11 +7,13 @@ from html import escape
 
 import pytest
 
-from brokenly.service.links import rescan_post
+from brokenly.store.jobs import active_jobs
+from brokenly.web.app import create_app
 from tests.support import markup
 from tests.support.api import client_for, data, mounted
 from tests.support.internet import SITE, redirect
 from tests.support.markup import amazon_link, amazon_page
+from tests.support.visitor import Visitor
 
 SHORT = "https://bit.ly/3Stove"
 SHOP = "https://www.stove-shop.com/stove"
@@ -109,12 +111,21 @@ def test_an_untagged_link_is_listed_only_while_the_site_tags_that_store(scan, in
         assert warnings_in(scan()) == {amazon_page(9): ["missing_tag"], SHORT: ["missing_tag"]}
 
 
-def test_a_rescan_confirms_an_added_tag_and_reads_one_post(db, scan, internet, publish):
+@pytest.mark.parametrize("through", ["web", "api"])
+async def test_a_rescan_confirms_an_added_tag_and_reads_one_post(
+    db, settings, scan, internet, publish, api, through
+):
     publish({"/post/": marked(amazon_page(9), rel="nofollow")})
-    site = scan().site
+    scanned = scan()
+    site, flagged = scanned.site, scanned.links[amazon_page(9)]
     publish({"/post/": marked(amazon_link(9))})
     internet.requests.clear()
-    rescanned = scan.run(rescan_post(db, site, "/post/"))
+    if through == "api":
+        data(api.post(f"/sites/{site.id}/rescan", json={"url": "/post/"}), 202)
+    else:
+        owner = Visitor(create_app(db, settings, demo_account_id=site.account_id))
+        await owner.press(f"/sites/{site.id}/links/{flagged['id']}", "Rescan this post")
+    rescanned = scan.run(*active_jobs(db, site_id=site.id))
     assert (warnings_in(rescanned), len(rescanned.links)) == ({}, 7)
     assert (internet.asked("/own-"), len(internet.asked("/dp/"))) == ([], 1)
 

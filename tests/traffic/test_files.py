@@ -57,10 +57,10 @@ SAME_VIEWS = {
     "ga4, a table above": DAYS + GA4,
     "ga4, a comparison below": GA4 + "\n" + GA4,
     "ga4, landing pages below": GA4 + "\nLanding page,Sessions\n/stoves/,5\n",
-    "ga4 in German": "Seitenpfad und Bildschirmklasse;Aufrufe;Aufrufe pro Nutzer\n/stoves;1.234;1,5\n/café;56;1",
+    "ga4 in German": "Seitenpfad;Aufrufe;Aufrufe pro Nutzer\n/stoves;1.234;1,5\n/café;56;1",
     "ga4 in French": "Chemin de la page;Utilisateurs;Vues\n/stoves;9;1\u202f234\n/café;9;56",
     "ga4 in Japanese": "ページパス,表示回数,ユーザー\n/stoves,1234,9\n/café,56,9",
-    "ga4 full addresses": "Full page URL,Views\nwww.blog.com/stoves/,1234\nblog.com/café,56\nother.com/café,9",
+    "ga4 with hosts": "Full page URL,Views\nwww.blog.com/stoves/,1234\nblog.com/café,56\nother.com/café,9",
     "search console": CONSOLE,
     "search console in Polish": CONSOLE.replace("Clicks,Impressions", "Kliknięcia,Wyświetlenia"),
     "search console's zip": zipped({"Queries.csv": QUERIES, "Pages.csv": CONSOLE}),
@@ -76,10 +76,13 @@ SAME_VIEWS = {
             "2026-01-02,blog.com,/café,1,1,56\n2026-01-02,staging.blog.com,/café,1,1,99"
         }
     ),
-    "a title, gaps and a total": 'Traffic, January\n\n,,\n,Page,Views\n,/stoves,"1,234"\n,,\n,/café,56\n,Total,1290',
+    "title, gaps, total": 'Traffic, Jan\n\n,,\n,Page,Views\n,/stoves,"1,234"\n,,\n,/café,56\n,Total,1290',
     "the site above the header": "Site,https://blog.com/\nPage,Count\n/stoves,1234\n/café,56",
     "a separator hint": "sep=;\r\nPage;Views\r\n/stoves;1'234\r\n/café;56,0\r\n",
     "ranks": "#,Page,Views\n#1,/stoves,1234\n#2,/café,56",
+    "titles like comments": "Title,Page,Views\n#1 stove,/stoves,1234\n# Café,/café,56",
+    "a title about views": "Page views,January\nURL,Count\n/stoves,1234\n/café,56",
+    "affiliate clicks": "Page,Affiliate clicks,Visitors\n/stoves,1,1234\n/café,2,56",
     "no header": "/stoves|1234\r/café|56",
     "two files joined": "Page,Views\n/stoves,1234\n\nPage,Views\n/café,56",
     "a row of words among the pages": "Page,Views\n/stoves,1234\n(other),n/a\n/café,56",
@@ -106,10 +109,21 @@ def test_rows_are_counted_and_a_table_that_is_left_out_is_named():
     assert "line 15 was left out" in read(GA4 + "\n" + GA4).notes[0]
 
 
+def test_a_row_with_no_path_is_named_unless_it_is_a_total():
+    export = read("Page,Views\n/a,5\nwww.blog.com,7\nMy story,12\nTotal,24")
+    assert (list(export.tally.paths), export.notes) == (
+        ["/a", "/"],
+        ["Rows with no path were left out: 1, from line 4."],
+    )
+
+
 REFUSED = {
-    "two view columns": ("Page,Views,Pageviews\n/a,1,2", r"Line 1: 'Views'.*'Pageviews'.*--views-column"),
-    "two periods": ("Report\nPage,Jan,Feb\n/a,1,2", r"Line 2: 'Jan'.*'Feb'.*--views-column"),
-    "two page columns": ("Old,New,Views\n/a,/b,2", r"'Old'.*'New'.*--page-column"),
+    "two view columns": (
+        "Page,Views,Pageviews\n/a,1,2",
+        r"Line 1: 'Views'.*'Pageviews'.*Name the views column",
+    ),
+    "two periods": ("Report\nPage,Jan,Feb\n/a,1,2", r"Line 2: 'Jan'.*'Feb'.*Name the views column"),
+    "two page columns": ("Old,New,Views\n/a,/b,2", r"'Old'.*'New'.*Name the page column"),
     "no views": ("Page,Impressions,Revenue\n/a,1,2", "no column counts views"),
     "titles": ("# GA4\nPage title,Views\nBest stoves,12", "Line 2.*Titles cannot.*Page path"),
     "a point": ("Page,Views\n/a,5\n/b,1.234", "Line 3.*'1.234' can be read two ways"),

@@ -6,7 +6,7 @@ from brokenly.model.errors import InvalidInput
 from brokenly.model.plans import Plan
 from brokenly.model.schedule import Period
 from brokenly.service import digests, traffic
-from brokenly.store import accounts
+from brokenly.store import accounts, sites
 from brokenly.store.traffic import summary
 from tests.support import markup
 from tests.support.api import client_for, data, error, mounted
@@ -90,6 +90,16 @@ def test_the_command_line_imports_and_ranks(scan, site, command, tmp_path):
     assert json.loads(command("traffic", "show", SITE, "--format", "json").stdout)["views"] == 1940
     report = command("site", "report", SITE).stdout
     assert report.index("B0CAMP0003") < report.index("B0CAMP0001")
+
+
+def test_the_command_line_adds_a_new_site_only_for_a_sound_file(db, account, command, tmp_path):
+    file = tmp_path / "views.csv"
+    file.write_text("Page,Views\nhttps://blog.example/a/,5\n")
+    assert command("traffic", "import", "mistyped.example", file).returncode == 2
+    assert "Read 1 row" in command("traffic", "import", "blog.example", file).stdout
+    assert [(site.domain, site.interval) for site in sites.list_sites(db, account.id)[0]] == [
+        ("blog.example", None)
+    ]
 
 
 def test_the_api_imports_and_ranks(db, settings, account, scan, site):

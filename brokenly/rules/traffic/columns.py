@@ -28,7 +28,7 @@ def columns_of(table: Table, wanted: Wanted) -> Columns:
     page = _named(table, wanted.page, "page") if wanted.page else _page_column(table)
     if page not in _holding(table, is_address):
         raise _refusal(table, f"{label(table, page)} holds no paths or URLs", "page")
-    views = _named(table, wanted.views, "views") if wanted.views else _views_column(table)
+    views = _named(table, wanted.views, "views") if wanted.views else _views_column(table, page)
     host = next((index for index, name in enumerate(table.header) if headings.is_host(name)), None)
     return Columns(page, views, None if host == page else host)
 
@@ -65,10 +65,11 @@ def _page_column(table: Table) -> int:
     return found[0]
 
 
-def _views_column(table: Table) -> int:
+def _views_column(table: Table, page: int) -> int:
     ranks = {
         i: rank for i, name in enumerate(table.header) if (rank := headings.views_rank(name)) is not None
     }
+    ranks.pop(page, None)
     # In some languages Search Console's word for impressions is Analytics' word for views.
     clicks = [i for i in ranks if headings.is_clicks(table.header[i])]
     if clicks == [1] and len(table.header) == 5 and cell_at(table.sample[0], 3).endswith("%"):
@@ -103,6 +104,6 @@ def _listed(table: Table, indexes: list[int]) -> str:
 
 def _refusal(table: Table, fault: str, role: str) -> InvalidInput:
     return InvalidInput(
-        f"Line {table.line or 1}: {fault}. Name the {role} column, by heading or number (--{role}-column).",
+        f"Line {table.line or 1}: {fault}. Name the {role} column, by heading or number.",
         f"{role}_column",
     )

@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 
 from brokenly.model.errors import InvalidInput
 from brokenly.rules.traffic.columns import Wanted, cell_at, columns_of, label
-from brokenly.rules.traffic.headings import views_rank
+from brokenly.rules.traffic.headings import is_total, views_rank
 from brokenly.rules.traffic.numbers import count_in, decimal_mark, is_number
 from brokenly.rules.traffic.paths import Tally, is_address
 from brokenly.rules.traffic.tables import MAX_LINES, Table, is_comment, rows_in, separator_of, tables_in
@@ -42,19 +42,27 @@ def read_export(content: bytes, own_hosts: frozenset[str], wanted: Wanted) -> Ex
         for other in of_pages
         if other is not table and other.line
     ]
-    tally = Tally(own_hosts)
-    return Export(tally, _add_rows(tally, text, separator, table, wanted), notes[:3])
+    export = _read_table(text, separator, table, own_hosts, wanted)
+    export.notes.extend(notes[:3])
+    return export
 
 
-def _add_rows(tally: Tally, text: str, separator: str, table: Table, wanted: Wanted) -> str:
+def _read_table(text: str, separator: str, table: Table, own_hosts: frozenset[str], wanted: Wanted) -> Export:
     columns = columns_of(table, wanted)
     mark = decimal_mark((cell for cells in table.sample for cell in cells), separator)
     name = label(table, columns.views)
+    tally, pathless = Tally(own_hosts), []
     for line, cells in rows_in(text, separator):
         if line >= table.end:
             break
         address = cell_at(cells, columns.page)
-        if line <= table.line or not is_address(address) or is_comment(cells):
+        if line <= table.line or not cells or is_comment(cells):
+            continue
+        if address.lower().removeprefix("www.") in tally.own_hosts:
+            address = "/"
+        if not is_address(address):
+            if is_number(cell_at(cells, columns.views)) and not is_total(address):
+                pathless.append(line)
             continue
         if separator == "," and 0 < len(table.header) < len(cells) and is_number(cells[len(table.header)]):
             raise InvalidInput(
@@ -67,7 +75,8 @@ def _add_rows(tally: Tally, text: str, separator: str, table: Table, wanted: Wan
         views = int(cell) if plain else count_in(cell, mark, f"Line {line}, {name}")
         tally.add(address, views, "" if columns.host is None else cell_at(cells, columns.host))
         tally.first = tally.first or f"Line {line} has {address[:100]!r}"
-    return cell_at(table.header, columns.views)[:60] or name
+    notes = [f"Rows with no path were left out: {len(pathless):,}, from line {at}." for at in pathless[:1]]
+    return Export(tally, cell_at(table.header, columns.views)[:60] or name, notes)
 
 
 def _best_rank(table: Table) -> tuple[float, bool]:

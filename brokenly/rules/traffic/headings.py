@@ -1,6 +1,7 @@
 """What analytics tools call their columns, in the languages that they export in."""
 
 import re
+from functools import lru_cache
 
 
 def _words(alternatives: str) -> re.Pattern[str]:
@@ -26,11 +27,13 @@ _MEASURES = (
     _words("visitors|users|nutzer|besucher|utilisateurs|visiteurs|usuarios|usuários|utenti|gebruikers"),
 )
 _DERIVED = re.compile(
-    r"%|\b(?:per|pro|par|por|je|avg|average|rate|unique|new|engaged|change|difference|duration|time)\b"
+    r"%|\b(?:per|pro|par|por|je|avg|average|rate|unique|new|engaged|change|difference|duration|time"
+    r"|affiliate|outbound|ad)\b"
 )
 _NOT_READERS = _words(
     "impressions|ctr|position|rank|revenue|earnings|price|rpm|rate|time|date|year|id|words|status|depth"
 )
+_TOTAL = re.compile(r"^\(|total|sum|gesamt|somme|razem|итого|合計|^$")
 _HOST = re.compile(r"host ?name|host|domain|nom d'hôte|nombre de host|nome host|nome do host|hostnaam")
 _NOT_THE_PAGE = _words("referrer|referer|source|previous|next|image|link|canonical|exit|landing|entry")
 
@@ -39,6 +42,7 @@ def plain(heading: str) -> str:
     return " ".join(heading.casefold().replace("_", " ").split())
 
 
+@lru_cache(maxsize=1024)
 def views_rank(heading: str) -> int | None:
     """0 for page views, more for their stand-ins, None for any other column."""
     name = plain(heading[:200])
@@ -53,6 +57,11 @@ def is_clicks(heading: str) -> bool:
 
 def counts_something_else(heading: str) -> bool:
     return bool(_NOT_READERS.search(plain(heading)) or _DERIVED.search(plain(heading)))
+
+
+def is_total(label: str) -> bool:
+    """Also a remainder, such as "(not set)"."""
+    return _TOTAL.search(label.casefold()) is not None
 
 
 def is_host(heading: str) -> bool:

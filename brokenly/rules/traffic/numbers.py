@@ -48,7 +48,7 @@ def count_in(cell: str, mark: str | None, where: str) -> int:
     if views is None or views > MAX_VIEWS:
         raise InvalidInput(
             f"{where}: {cell[:40]!r} is not a number of views. Write a whole number such as 1200, "
-            "or name another views column (--views-column).",
+            "or name another views column.",
             "file",
         )
     return views

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import unquote
 
 from brokenly.rules import urls
@@ -26,9 +27,13 @@ def page_path(url: str) -> str:
     target = url[len(urls.origin_of(url)) :] if urls.is_web(url) else url
     path, _, query = target.partition("#")[0].partition("?")
     path = "/" + _INDEX_FILE.sub("", path).strip("/")
-    if query and (kept := urls.query_of(crawl_form(f"https://site/?{query}"))):
-        path += "?" + "&".join(sorted(kept.split("&")))
-    return unicodedata.normalize("NFC", unquote(path))
+    return unicodedata.normalize("NFC", unquote(path + _without_tracking(query) if query else path))
+
+
+@lru_cache(maxsize=4096)
+def _without_tracking(query: str) -> str:
+    kept = urls.query_of(crawl_form(f"https://site/?{query}"))
+    return kept and "?" + "&".join(sorted(kept.split("&")))
 
 
 @dataclass(slots=True)

@@ -54,9 +54,11 @@ def _holds_rows(cell: str, separator: str) -> bool:
 
 
 def is_comment(cells: list[str]) -> bool:
-    """A lone "#" may head a column of ranks, and "#1" stand in it."""
-    first = cells[0]
-    return first.startswith("#") and (len(cells) == 1 or not (first == "#" or first[1:].isdigit()))
+    """A lone "#" may head a column of ranks, and a rank or a title may start with one."""
+    if not cells[0].startswith("#"):
+        return False
+    is_row = any(map(is_address, cells)) and any(map(is_number, cells))
+    return len(cells) == 1 or not (cells[0] == "#" or is_row)
 
 
 def separator_of(text: str) -> str:
@@ -110,7 +112,7 @@ def tables_in(rows: Iterator[Row]) -> list[Table]:
 
 def _starts_a_table(cells: list[str], above: Table, gap: bool, commented: bool) -> bool:
     if not above.sample:
-        return not _names_views(above.header) or _names_views(cells) or commented
+        return gap or not _names_views(above.header) or _names_views(cells)
     if cells == above.header:
         # Google Analytics repeats a table for each comparison. A header alone is where two files were joined.
         return commented
