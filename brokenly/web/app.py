@@ -27,6 +27,7 @@ from brokenly.web import (
 )
 from brokenly.web.api.app import create_api
 from brokenly.web.headers import SAFE_HEADERS, SafeHeaders
+from brokenly.web.metrics import metrics_route
 from brokenly.web.rendering import STATIC, web_environment
 from brokenly.web.routing import error_page
 from brokenly.web.visit import Visit
@@ -46,6 +47,7 @@ def create_app(db: Database, settings: Settings, demo_account_id: int | None = N
     app = Starlette(
         routes=[
             Route("/healthz", _health),
+            metrics_route(db, settings),
             Mount("/static", StaticFiles(directory=STATIC)),
             Mount("/v1", create_api(db, settings)),
             *(route for module in _PAGES for route in module.ROUTES),
