@@ -37,7 +37,7 @@ def import_file(
 
     content = _read(file, MAX_FILE_BYTES)
     _, db, owner = open_session(account)
-    site, is_new = add_site(db, owner.id, name, by_operator=True)  # so that views can order its first scan
+    site, is_new = add_site(db, owner.id, name)  # so that views can order its first scan
     try:
         imported = traffic.import_file(db, site, content, Wanted(page_column, views_column))
     except InvalidInput as error:
