@@ -170,7 +170,8 @@ def _script_targets(page: PageSource) -> list[str]:
 
 def forward_of(page: PageSource, url: str, headers: Mapping[str, str]) -> Forward | None:
     found = [Forward(target, Via.REFRESH) for target in _refreshes(page, headers)]
-    if not found and page.is_small and _is_interstitial(page):
+    hinted = page.is_small and (b"location" in page.top or b"refresh" in page.top)  # spares most a parse
+    if not found and hinted and _is_interstitial(page):
         found = [Forward(target, Via.SCRIPT) for target in _script_targets(page)]
         found += (Forward(target, Via.REFRESH) for target in _scriptless_refreshes(page))
     for forward in found:
