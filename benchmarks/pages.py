@@ -1,31 +1,31 @@
 """Times every page of a real `brokenly serve`, on a site of 10,000 posts and 50,000 links.
 
-python -m benchmarks.pages [--requests N] [--only TEXT]
+python -m benchmarks.pages [--requests N] [--only TEXT] [--scanning]
 """
 
 import argparse
 import math
-import os
 import socket
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import httpx
 
 from benchmarks.big_site import fill
+from benchmarks.internet import Internet, staged
 from brokenly.service import access
-from brokenly.service.sites import share
+from brokenly.service.jobs import start_scan
+from brokenly.service.sites import add_site, share
 from brokenly.store import jobs, link_views, tasks
 from brokenly.store.accounts import account_named
 from brokenly.store.link_lists import LinkFilter
 from brokenly.store.schema import open_database
 from brokenly.web.visit import SESSION_COOKIE
 
-BAR_MILLISECONDS = 100
+BAR_MILLISECONDS, BAR_WHILE_SCANNING = 100, 300
 POSTS, LINKS, SITES = 10_000, 50_000, 200
 LINK_QUERIES = (
     "", "page=500", "page=1000", "status=problems", "status=broken", "status=healthy&page=800",
@@ -64,14 +64,12 @@ def paths_of(db, site):
 
 
 @contextmanager
-def serving(database_url, session_token, **environment):
+def serving(environment, session_token=""):
     """A signed-in client of a `brokenly serve` process."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     line = [sys.executable, "-m", "brokenly", "serve", "--port", str(port)]
-    server = subprocess.Popen(
-        line, env=os.environ | environment | {"DATABASE_URL": database_url}, stdout=subprocess.DEVNULL
-    )
+    server = subprocess.Popen(line, env=environment, stdout=subprocess.DEVNULL)
     cookies = {SESSION_COOKIE: session_token}
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", cookies=cookies, trust_env=False) as client:
@@ -112,19 +110,34 @@ def report(times, bar):
     return max(highs.values()) <= bar
 
 
+def scan_begun(db, internet):
+    site, _ = add_site(db, account_named(db).id, internet.blogs[0])
+    job, _ = start_scan(db, site, {"host_delay": 0, "per_host": 20})
+    while not jobs.get_job(db, job.account_id, job.id).links_checked:
+        time.sleep(0.2)
+    return job
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=20, help="for each page")
     parser.add_argument("--only", default="", help="time only the paths that contain this")
+    parser.add_argument("--scanning", action="store_true", help="while it scans another site at full speed")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        url = f"sqlite:///{folder}/pages.db"
-        db = open_database(url)
+    internet = Internet(posts=POSTS)
+    with staged(internet) as stage, closing(open_database(stage.environment["DATABASE_URL"])) as db:
         token, paths = prepare(db)
-        db.close()
-        with serving(url, token, BROKENLY_DATA_DIR=folder) as client:
-            times = time_pages(client, [path for path in paths if arguments.only in path], arguments.requests)
-    sys.exit(0 if report(times, BAR_MILLISECONDS) else 1)
+        paths = [path for path in paths if arguments.only in path]
+        with serving(stage.environment, token) as client:
+            if arguments.scanning:
+                job = scan_begun(db, internet)
+            times = time_pages(client, paths, arguments.requests)
+            if arguments.scanning:
+                job = jobs.get_job(db, job.account_id, job.id)
+                print(
+                    f"The scan is {job.status}, with {job.links_checked} links checked."
+                )
+    sys.exit(0 if report(times, BAR_WHILE_SCANNING if arguments.scanning else BAR_MILLISECONDS) else 1)
 
 
 if __name__ == "__main__":

@@ -54,9 +54,9 @@ def stored_features(posts, links, sites):
             "API broken links": f"{base}/links?status=broken",
             "API schedulers": "/v1/schedulers",
             "API usage": "/v1/usage",
-            "API export, CSV": f"{base}/links/export",
+            "API export, CSV": f"{base}/links/export?format=csv",
         }
-        with serving(stage.environment["DATABASE_URL"], "", BROKENLY_DATA_DIR=str(stage.folder)) as client:
+        with serving(stage.environment) as client:
             client.headers["authorization"] = f"Bearer {create_token(db, account.id, 'timing')}"
             for name, path in paths.items():
                 yield name, statistics.median(_seconds(client, path) for _ in range(5))
