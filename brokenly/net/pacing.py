@@ -17,7 +17,6 @@ from brokenly.rules.amazon_urls import amazon_store
 BookTurn = Callable[[str, float], Awaitable[float]]
 REFUSALS_BEFORE_BACKING_OFF = 5
 _HOSTS_REMEMBERED = 10_000
-_REQUESTS_WORTH_A_HANDSHAKE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +72,6 @@ class Host:
         self.slots = _Slots()
         self.gate = asyncio.Lock()
         self.not_before = 0.0
-        self.served = 0
         self.window = 100.0  # requests at once that it seems able to bear
         self._narrowed_at = 0.0
 
@@ -118,6 +116,8 @@ class Pacer:
         self._options, self._hosts = options, hosts
         self._connections = _Slots()
         self._set: dict[str, Pace] = {}
+        self._asked: Counter[str] = Counter()
+        self._asked_in_all = 0
         self._wanted: Counter[str] = Counter()  # requests in flight or waiting, by host
         self._refusals: Counter[str] = Counter()
         self.backed_off: set[str] = set()
@@ -152,19 +152,24 @@ class Pacer:
     async def turn(self, url: str) -> AsyncIterator[Host]:
         name, pace = paced_name(url), self.pace_of(url)
         host = self._hosts[name]
+        self._asked[name] += 1
+        self._asked_in_all += 1
         with ExitStack() as held:
             self._wanted[name] += 1
             held.callback(self._release, name)
-            await host.slots.take(lambda: min(pace.at_once, int(host.window), self._share(name, host)))
+            await host.slots.take(lambda: min(pace.at_once, int(host.window), self._share(name)))
             held.callback(host.slots.give_back)
             await self._start(name, host, pace.delay)
             held.callback(self._connections.give_back)
             yield host
 
-    def _share(self, name: str, host: Host) -> int:
-        """While many hosts wait, one gets more than an even share only if it will reuse the connections."""
-        even = self._options.connections // max(1, len(self._wanted))
-        return max(1, even, (host.served + self._wanted[name]) // _REQUESTS_WORTH_A_HANDSHAKE)
+    def _share(self, name: str) -> int:
+        """While many hosts wait, each keeps to a few connections and reuses them, which spares handshakes.
+
+        A host that has much of the job's work may have that much more of them.
+        """
+        portion = max(1 / max(1, len(self._wanted)), 2 * self._asked[name] / self._asked_in_all)
+        return max(2, int(self._options.connections * portion))
 
     def _release(self, name: str) -> None:
         self._wanted[name] -= 1
@@ -181,12 +186,11 @@ class Pacer:
             if delay and self._hosts.book_turn:
                 await asyncio.sleep(await self._hosts.book_turn(name, delay))
             if delay:  # it counts from when the request really starts
-                await self._connect(host)
+                await self._connect(name)
                 host.not_before = max(host.not_before, monotonic() + delay)
                 return
-        await self._connect(host)
+        await self._connect(name)
 
-    async def _connect(self, host: Host) -> None:
+    async def _connect(self, name: str) -> None:
         # The busiest host goes first, because its queue decides when the job ends.
-        await self._connections.take(lambda: self._options.connections, rank=-host.served)
-        host.served += 1
+        await self._connections.take(lambda: self._options.connections, rank=-self._asked[name])
