@@ -23,6 +23,7 @@ from brokenly.web import (
     site_settings,
     sites,
     status,
+    traffic,
     unsubscribe,
 )
 from brokenly.web.api.app import create_api
@@ -33,7 +34,7 @@ from brokenly.web.routing import error_page
 from brokenly.web.visit import Visit
 
 _PAGES = (
-    sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, jobs, account,
+    sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs, account,
     unsubscribe,
 )  # fmt: skip
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]

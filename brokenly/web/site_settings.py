@@ -10,8 +10,10 @@ from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import DigestFrequency, Interval
 from brokenly.service import digests, listeners
 from brokenly.service import sites as service
+from brokenly.service.traffic import matches_in
 from brokenly.store import sites
 from brokenly.store.tables.sites import Site
+from brokenly.store.traffic import summary
 from brokenly.web.routing import SiteHandler, get, on_site, post
 from brokenly.web.sections import Section
 from brokenly.web.visit import Visit
@@ -36,6 +38,11 @@ def _options(_: Visit, site: Site) -> dict[str, Any]:
     return {"options": site.scan_options, "fields": ScanOptions.model_fields}
 
 
+def _traffic(visit: Visit, site: Site) -> dict[str, Any]:
+    known = summary(visit.db, site.id)
+    return {"traffic": known, "matches": matches_in(known)}
+
+
 SECTIONS = [
     Section("schedule", "Schedule", "How often the site is scanned.", lambda *_: {"intervals": Interval}),
     Section(
@@ -50,6 +57,7 @@ SECTIONS = [
         "What else is worth an alert, and where else it goes.",
         lambda visit, site: {"alerts": listeners.alert_settings(visit.db, site.id)},
     ),
+    Section("traffic", "Traffic", "Page views put the costliest problem on top.", _traffic),
     Section("share", "Share link", "A read-only status page for a client, with no sign-in."),
     Section("paths", "Paths and patterns", "Which pages are read, and which links are yours.", _options),
     Section("scanning", "Scanning", "How pages are found and links are checked.", _options),
