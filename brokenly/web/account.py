@@ -6,8 +6,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from brokenly.model.errors import Conflict, InvalidInput
+from brokenly.rules.amazon_credentials import REGION_OF_VERSION
 from brokenly.rules.calendar import check_zone
-from brokenly.service import access, outbox, tokens
+from brokenly.service import access, amazon, outbox, tokens
 from brokenly.store import accounts, ledger
 from brokenly.web.routing import Handler, get, post
 from brokenly.web.sections import Section
@@ -29,9 +30,15 @@ def _mail(visit: Visit) -> dict[str, Any]:
     return {"waiting": waiting, "last_error": last_error}
 
 
+def _amazon(visit: Visit) -> dict[str, Any]:
+    connection = amazon.connection(visit.db, visit.settings, visit.account.id)
+    return {"connection": connection, "versions": REGION_OF_VERSION}
+
+
 SECTIONS = [
     Section("plan", "Plan and usage", "Every look at a link is one check. Retries and hops are free.", _plan),
     Section("mail", "Mail", "Digests and alerts go out through your own mail server.", _mail),
+    Section("amazon", "Amazon's API", "The Creators API reports stock even when pages are blocked.", _amazon),
     Section("timezone", "Time zone", "Times are shown in it, and the plan's cycle turns at its midnight."),
     Section(
         "tokens",
