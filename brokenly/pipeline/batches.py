@@ -43,9 +43,11 @@ async def repeating(action: Callable[[], Awaitable[None]], seconds: float) -> As
     """Does `action` at intervals beside the block, which its failure ends."""
 
     async def repeat() -> None:
+        wait = seconds / 8  # sooner at first, as the next stage may be waiting for its first work
         while True:
-            await asyncio.sleep(seconds)
+            await asyncio.sleep(wait)
             await action()
+            wait = min(seconds, wait * 1.3)
 
     async with asyncio.TaskGroup() as group:
         task = group.create_task(repeat())
