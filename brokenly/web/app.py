@@ -14,6 +14,7 @@ from brokenly.store.access import has_users
 from brokenly.store.database import Database, StoreUnavailable
 from brokenly.web import (
     account,
+    amazon,
     audit,
     crawled_pages,
     jobs,
@@ -35,7 +36,7 @@ from brokenly.web.visit import Visit
 
 _PAGES = (
     sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs, account,
-    unsubscribe,
+    amazon, unsubscribe,
 )  # fmt: skip
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 
