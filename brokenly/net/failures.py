@@ -46,7 +46,9 @@ def failure_of(error: BaseException, url: str, proxied: bool) -> Failure:
             return Failure.REFUSED
         case aiohttp.ClientConnectionError() | aiohttp.ClientPayloadError() | OSError():
             return Failure.RESET
-        case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError() | zlib_ng.error():
+        case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
+            return Failure.BAD_RESPONSE
+        case zlib_ng.error():  # type: ignore[misc]  # its stub declares an instance
             return Failure.BAD_RESPONSE
     # That includes an address that our libraries refuse: it has passed the parser that browsers use.
     logger.warning("a request could not be made", exc_info=error, extra={"url": url})

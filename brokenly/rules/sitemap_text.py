@@ -68,7 +68,7 @@ def _gunzipped(pieces: Iterator[bytes]) -> Iterator[bytes]:
                 inflater = zlib_ng.decompressobj(wbits=31)
             try:
                 piece = inflater.decompress(data, _PIECE)
-            except zlib_ng.error:
+            except zlib_ng.error:  # type: ignore[misc]  # its stub declares an instance
                 raise Incomplete(DAMAGED) from None
             data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
             if piece:

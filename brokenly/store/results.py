@@ -44,7 +44,7 @@ def save_results(claim: Claim, results: list[CheckResult]) -> None:
 
 
 def _is_newly_failing(verdict: Verdict, before: Status | None) -> bool:
-    unanswered = verdict.http_status is None and any(hop.requested for hop in verdict.hops)
+    unanswered = verdict.http_status is None and verdict.hops[-1].requested
     changed = verdict.status.is_problem and before is not verdict.status
     return (unanswered and verdict.status is not Status.HEALTHY) or changed
 
