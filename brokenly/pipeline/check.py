@@ -32,8 +32,6 @@ from brokenly.rules.resolution import kind_of_unrecognised, ordinary_for
 from brokenly.rules.verdict import judge
 
 _LANE_WIDTH = 48  # more than a host takes at once, as some of its links are between hops or waiting
-# One step with a link. It gives nothing if it has passed the link on to another.
-Step = Callable[[], Awaitable[CheckResult | None]]
 logger = logging.getLogger(__name__)
 
 
@@ -48,6 +46,21 @@ class Surroundings:
     amazon: AmazonApi | None = None
 
 
+@dataclass(slots=True)
+class _Queued:
+    """A whole site's links may wait at once, so this holds nothing that can be worked out again."""
+
+    link: DueLink
+    resolved: Trace | None = None
+    paid: bool = True
+    sample: Sample | None = None
+    click: bool = False
+
+    @property
+    def trace(self) -> Trace:
+        return self.resolved or halted_at(self.link.url)
+
+
 class Checker:
     def __init__(
         self,
@@ -60,7 +73,8 @@ class Checker:
         self._record, self._amazon = record, around.amazon
         self._tracer = Tracer(around.fetcher, around.classifier, self._clicks, self._is_own, self._amazon)
         width = max(_LANE_WIDTH, 2 * (around.options.per_host or 0))
-        self._resolving, self._following = Lanes(group, width), Lanes(group, width)
+        self._resolving = Lanes(group, width, partial(self._take, self._resolve))
+        self._following = Lanes(group, width, partial(self._take, self._follow))
         self._programmes = Programmes(turns)
         self._resolved: dict[int, Trace] = {}  # so that a link resolved for free is not asked for again
         self.tagged_stores: set[str] = set()
@@ -70,15 +84,15 @@ class Checker:
     def resolve(self, links: Iterable[DueLink]) -> None:
         """Only learns whether they are affiliate links, which takes no click and costs no check."""
         for link in links:
-            self._submit(self._resolving, link.url, link, partial(self._resolve, link, False), paid=False)
+            self._resolving.submit(paced_name(link.url), _Queued(link, paid=False))
 
     def check(self, links: Iterable[DueLink]) -> None:
         for link in links:
             resolved = self._resolved.pop(link.id, None)
             if resolved or link.kind is not LinkKind.AFFILIATE or self._tracer.affiliate_at(link.url):
-                self._route(link, resolved or halted_at(link.url))
+                self._route(_Queued(link, resolved))
             else:
-                self._submit(self._resolving, link.url, link, partial(self._resolve, link, True))
+                self._resolving.submit(paced_name(link.url), _Queued(link))
 
     async def resolved(self) -> None:
         await self._resolving.idle()
@@ -98,16 +112,14 @@ class Checker:
         is_cloak = link.kind is LinkKind.AFFILIATE and not is_homepage(link.url)
         return is_cloak and stayed and len(trace.hops) > 1 and is_homepage(trace.last.url)
 
-    def _submit(self, lanes: Lanes, url: str, link: DueLink, step: Step, paid: bool = True) -> None:
-        lanes.submit(paced_name(url), partial(self._take, link, step, paid))
-
-    async def _take(self, link: DueLink, step: Step, paid: bool) -> None:
+    async def _take(self, step: Callable[[_Queued], Awaitable[CheckResult | None]], queued: _Queued) -> None:
         """A fault with one link costs only its verdict. A fault in storing it ends the job."""
+        link = queued.link
         try:
-            result = await step()
+            result = await step(queued)
         except Exception:
             logger.exception("a link could not be checked", extra={"url": link.url})
-            if paid:
+            if queued.paid:
                 result = CheckResult(link.id, link.kind, verdict_for(Failure.LOCAL, halted_at(link.url).hops))
             else:
                 self.unresolved.append(link.url)
@@ -119,12 +131,14 @@ class Checker:
         if self._own and self._own.holds(url):
             await self._own.robots_for(url)
 
-    async def _resolve(self, link: DueLink, paid: bool) -> CheckResult | None:
+    async def _resolve(self, queued: _Queued) -> CheckResult | None:
+        """Gives nothing if the link goes on to be followed."""
+        link = queued.link
         await self._learn_crawl_delay(link.url)
         trace = await self._tracer.resolve(link.url)
         kind = self._kind_of(link, trace)
-        if kind is LinkKind.AFFILIATE and paid:
-            self._route(link, trace)
+        if kind is LinkKind.AFFILIATE and queued.paid:
+            self._route(_Queued(link, trace))
             return None
         target = trace.last.url
         facts = facts_of(target, self._tracer.affiliate_at(target)) if is_halted(trace) else None
@@ -149,14 +163,17 @@ class Checker:
             )
         return kind_of_unrecognised(link, trace, judge(trace, self._classifier), self._classifier)
 
-    def _route(self, link: DueLink, trace: Trace) -> None:
-        target = self._tracer.affiliate_at(trace.last.url) if is_halted(trace) else None
-        bound_for = (target and target.destination) or trace.last.url
+    def _target_of(self, trace: Trace) -> AffiliateLink | None:
+        return self._tracer.affiliate_at(trace.last.url) if is_halted(trace) else None
+
+    def _route(self, queued: _Queued) -> None:
+        link, trace = queued.link, queued.trace
+        target = self._target_of(trace)
+        lane = paced_name((target and target.destination) or trace.last.url)
 
         def start(sample: Sample | None, click: bool) -> None:
-            self._submit(
-                self._following, bound_for, link, partial(self._follow, link, trace, target, sample, click)
-            )
+            queued.sample, queued.click = sample, click
+            self._following.submit(lane, queued)
 
         if not target or target.route is Route.AMAZON:
             start(None, self._clicks is Clicks.ALL)
@@ -167,9 +184,9 @@ class Checker:
         else:
             self._programmes.join(target.programme, link.clicked_at, start)
 
-    async def _follow(
-        self, link: DueLink, trace: Trace, target: AffiliateLink | None, sample: Sample | None, click: bool
-    ) -> CheckResult:
+    async def _follow(self, queued: _Queued) -> CheckResult:
+        link, trace, sample, click = queued.link, queued.trace, queued.sample, queued.click
+        target = self._target_of(trace)
         if not sample:
             return await self._finish(link, trace, target, click)
         if not click:

@@ -3,22 +3,23 @@
 import asyncio
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
 
-Work = Callable[[], Awaitable[None]]
+T = TypeVar("T")
 _MOST_WORKERS = 1500  # beyond this, a lane that has none waits for one
 
 
-class Lanes:
-    def __init__(self, group: asyncio.TaskGroup, width: int) -> None:
-        self._group, self._width = group, width
-        self._queues: dict[str, deque[Work]] = {}
+class Lanes(Generic[T]):
+    def __init__(self, group: asyncio.TaskGroup, width: int, handle: Callable[[T], Awaitable[None]]) -> None:
+        self._group, self._width, self._handle = group, width, handle
+        self._queues: dict[str, deque[T]] = {}
         self._workers: Counter[str] = Counter()
         self._running = 0
         self._unstaffed: deque[str] = deque()
         self._idle = asyncio.Event()
         self._idle.set()
 
-    def submit(self, host: str, work: Work) -> None:
+    def submit(self, host: str, work: T) -> None:
         is_new = host not in self._queues
         self._queues.setdefault(host, deque()).append(work)
         self._idle.clear()
@@ -42,7 +43,7 @@ class Lanes:
         while queue:
             if len(queue) > 1 and self._workers[host] < self._width and self._running < _MOST_WORKERS // 2:
                 self._start(host)
-            await queue.popleft()()
+            await self._handle(queue.popleft())
         self._workers[host] -= 1
         self._running -= 1
         if not self._workers[host]:

@@ -16,16 +16,29 @@ from brokenly.rules.link_parameters import (
     without_parameters,
 )
 from brokenly.rules.link_patterns import check_pattern, pattern_shape
-from brokenly.rules.link_shapes import ANY_HOST, HostIndex, Shape
+from brokenly.rules.link_shapes import ANY_HOST, HostIndex, Shape, tail_of
 from brokenly.rules.networks import CUSTOM, NETWORKS, ORDINARY_HOSTS, SHAPES
-from brokenly.rules.urls import MAX_URL_LENGTH, bare_host, host_of, query_of
+from brokenly.rules.urls import MAX_URL_LENGTH, RECENT_URLS, bare_host, host_of, query_of
 
-__all__ = ["Classifier", "check_pattern", "marks_of"]
+__all__ = ["Classifier", "check_pattern", "marks_of", "path_meant_by"]
 
 _MOST_WRAPPERS = 8
 _LONGEST_HOST = 253
 _ORIGIN = re.compile(r"(?:https?:)?//[^/\\?#]{1,400}+(?![^/\\?#])", re.IGNORECASE)
-_CREATOR_SHOP = re.compile(r"(?:/-/\w+)?/shop/[^/?#]")
+_CREATOR_SHOP = re.compile(r"(?:/-/\w+)?/shop/(?!info\b)[^/?#]")
+_PUBLIC_BODY = re.compile(r"\.(?:gov|edu|mil|(?:gov|gouv|gob|edu|ac)\.[a-z]{2})$")
+_QUOTED_ADDRESS = re.compile(r"=https?://[^&?]{1,2000}\?", re.IGNORECASE)
+_NO_ID = re.compile(r"0|-1|true|false|yes|no|null|none|undefined|[{\[<$].*", re.IGNORECASE)
+# Sites use these networks' plain parameter names to say where a visitor came from, too.
+_PLAINLY_NAMED = ("rewardful", "direct")
+_A_SOURCE = re.compile(
+    r"(?:^|[-_])(?:header|footer|nav\w*|menu|(?:side|top)bar|home(?:page)?|logo|banner|e?mail|newsletter|rss"
+    r"|feed|twitter|facebook|fb|linkedin|instagram|pinterest|reddit|whatsapp|telegram|youtube|google|github"
+    r"|producthunt|social|share|copy|qr|search|browse|related|login|signup|api|embed|web|website|app|ios"
+    r"|android|mobile|desktop|article|blog|recirc|widget|link|button|cta|ihub)(?:[-_]|$)",
+    re.IGNORECASE,
+)
+_BARE_PATH = re.compile(r"(?=.*[/.-])/?[\w%][^:]*")
 _CLOAK = Shape(None, ANY_HOST, Route.SHORT, path=rf"/(?:{CLOAK_PREFIXES}|link)/[^/?#]")
 
 _BY_HOST = HostIndex((shape.on, shape) for shape in SHAPES if shape.on != ANY_HOST)
@@ -54,10 +67,11 @@ class Classifier:
     def __init__(self, patterns: Sequence[str] = ()) -> None:
         self._custom = [pattern_shape(pattern) for pattern in patterns]
         self._host_at = lru_cache(maxsize=8192)(self._describe_host)
+        self._recall = lru_cache(maxsize=RECENT_URLS)(self._classify)
 
     def classify(self, url: str) -> AffiliateLink | None:
         """None is an ordinary link."""
-        return self._classify(url, _MOST_WRAPPERS) if len(url) <= MAX_URL_LENGTH else None
+        return self._recall(url, _MOST_WRAPPERS) if len(url) <= MAX_URL_LENGTH else None
 
     def _describe_host(self, origin: str) -> _Host:
         host = host_of(_with_scheme(origin))
@@ -65,7 +79,7 @@ class Classifier:
             return _Host("")
         shapes = [*_BY_HOST.at(host), *(shape for shape in self._custom if shape.suits_host(host))]
         amazon, anywhere = is_amazon_host(host), []
-        if not amazon and not any(ORDINARY_HOSTS.at(host)):
+        if not (amazon or any(ORDINARY_HOSTS.at(host)) or _PUBLIC_BODY.search(host)):
             shapes += [shape for shape in _BY_HOST_PATTERN if shape.suits_host(host)]
             anywhere = _ANYWHERE
         plain, hinted = (tuple(sorted(group, key=_precedence)) for group in (shapes, shapes + anywhere))
@@ -83,7 +97,7 @@ class Classifier:
         if amazon and (link := _amazon_link(url, tail)):
             return link
         for shape in shapes:
-            if (fields := shape.read(host, tail)) is None:
+            if (fields := shape.read(host, tail)) is None or _only_looks_marked(shape, fields, tail):
                 continue
             if shape.route is not Route.SHORT:
                 return self._link(url, host, shape, fields, wrappers_left)
@@ -125,6 +139,28 @@ def marks_of(link: AffiliateLink) -> tuple[tuple[str, str], ...]:
         for name, value in pairs_in(query_of(with_plain_ampersands(link.url)))
         if value.strip() == link.publisher_id and name.lower() not in kept
     )[:1]
+
+
+def path_meant_by(link: AffiliateLink) -> str | None:
+    """The shop's path, for networks whose deep links leave the shop's host out."""
+    host, tail = host_of(_with_scheme(link.url)), with_plain_ampersands(tail_of(link.url))
+    for shape in SHAPES:
+        if shape.network == link.network and (fields := shape.read(host, tail)) is not None:
+            paths = (path for path in shape.values("to", fields) if not embedded_address(path))
+            return next((f"/{path.lstrip('/')}" for path in paths if _BARE_PATH.match(path)), None)
+    return None
+
+
+def _only_looks_marked(shape: Shape, fields: Mapping[str, str], tail: str) -> bool:
+    """On an unknown host, a mark may hold no ID, or belong to an address that a share button quotes."""
+    if shape.on != ANY_HOST or shape.route is not Route.PARAMETER or shape.network == CUSTOM:
+        return False
+    publisher = "".join(shape.values("publisher", fields)[:1])
+    return bool(
+        _NO_ID.fullmatch(publisher)
+        or (shape.network in _PLAINLY_NAMED and _A_SOURCE.search(publisher))
+        or _QUOTED_ADDRESS.search(tail, 0, tail.lower().rfind(shape.key_parameter))
+    )
 
 
 def _precedence(shape: Shape) -> tuple[bool, bool]:

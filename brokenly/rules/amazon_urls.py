@@ -1,10 +1,11 @@
 """What the address of an Amazon page says: its store, its product and its tag."""
 
 import re
+from functools import lru_cache
 
 from brokenly.model.links import AmazonProduct
 from brokenly.rules.link_parameters import embedded_address, parameters_of, without_parameters
-from brokenly.rules.urls import host_of, path_of
+from brokenly.rules.urls import RECENT_URLS, host_of, path_of
 
 _COUNTRIES_BY_TAG_SUFFIX = {
     "20": "com ca com.mx com.br",
@@ -45,11 +46,13 @@ def is_amazon_host(host: str) -> bool:
     return host in _STORES
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def amazon_store(url: str) -> str | None:
     """The storefront that `url` is on, such as "amazon.co.uk"."""
     return _STORES.get(host_of(url))
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def amazon_product(url: str) -> AmazonProduct | None:
     url = forwarded_to(url) or url
     if not (store := amazon_store(url)):

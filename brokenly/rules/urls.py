@@ -8,6 +8,7 @@ from ada_url import URL, join_url, normalize_url
 from publicsuffixlist import PublicSuffixList
 
 MAX_URL_LENGTH = 16_000
+RECENT_URLS = 1024  # worth remembering, as the rules ask the same things of a link dozens of times
 _ABSOLUTE = re.compile(r"https?://[^/\\?#]", re.IGNORECASE)
 _PLAIN_PATH = re.compile(r"/(?!/)[A-Za-z0-9_/-]*")
 _PADDING = "".join(map(chr, range(0x21)))
@@ -51,6 +52,7 @@ def requestable(url: str) -> str | None:
 _AUTHORITY = re.compile(r"[^/]*//[^/\\?#]*")
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def host_of(url: str) -> str:
     """In lower case and ASCII, with no port or final dot; empty if the URL has none."""
     authority = _AUTHORITY.match(url)
@@ -75,6 +77,7 @@ def origin_of(url: str) -> str:
     return authority[0] if authority else ""
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def path_of(url: str) -> str:
     return re.split("[?#]", url[len(origin_of(url)) :], maxsplit=1)[0] or "/"
 
