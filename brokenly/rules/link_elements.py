@@ -9,6 +9,7 @@ from lxml import etree
 from w3lib.encoding import html_encoding, html_to_unicode
 
 from brokenly.rules.page_regions import Region
+from brokenly.rules.page_source import parse_utf8
 
 MAX_NESTING = 20_000
 MAX_TEXT_LENGTH = 200
@@ -38,13 +39,10 @@ def link_elements(url: str, content_type: str, body: bytes) -> tuple[Sequence[Li
     # What follows the last link, mostly scripts, need not be parsed.
     if (end := body.find(b"</a>", last.end())) >= 0:
         body = body[: end + _MARGIN]
-    # A parser of its own for each page, as threads would queue for a shared one.
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
-    root = etree.fromstring(body, parser)
+    root = parse_utf8(body)
+    parser: Any = root.getroottree().parser
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         return _streamed(body)
-    if root is None:
-        return [], True
     regions: dict[etree._Element, Region] = {}
     # Markup after </html> becomes a sibling of the root.
     elements = (element for top in (root, *root.itersiblings()) for element in top.iter(*_TAGS))
@@ -89,9 +87,9 @@ class _TreeLink:
 
     def text(self) -> str:
         label = _Label()
-        for event, element in etree.iterwalk(self._element, events=("start", "end")):
+        for event, element in etree.iterwalk(self._element, events=("start", "end", "comment")):
             inner = element is not self._element
-            if event == "end":
+            if event != "start":
                 label.close(element.tag)
                 label.words.append((inner and element.tail) or "")
             elif inner and element.tag == "a":  # this one was never closed

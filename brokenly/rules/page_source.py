@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
+from typing import cast
 
 from lxml import etree
+from parsel import Selector
 from w3lib.encoding import html_to_unicode
 
 Element = etree._Element
@@ -19,16 +21,21 @@ _MOST_CANDIDATES = 100
 _MOST_HEADINGS = 10
 _CONTAINER_REACH = 16_000
 
-_PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
 _TAG = re.compile(rb"""<([a-zA-Z][\w:-]{0,30})(?:[^>"']++|"[^"]*+"|'[^']*+'|["'])*+>""")
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "title", "textarea"})
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _INLINE = frozenset({"a", "b", "i", "em", "strong", "font", "u"})
 
 
+def parse_utf8(markup: bytes) -> Element:
+    root = Selector(body=markup or b"<html/>", type="html").root
+    # lxml.html's classes would run Python for each element that is touched.
+    root.getroottree().parser.set_element_class_lookup(None)
+    return cast(Element, root)
+
+
 def parse(markup: str) -> Element:
-    root = etree.fromstring(markup.replace("\0", "").encode(errors="replace"), _PARSER) if markup else None
-    return etree.Element("html") if root is None else root
+    return parse_utf8(markup.encode(errors="replace"))
 
 
 def is_hidden(element: Element) -> bool:
