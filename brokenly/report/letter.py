@@ -117,7 +117,7 @@ def _entry(item: Item, site_page: str, rest: str, describe: Callable[[Link], str
         return Entry("", "unsure", "", "", shown, 0, rest)
     label, since = link.status.label, link.conclusive_since
     if link.status.is_problem and since and datetime.now(UTC) - since > timedelta(hours=1):
-        label += f" for {lasting(since)}"
+        label += f" for at least {lasting(since)}"  # we know only when we first saw it
     tone = "bad" if link.status.is_problem else "good" if link.status is Status.HEALTHY else "unsure"
     heading = link.shop or ""
     if item.size > 1:

@@ -21,6 +21,6 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (wording.printable, wording.counted, wording.duration, wording.lasting)
+    helpers = (wording.printable, wording.counted, wording.duration)
     made.filters.update({helper.__name__: helper for helper in helpers})
     return made

@@ -6,6 +6,7 @@ from brokenly.model.errors import InvalidInput
 from brokenly.model.schedule import DigestFrequency
 from brokenly.rules import urls
 from brokenly.rules.calendar import check_zone
+from brokenly.settings import Settings
 from brokenly.store import accounts, listeners
 from brokenly.store.database import Database
 from brokenly.store.listeners import alert_settings, list_recipients, subscription, unsubscribe
@@ -16,6 +17,7 @@ __all__ = [
     "add_recipient",
     "alert_settings",
     "check_address",
+    "is_heard",
     "list_recipients",
     "remove_recipient",
     "set_alert_settings",
@@ -52,6 +54,14 @@ def add_recipient(
     address = check_address(address)
     zone = check_zone(time_zone) if time_zone else accounts.get_account(db, site.account_id).time_zone
     return listeners.save_recipient(db, site.id, address, zone, DigestFrequency(digest), alerts)
+
+
+def is_heard(db: Database, settings: Settings, site_id: int) -> bool:
+    """Whether news of the site can reach anyone. Recipients count only if there is a mail server."""
+    if settings.smtp_url:
+        return listeners.has_listeners(db, site_id)
+    hooks = alert_settings(db, site_id)
+    return bool(hooks.webhook_url or hooks.slack_url)
 
 
 def remove_recipient(db: Database, site: Site, recipient_id: int) -> None:

@@ -10,6 +10,7 @@ from email.utils import parseaddr
 from brokenly.model.errors import InvalidInput, NotFound
 from brokenly.net import smtp, webhook
 from brokenly.report.letter import Content
+from brokenly.service.addresses import site_path
 from brokenly.service.listeners import alert_settings, check_address
 from brokenly.settings import Settings
 from brokenly.store import outbox
@@ -27,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 
 def site_page(settings: Settings, site: Site) -> str:
-    return settings.link_to(f"/sites/{site.id}")
+    return settings.link_to(site_path(site.id))
 
 
 def mail_to(settings: Settings, site: Site, recipient: Recipient, content: Content) -> Message:

@@ -10,7 +10,7 @@ from brokenly.store import jobs, tasks
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
 from brokenly.store.tasks import TaskView
-from brokenly.web.downloads import csv_download
+from brokenly.web.downloads import download
 from brokenly.web.paging import paged
 from brokenly.web.routing import get, on_site
 from brokenly.web.visit import Visit
@@ -34,7 +34,7 @@ def pages_page(visit: Visit, site: Site) -> Response:
 def pages_download(visit: Visit, site: Site) -> Response:
     job, view = _job(visit, site), visit.query_choice("view", TaskView)
     listed = tasks.each_task(visit.db, job.id, view) if job else ()
-    return csv_download(f"{site.domain}-pages", pages_csv(listed))
+    return download(f"{site.domain}-pages.csv", pages_csv(listed))
 
 
 def task_page(visit: Visit, site: Site) -> Response:

@@ -1,11 +1,14 @@
-"""CSV files, sent as they are written."""
+"""Files, sent as they are written."""
 
+import mimetypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from starlette.responses import Response, StreamingResponse
 
 
-def csv_download(name: str, content: Iterator[bytes]) -> Response:
-    disposition = f'attachment; filename="{re.sub(r"[^A-Za-z0-9.-]", "-", name)}.csv"'
-    return StreamingResponse(content, media_type="text/csv", headers={"content-disposition": disposition})
+def download(name: str, content: Iterator[bytes], headers: Mapping[str, str] | None = None) -> Response:
+    """The name's ending gives the media type."""
+    name = re.sub(r"[^A-Za-z0-9.-]", "-", name)
+    named = {**(headers or {}), "content-disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(content, headers=named, media_type=mimetypes.guess_type(name)[0])

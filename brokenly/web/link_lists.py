@@ -15,7 +15,7 @@ from brokenly.report.spreadsheet import to_csv
 from brokenly.store import jobs, link_lists, link_views, links, overview
 from brokenly.store.link_lists import LinkFilter, Sort
 from brokenly.store.tables.sites import Site
-from brokenly.web.downloads import csv_download
+from brokenly.web.downloads import download
 from brokenly.web.paging import Paged, paged, paged_list
 from brokenly.web.routing import shareable
 from brokenly.web.visit import Visit
@@ -92,7 +92,7 @@ def links_download(visit: Visit, site: Site) -> Response:
         content = to_csv(_POST_COLUMNS, sorted(rows, key=lambda row: (-row[2], row[0])))
     else:
         content = links_csv(listed)
-    return csv_download(f"{site.domain}-{view}s", content)
+    return download(f"{site.domain}-{view}s.csv", content)
 
 
 def _view(visit: Visit) -> View:

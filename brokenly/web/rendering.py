@@ -18,6 +18,7 @@ from brokenly.report.wording import duration, printable
 from brokenly.rules import urls
 from brokenly.rules.audit import WARNING_TEXT
 from brokenly.rules.networks import network_name
+from brokenly.service.addresses import share_path
 
 STATIC = TEMPLATES / "static"
 _JOB_KINDS = {
@@ -36,7 +37,7 @@ def web_environment() -> jinja2.Environment:
     filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in)
     made.filters.update({helper.__name__: helper for helper in filters})
     made.tests["web_url"] = urls.is_web
-    functions = (attempt_error, is_snoozed, last_known, message_of)
+    functions = (attempt_error, is_snoozed, last_known, message_of, share_path)
     made.globals.update({helper.__name__: helper for helper in functions})
     made.globals.update(
         Status=Status,
@@ -78,7 +79,7 @@ def post_path(url: str) -> str:
 
 
 def file_size(size: int) -> str:
-    return jinja2.filters.do_filesizeformat(size).replace("Bytes", "B")
+    return f"{size} B" if size < 1000 else jinja2.filters.do_filesizeformat(size)
 
 
 def _plain(value: object) -> object:

@@ -12,6 +12,7 @@ from starlette.routing import Route
 
 from brokenly.model.errors import BrokenlyError, Conflict, InvalidInput, NotFound
 from brokenly.service import access
+from brokenly.service.addresses import share_path
 from brokenly.store import accounts, sites
 from brokenly.store.database import StoreUnavailable
 from brokenly.store.tables.sites import Site
@@ -77,7 +78,7 @@ def shareable(path: str, handler: SiteHandler) -> list[Route]:
     """A page of a site, for its owner and for whoever has its share link."""
     return [
         get("/sites/{site}" + path, on_site(handler)),
-        get("/share/{share}" + path, on_site(handler), public=True),
+        get(share_path("{share}") + path, on_site(handler), public=True),
     ]
 
 

@@ -2,9 +2,13 @@
 
 from starlette.responses import Response
 
+from brokenly.model.errors import InvalidInput
+from brokenly.service import listeners
 from brokenly.service import sites as service
+from brokenly.service.addresses import site_path
 from brokenly.service.jobs import start_scan
 from brokenly.store import jobs, overview, sites
+from brokenly.store.tables.sites import Site
 from brokenly.web.charts import trend_of
 from brokenly.web.paging import paged
 from brokenly.web.routing import get, post
@@ -31,9 +35,21 @@ def sites_page(visit: Visit) -> Response:
 def add_site(visit: Visit) -> Response:
     site, is_new = service.add_site(visit.db, visit.account.id, visit.field("domain"))
     if not is_new:
-        return visit.redirect(f"/sites/{site.id}", f"{site.domain} is one of your sites already.")
+        return visit.redirect(site_path(site.id), f"{site.domain} is one of your sites already.")
+    flash = _subscribe_user(visit, site)
     start_scan(visit.db, service.set_schedule(visit.db, site, service.DEFAULT_INTERVAL))
-    return visit.redirect(f"/sites/{site.id}")
+    return visit.redirect(site_path(site.id), flash)
+
+
+def _subscribe_user(visit: Visit, site: Site) -> str:
+    """Whoever adds a site wants to hear of it. Returns what to tell them."""
+    if not visit.user or not visit.settings.smtp_url:
+        return ""
+    try:
+        recipient = listeners.add_recipient(visit.db, site, visit.user.email)
+    except InvalidInput:  # an address such as admin@intranet will do for signing in, but not for mail
+        return ""
+    return f"Alerts and a weekly digest will go to {recipient.address}."
 
 
 ROUTES = [get("/", sites_page), get("/sites", sites_page), post("/sites", add_site, again=sites_page)]

@@ -7,6 +7,7 @@ from brokenly.model.verdict import PROBLEMS
 from brokenly.report.site_report import problems_in
 from brokenly.service import links
 from brokenly.service.jobs import start_scan
+from brokenly.service.listeners import is_heard
 from brokenly.store import jobs, ledger, link_lists, link_views, overview
 from brokenly.store.link_lists import LinkFilter
 from brokenly.store.tables.sites import Site
@@ -37,6 +38,7 @@ def status_page(visit: Visit, site: Site) -> Response:
         chart=chart_of(overview.latest_counts(db, [site.id], SCANS_IN_CHART)[site.id]),
         worst=link_views.by_link(db, site.id, worst, 0, PROBLEMS_SHOWN)[0] if problems_in(counts) else [],
         warnings=link_lists.warning_counts(db, site.id),
+        unheard=not visit.shared and not is_heard(db, visit.settings, site.id),
     )
 
 

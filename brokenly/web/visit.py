@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from brokenly.model.errors import BrokenlyError, InvalidInput, NotFound
 from brokenly.report.wording import printable
 from brokenly.service.access import SESSION_LIFE, form_token, new_token
+from brokenly.service.addresses import share_path, site_path
 from brokenly.settings import Settings
 from brokenly.store.database import Database
 from brokenly.store.tables.access import User
@@ -52,7 +53,7 @@ class Visit:
     @property
     def base(self) -> str:
         """Where the pages of the site in view begin."""
-        return f"/share/{self.part('share')}" if self.shared else f"/sites/{self.number('site')}"
+        return share_path(self.part("share")) if self.shared else site_path(self.number("site"))
 
     @property
     def here(self) -> str:

@@ -47,7 +47,12 @@ def test_each_link_is_under_its_heading_and_the_costliest_is_first(blog):
         "Could not verify (1)": ["walled"],
     }
     assert letter.subject == f"{blog.site.domain}: 3 new problems, 1 still open, 1 commission warning"
-    for words in ("Out of Stock for 12 days", "Last known: Broken", "1,200 links", "Amazon kept refusing."):
+    for words in (
+        "Out of Stock for at least 12 days",
+        "Last known: Broken",
+        "1,200 links",
+        "Amazon kept refusing.",
+    ):
         assert words in letter.text and words in letter.html
 
 

@@ -13,7 +13,7 @@ from brokenly.store.database import Database
 from brokenly.web.app import create_app
 from tests.support.visitor import EMAIL, PASSWORD, STOVE, Visitor
 
-PUBLIC = ("/healthz", "/sign-in", "/setup/", "/share/", "/unsubscribe/")
+PUBLIC = ("/healthz", "/metrics", "/sign-in", "/setup/", "/share/", "/unsubscribe/")
 
 
 def private_routes(app, **ids):

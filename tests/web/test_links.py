@@ -96,7 +96,7 @@ async def test_a_link_shows_its_advice_posts_hops_and_history(owner, blog, base)
         "Tents",
         "“See the price”",
         "First seen",
-        "since",
+        "noticed",
     ):
         assert shown in page.text
     assert page.texts(".hops .code")[-1] == "404"

@@ -1,16 +1,19 @@
 from datetime import UTC, datetime
 
 import pytest
+from pydantic import SecretStr
 
 from brokenly.model.plans import Plan
 from brokenly.model.schedule import Interval, Period
-from brokenly.service.sites import share
+from brokenly.service import access, listeners
+from brokenly.service.sites import set_schedule, share
 from brokenly.store import accounts, jobs, sites
 from brokenly.store.overview import Counted
+from brokenly.web.app import create_app
 from brokenly.web.charts import chart_of, trend_of
 from tests.support import markup
 from tests.support.internet import SITE, Reply
-from tests.support.visitor import STOVE, publish_blog
+from tests.support.visitor import EMAIL, PASSWORD, STOVE, Visitor, publish_blog
 
 
 async def test_adding_a_site_schedules_it_and_queues_its_first_scan(db, account, owner):
@@ -20,6 +23,65 @@ async def test_adding_a_site_schedules_it_and_queues_its_first_scan(db, account,
     assert "already" in (await owner.press("/", "Add site", domain="www.campfire-blog.com")).text
     assert "cancelled" in (await owner.press(page.path, "Cancel")).text
     assert jobs.active_jobs(db) == []
+
+
+@pytest.fixture
+def mailing(db, settings):
+    return Visitor(create_app(db, settings.model_copy(update={"smtp_url": SecretStr("smtp://127.0.0.1")})))
+
+
+@pytest.mark.parametrize(("email", "told"), [(EMAIL, [EMAIL]), ("admin@intranet", [])])
+async def test_whoever_adds_a_site_hears_of_it_if_mail_can_reach_them(db, account, mailing, email, told):
+    access.add_user(db, account.id, email, PASSWORD)
+    await mailing.sign_in(email)
+    page = await mailing.press("/", "Add site", domain="campfire-blog.com")
+    (site,), _ = sites.list_sites(db, account.id)
+    assert [one.address for one in listeners.list_recipients(db, site.id)] == told
+    assert (f"will go to {email}" in page.text, len(jobs.active_jobs(db))) == (bool(told), 1)
+
+
+async def test_the_owner_alone_is_shown_that_nobody_would_be_told(db, owner, mailing, stranger, blog, base):
+    set_schedule(db, blog.site, Interval.WEEKLY)
+    await mailing.sign_in()
+    assert "Add a recipient" in (await mailing.get(base)).text
+    assert "Nobody is told" not in (await stranger.get(f"/share/{share(db, blog.site)}")).text
+    listeners.add_recipient(db, blog.site, EMAIL)
+    assert "Nobody is told" not in (await mailing.get(base)).text
+    assert "mail is not set up" in (await owner.get(base)).text
+    listeners.set_alert_settings(db, blog.site, False, False, None, "https://chat.example/hook")
+    assert "Nobody is told" not in (await owner.get(base)).text
+
+
+async def test_a_site_from_the_command_line_is_said_to_have_no_schedule(owner, base):
+    assert "No scans are scheduled" in (await owner.get(f"{base}/settings")).text
+    scheduled = await owner.press(f"{base}/settings", "Save", "#schedule", interval=Interval.WEEKLY.value)
+    assert "No scans are scheduled" not in scheduled.text
+
+
+async def test_a_problem_is_dated_by_when_it_was_noticed(owner, blog, base):
+    for path in (base, f"{base}/links", f"{base}/links/{blog.links[STOVE]['id']}"):
+        text = (await owner.get(path)).text
+        assert "Broken noticed just now" in text and "under a minute" not in text
+
+
+async def test_links_that_were_not_checked_give_no_all_clear(owner, internet, scan):
+    internet.routes |= {markup.amazon_page(n): markup.amazon() for n in range(4)}
+    internet.publish({"/tents/": [markup.amazon_link(n) for n in range(4)]})
+    base = f"/sites/{scan(max_checks=1).site.id}"
+    assert "4 links · 3 not checked yet Too few verified" in (await owner.get("/")).text
+    assert "Problems 0 None among those verified" in (await owner.get(base)).texts(".major .stat")
+
+
+async def test_results_in_doubt_are_marked_for_the_client_too(db, owner, stranger, internet, scan):
+    internet.routes |= {markup.amazon_page(n): markup.amazon() for n in range(6)}
+    internet.publish({"/tents/": [markup.amazon_link(n) for n in range(6)]})
+    site = scan().site
+    shared = f"/share/{share(db, site)}"
+    assert "may be wrong" not in (await stranger.get(shared)).text
+    internet.routes |= {markup.amazon_page(n): Reply(404, markup.page("Page Not Found")) for n in range(6)}
+    scan()
+    for page in (await owner.get(f"/sites/{site.id}"), await stranger.get(shared)):
+        assert "These results may be wrong" in page.texts(".banner.warn")[0]
 
 
 async def test_a_bad_domain_is_explained_and_kept(owner):

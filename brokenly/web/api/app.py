@@ -1,8 +1,6 @@
 """The API as an application, to be mounted at /v1."""
 
 import math
-import mimetypes
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -12,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 from brokenly.model.errors import BrokenlyError
@@ -26,6 +24,7 @@ from brokenly.web.api.inputs import parse_body, parse_query, read_body
 from brokenly.web.api.lookups import look_up
 from brokenly.web.api.openapi import openapi_document
 from brokenly.web.api.rate import RateLimit
+from brokenly.web.downloads import download
 
 
 def create_api(
@@ -84,6 +83,4 @@ def _answer(endpoint: Endpoint, caller: Caller, request: Request, body: bytes) -
     result = endpoint.handler(**{name: given[name] for name in endpoint.takes})
     if not isinstance(result, Download):
         return success(result, endpoint.status)
-    name = re.sub(r"[^a-z0-9.-]", "-", result.name)
-    headers = HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
-    return StreamingResponse(result.pieces, headers=headers, media_type=mimetypes.guess_type(name)[0])
+    return download(result.name, result.pieces, HEADERS)

@@ -10,6 +10,7 @@ from brokenly.model.options import ScanOptions
 from brokenly.model.verdict import Status
 from brokenly.report.site_report import problems_in
 from brokenly.service import sites as managing
+from brokenly.service.addresses import share_path
 from brokenly.settings import Settings
 from brokenly.store import sites
 from brokenly.store.tables.sites import Site
@@ -41,7 +42,7 @@ class SiteData(Data):
             "by_status": {status.value: site.counts.get(status, 0) for status in Status},
             "problems": problems_in(site.counts),
             "schedule_interval_hours": site.interval.hours if site.interval else None,
-            "share_url": settings.link_to(f"/share/{site.share_token}") if site.share_token else None,
+            "share_url": settings.link_to(share_path(site.share_token)) if site.share_token else None,
         }
         return cls.model_validate(site.model_dump() | derived)
 
