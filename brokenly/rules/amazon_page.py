@@ -7,6 +7,7 @@ from brokenly.rules.page_source import PageSource
 from brokenly.rules.wording import any_of, plain
 
 _FORM = b'id="addToCart"'
+_PRE_ORDER = b"submit.preorder"
 _BEFORE_FORM = 24_000  # the Kindle button and the no-featured-offer notice come just before it
 _AFTER_ANSWER = 8_000
 _AFTER_REFUSAL = 32_000
@@ -124,7 +125,7 @@ def read_product(page: PageSource, complete: bool) -> Landing | None:
     framed = "productTitle" in tags or ("addToCart" in tags and ("title" in tags or not complete))
     if not framed and _DECIDING.isdisjoint(tags):
         return None
-    stock = _stock(page, tags)
+    stock = _stock(page, tags) or (Stock.IN_STOCK if any(page.tags_with(_PRE_ORDER)) else None)
     return Landing(
         title=page.title,
         amazon_product=True,

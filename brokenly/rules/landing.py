@@ -122,4 +122,5 @@ def _read_destination(
     gate = walls.gate_of(page, url)
     if network_at(url) and _is_success(status) and may_forward(page):
         landing = replace(landing, forward=UNKNOWN_FORWARD)
-    return replace(landing, gate=gate, unreadable=not complete and not gate and _is_success(status))
+    unreadable = not gate and _is_success(status) and (not complete or walls.is_outage(page))
+    return replace(landing, gate=gate, unreadable=unreadable)

@@ -18,10 +18,11 @@ def _words(text: str) -> frozenset[str]:
 _PLACES = "|".join(
     _words("""ae ar at au be bg br ca ch cl cn co cs cz da de dk ee eg el en es et eu fi fr gb gr he hi hk hr
     hu id ie il in is it ja jp ko kr lt lu lv ms mx my nb ng nl no nz pe ph pk pl pt ro rs ru sa se sg sk sl
-    sv th tr tw ua uk us vi vn za zh usa eng deu fra int intl global international europe row ww""")
+    sv th tr tw ua uk us vi vn za zh si sr rs kw qa bh om cy mt ma ec uy cr pa kz bd lk ke
+    usa eng deu fra int intl global international europe row ww""")
 )
-_LOCALE = re.compile(rf"(?:{_PLACES})(?:[-_](?:[a-z]{{2}}|han[st]|int|\d{{3}})){{0,2}}|-")
-_EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|jsp|cfm|do)$")
+_LOCALE = re.compile(rf"(?:{_PLACES})(?:[-_](?:[a-z]{{2}}|han[st]|int|row|\d{{3}})){{0,2}}|-")
+_EXTENSION = re.compile(r"\.(?:[a-z]{2}(?:-[a-z]{2})?\.)?(?:s?html?|php|aspx?|jsp|cfm|do|cmd)$")
 _HOME_NAMES = _words("index default home homepage main welcome startseite accueil inicio")
 _PAGE_KEYS = _words("""p id page page_id pageid post post_id product products_id product_id productid prod
     prodid id_product item item_id itemid sku asin article cat category category_id id_category cpath route
@@ -30,27 +31,31 @@ _HOME_VALUES = _HOME_NAMES | {"common/home"}
 _SEARCH_NAMES = _words("""search searches searchresults searchresult searchpage catalogsearch searchdisplay
     productsearch sitesearch advancedsearchresult sch suche suchergebnis suchergebnisse recherche rechercher
     buscar busca busqueda búsqueda pesquisa cerca ricerca zoeken zoek szukaj sok sök søk søg haku arama
-    hledat hledani poisk 検索""")
+    searchresultspage searchshow pdsearch hledat hledani poisk
+    検索""")
 _SEARCH_KEYS = _words("""s q k query search keyword keywords search_query searchterm searchtext search_term
     ssearch field-keywords term ntt _nkw""")
 _LISTING_NAMES = _words("s shop store products catalog catalogue collections all results find browse list")
+_RESULTS_NAMES = _LISTING_NAMES | _SEARCH_NAMES | _words("w keyword wholesale")
 _PRODUCT_NAMES = _words("""p dp ip pd pdp itm item items product products produkt produkte produit produits
     producto productos prodotto produto listing artikel goods sku""")
 _REFERRAL_NAMES = _words("""go goto out ref refer referral referrals r recommends redirect redir click clicks
     clk track tracking trk aff affc affiliate affiliates idevaffiliate invite discount coupon visit hop
     deeplink link""")
+_ALSO_DEPARTMENTS = _words("go out r track visit link")
 _REFERRAL_HOSTS = _REFERRAL_NAMES | {"t", "links", "partner", "partners", "tracker", "share"}
 _GATE_NAMES = {
-    Gate.SIGN_IN: _words("""login signin logon auth authorize oauth oauth2 sso wplogin servicelogin password
+    Gate.SIGN_IN: _words("""login signin logon auth authorize oauth oauth2 sso wplogin servicelogin myaccount
         anmelden anmeldung connexion iniciarsesion inloggen accedi"""),
     Gate.CONSENT: _words("""consent collectconsent cookieconsent cookiewall privacygate agegate agecheck
-        ageverification"""),
+        ageverification privacyconsent gdpr gdprconsent"""),
 }
 _GATE_HOSTS = {
     Gate.SIGN_IN: _words("login signin auth sso accounts"),
     Gate.CONSENT: _words("consent guce myprivacy"),
 }
 _WALL_NAMES = _words("captcha validatecaptcha showcaptcha blocked areyouahuman")
+_WALL_DOMAINS = _words("queue-it.net perfdrive.com captcha-delivery.com")
 _NOT_FOUND_NAMES = _words("""404 404error error404 404page page404 404notfound notfound pagenotfound
     productnotfound itemnotfound filenotfound noroute seitenichtgefunden pageintrouvable
     paginanoencontrada""")
@@ -113,7 +118,7 @@ def _is_root(url: str) -> bool:
 
 def is_homepage(url: str) -> bool:
     """Locale roots count. Of a query, only what names a page or a search makes it something else."""
-    return _is_root(url) and not _page_parameters(url) and not _search_terms(url)
+    return _is_root(url) and not _page_parameters(url) and not is_search(url)
 
 
 def has_locale(url: str) -> bool:
@@ -128,7 +133,9 @@ def is_search(url: str) -> bool:
     names = _names(url)
     if any(k in ("route", "controller", "main_page") and "search" in v for k, v in _parameters(url)):
         return True
-    if _search_terms(url) and (_is_root(url) or names[-1] in _LISTING_NAMES | _SEARCH_NAMES):
+    if _search_terms(url) and (_is_root(url) or names[-1] in _RESULTS_NAMES or names[0] == "s"):
+        return True
+    if _subdomain(url) in _SEARCH_NAMES and not is_product(url) and (names or _parameters(url)):
         return True
     if amazon_store(url) and names[:1] == ["s"]:
         return True
@@ -142,6 +149,11 @@ def is_referral(url: str) -> bool:
     return _subdomain(url) in _REFERRAL_HOSTS or not _REFERRAL_NAMES.isdisjoint(_names(url)[:2])
 
 
+def is_in_department(url: str) -> bool:
+    """Such as /track/running-spikes, which looks like a referral and, as a deep link's target, is none."""
+    return not _ALSO_DEPARTMENTS.isdisjoint(_names(url)[:1]) and "-" in _segments(url)[-1]
+
+
 def is_deep(url: str) -> bool:
     """More than the one word that a cloaked link or a vanity address would have."""
     return len(_names(url)) > 1 or bool(_page_parameters(url) or _EXTENSION.search(_path(url)))
@@ -149,14 +161,17 @@ def is_deep(url: str) -> bool:
 
 def gate_at(url: str) -> Gate | None:
     names = [] if is_product(url) else _names(url)
+    if names in (["password"], ["session", "new"]):
+        return Gate.SIGN_IN
+    telling = names[:1] + names[-1:] + (names[:3] if "account" in names else [])
     for gate in Gate:
-        if _subdomain(url) in _GATE_HOSTS[gate] or not _GATE_NAMES[gate].isdisjoint(names[:1] + names[-1:]):
+        if _subdomain(url) in _GATE_HOSTS[gate] or not _GATE_NAMES[gate].isdisjoint(telling):
             return gate
     return None
 
 
 def is_robot_check(url: str) -> bool:
-    return not is_product(url) and not _WALL_NAMES.isdisjoint(_names(url)[-1:])
+    return shop_of(url) in _WALL_DOMAINS or not (is_product(url) or _WALL_NAMES.isdisjoint(_names(url)[-1:]))
 
 
 def is_not_found(url: str) -> bool:

@@ -32,14 +32,22 @@ _MARKET_PATHS = {
 }
 _NAME = r"[a-z0-9-]{1,63}\.[a-z.]{2,12}"
 _FOR_SALE = re.compile(
-    rf"\b(?:(?:this|the) domain(?: name)?(?: {_NAME})?|{_NAME}) (?:is|may be|might be) "
+    rf"\b(?:(?:this|the) domain(?: name)?(?: {_NAME})?|this website|{_NAME}) (?:is|may be|might be) "
     r"(?:for sale|available for (?:sale|purchase)|parked)"
     r"|\b(?:buy|purchase) this domain\b|this (?:web ?page|site) is parked|parked free, courtesy of"
-    r"|(?:this|your) domain(?: name| registration)? (?:has|is) expired|^(?:parked domain|domain for sale)"
+    r"|(?:this|your) domain(?: name| registration)? (?:has|is) expired"
+    r"|^(?:parked domain|domain parked|domain for sale(?! \w))"
+    r"|this domain (?:was|has been) recently registered"
     r"|domain (?:steht zum verkauf|kaufen\W|ist zu verkaufen|kann gekauft werden)"
     r"|domaine est (?:à vendre|en vente)|dominio (?:está|puede estar) (?:en|a la) venta"
     r"|dominio è in vendita|domínio está à venda|domein(?:naam)? (?:is|staat) te koop"
     r"|domena (?:jest )?na sprzedaż|домен прода[её]тся"
+)
+# What a host shows once the site that it held has gone.
+_PLACEHOLDER = re.compile(
+    r"(?:this )?account (?:has been )?suspended|website expired|.{0,60} - website expired|welcome to nginx"
+    r"|apache2 \w+ default page: it works|iis windows server|web server's default page"
+    r"|(?:sorry, )?this (?:store|shop) is (?:currently )?unavailable"
 )
 _ONLY_A_NAME = re.compile(rf"(?:(?:www\.)?{_NAME}(?:\W.*)?)?")
 
@@ -51,7 +59,8 @@ def is_parked(page: PageSource, url: str) -> bool:
     if b"data-adblockkey" in page.top[:2000] and any(page.tags_with(b"data-adblockkey", in_top=True)):
         return True
     title = page.title.lower()
-    if _FOR_SALE.search(title) and page.says_less_than(5_000) and not page.meta("article:published_time"):
+    gone = _FOR_SALE.search(title) or _PLACEHOLDER.fullmatch(title.rstrip(".!"))
+    if gone and page.says_less_than(5_000) and not page.meta("article:published_time"):
         return True
     if not page.is_small and (len(page.body) > _LARGEST_PARKED or not _ONLY_A_NAME.fullmatch(title)):
         return False

@@ -57,6 +57,7 @@ class Product:
     name: str = ""
     urls: list[str] = field(default_factory=list)
     offers: list[Stock] = field(default_factory=list)
+    aside: bool = False  # it stands in a side panel
 
 
 @lru_cache(maxsize=256)
@@ -175,15 +176,29 @@ def _last_availability(page: PageSource) -> int:
     return at
 
 
+def _first_annotation(page: PageSource, last: int) -> int | None:
+    scopes = islice(_SCOPE.finditer(page.body, 0, max(last, 0)), 20)
+    first = next(filter(None, (page.tag_around(scope.start()) for scope in scopes)), None)
+    if first is None and last >= 0 and b"itemprop" in page.body[max(0, last - 40) : last]:
+        first = next((tag for tag in page.tags_with(b"availability") if b"itemprop" in tag[0]), None)
+    if first is None:
+        return None
+    aside = page.body.rfind(b"<aside", 0, first.start())
+    return aside if aside >= 0 and page.body.find(b"</aside", aside, first.start()) < 0 else first.start()
+
+
+def _in_aside(element: Element) -> bool:
+    return next(element.iterancestors("aside"), None) is not None
+
+
 def microdata_products(page: PageSource) -> list[Product]:
     """Microdata and RDFa. Only the stretch from the first product to the last offer is parsed."""
     last = _last_availability(page)
-    scopes = islice(_SCOPE.finditer(page.body, 0, max(last, 0)), 20)
-    first = next(filter(None, (page.tag_around(scope.start()) for scope in scopes)), None)
-    if first is None:
+    if (first := _first_annotation(page, last)) is None:
         return []
-    root = parse(page.decode(first.start(), min(last + 2_000, first.start() + _LONGEST_MICRODATA)))
+    root = parse(page.decode(first, min(last + 2_000, first + _LONGEST_MICRODATA)))
     products: list[Product] = []
+    unscoped = Product()
     # With each element: the product it lies in, and whether that is also its nearest scope.
     waiting: list[tuple[Element, Product | None, bool]] = [(root, None, False)]
     while waiting:
@@ -197,17 +212,18 @@ def microdata_products(page: PageSource) -> list[Product]:
         if properties & _OTHER_PRODUCTS or types & _LIST_TYPES:
             continue
         if types & _PRODUCT_TYPES and not (product and properties & {"hasvariant", "model", "itemoffered"}):
-            products.append(product := Product())
+            products.append(product := Product(aside=_in_aside(element)))
             direct = True
         elif types & _OFFER_TYPES and not product:  # broken nesting often strands an offer
-            products.append(product := Product())
+            products.append(product := Product(aside=_in_aside(element)))
         elif types:
             direct = False
-        elif product and "availability" in properties and (stock := stock_named(_value(element))):
-            product.offers.append(stock)
+        elif "availability" in properties and (stock := stock_named(_value(element))):
+            if product or not _in_aside(element):
+                (product or unscoped).offers.append(stock)
         elif product and direct and "name" in properties:
             product.name = product.name or _value(element)
         elif product and direct and "url" in properties:
             product.urls.append(_value(element))
         waiting += ((child, product, direct) for child in reversed(element))
-    return products
+    return products or [unscoped]

@@ -16,6 +16,8 @@ from brokenly.rules.urls import bare_host, query_of
 ORDINARY_PAGE_FOR = timedelta(days=30)
 ORDINARY_SHORT_LINK_FOR = timedelta(days=7)
 _PASSING_FAILURES = {Failure.DNS, Failure.RESET, Failure.TIMEOUT, Failure.PROXY, Failure.LOCAL}
+# Unlike `clickid` or `siteid`, these prove a network even behind a host that the table does not know.
+_TELLING_CLICK_IDS = {"irclickid", "cjevent", "awc", "sscid", "raneaid", "ps_xid", "_ef_transaction_id"}
 
 
 def kind_of_unrecognised(link: DueLink, trace: Trace, verdict: Verdict, classifier: Classifier) -> LinkKind:
@@ -52,4 +54,5 @@ def _may_differ_later(trace: Trace) -> bool:
 
 def _has_click_id(trace: Trace, networks: set[str]) -> bool:
     names = {name.lower() for key in networks if key in NETWORKS for name in NETWORKS[key].click_ids}
+    names |= _TELLING_CLICK_IDS
     return any(name.lower() in names for hop in trace.hops for name, _ in parse_qsl(query_of(hop.url)))

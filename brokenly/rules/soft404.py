@@ -9,7 +9,8 @@ _APOLOGY = any_of(
     "404, 410, error, errore, erreur, erro, fehler, fout, fel, fejl, feil, błąd, chyba, hata, virhe, eroare,"
     "ошибка, エラー, 错误, 錯誤, 오류,"
     "http, code, status, oops, ooops, oups, ops, ups, whoops, hoppla, uh oh,"
-    "oh no, hmm, sorry, we're sorry, we are sorry, so sorry, but, unfortunately, it looks like, looks like,"
+    "oeps, oh snap, oh no, hmm,"
+    "sorry, we're sorry, we are sorry, so sorry, but, unfortunately, it looks like, looks like,"
     "it seems, leider, entschuldigung, es tut uns leid, désolé, désolés, nous sommes désolés, lo sentimos,"
     "vaya, spiacenti, siamo spiacenti, ci dispiace, desculpe, helaas, tyvärr, niestety, przepraszamy,"
     "üzgünüz, извините, к сожалению, 申し訳ありません, 申し訳ございません, 抱歉, 很抱歉, 对不起, 죄송합니다"
@@ -17,6 +18,7 @@ _APOLOGY = any_of(
 _POINTER = any_of(
     "the, this, that, requested, your, die, diese, der, das, dieser, dieses, angeforderte, gesuchte,"
     "gewünschte, la, le, ce, cet, cette, el, esta, este, a, o, essa, esse, il, questa, questo, de, deze, dit,"
+    "esa, ese, az, η,"
     "het, den, denna, här, denne, ta, ten, bu, aradığınız, эта, этот, такая, запрашиваемая,"
     "お探しの, 指定された,"
     "ご指定の, この, 该, 此, 您访问的, 您要找的, 요청하신"
@@ -24,7 +26,8 @@ _POINTER = any_of(
 _PAGE = any_of(
     "page, web page, webpage, url, file, document, content, resource, post, Seite, página, pagina, sida,"
     "sidan, side, siden, strona, strony, stránka, sayfa, sivua, oldal, halaman, trang, страница, страницы,"
-    "сторінку, сторінка, σελίδα, ページ, 页面, 頁面, 网页, 網頁, 페이지, الصفحة"
+    "сторінку, сторінка, σελίδα, ページ, 页面, 頁面, 网页, 網頁, 페이지, الصفحة,"
+    "הדף, העמוד, पेज"
 )
 _ITEM = any_of(
     "product, item, listing, article, Produkt, Artikel, produit, l'article, producto, artículo, produto,"
@@ -34,6 +37,8 @@ _MISSING = any_of(
     "not found, not be found, cannot be found, can't be found, couldn't be found, wasn't found,"
     "does not exist, doesn't exist, no longer exists, no longer available, doesn't seem to exist,"
     "has been removed, was removed, has been deleted, is missing, gone missing, is gone, isn't here,"
+    "no longer here, inexistante, inexistente, non può essere trovata, não pode ser encontrada,"
+    "no se puede encontrar, nie znaleziono, nebola nájdená, לא נמצא, नहीं मिला,"
     "nicht gefunden, existiert nicht, existiert leider nicht, gibt es nicht, gibt es leider nicht,"
     "nicht mehr verfügbar, introuvable, non trouvée, non trouvé, pas été trouvée, n'existe pas,"
     "n'existe plus, n'est plus disponible, no encontrada, no encontrado, no existe, no se encuentra,"
@@ -51,16 +56,27 @@ _CANNOT_FIND = any_of(
     "unable to find, didn't find, no such, no se encontró, no se ha encontrado, no encontramos,"
     "no hemos encontrado, no pudimos encontrar, no podemos encontrar, no se puede encontrar,"
     "não encontramos, impossible de trouver, impossibile trovare, nie znaleziono, không tìm thấy,"
+    "no se ha podido encontrar, não foi possível encontrar, não conseguimos encontrar, non abbiamo trovato,"
+    "non riusciamo a trovare, nous n'avons pas trouvé, nous ne trouvons pas, fant ikke,"
     "找不到, 未找到, ไม่พบหน้า"
 )
-_TAIL = any_of("anymore, any more, here, werden, mehr, meer, più, mais")
+_NOT_AVAILABLE = any_of(
+    "is not available, isn't available, not available, unavailable, is unavailable, 404, nicht verfügbar,"
+    "ist nicht verfügbar, ist leider nicht verfügbar, no disponible, non disponibile, indisponible"
+)
+_TAIL = any_of("anymore, any more, here, on this server, at this location, werden, mehr, meer, più, mais")
 _STATEMENT = re.compile(
     rf"(?:{_APOLOGY} ?){{0,5}}(?:"
     rf"(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,50}}?|[^ a-z]{{0,12}}? ?){_MISSING}"
     rf"|(?:we |were |we are )?{_CANNOT_FIND} ?(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,40}})?"
-    rf"|(?:{_POINTER} )?{_PAGE} (?:(?:is not|isnt|not) available|unavailable|404)"
+    rf"|(?:{_POINTER} )?{_PAGE} {_NOT_AVAILABLE}"
+    rf"|(?:we |we are )?{_CANNOT_FIND} what you(?:re| are| were) looking for"
+    rf"|no (?:page|product) (?:was )?found"
+    rf"|(?:wir konnten|konnten wir|we kunnen|we konden) {_POINTER} {_PAGE} (?:leider )?ni(?:cht|et) [fv]inden"
+    rf"|nothing (?:was )?found(?: for .{{1,80}})?|whoops our bad|we looked everywhere for this page"
     rf"|(?:404 )?page not found (?:404 )?(?:at|on) .{{1,80}}|404 (?:page )?not found \d|object not found"
-    rf"|not found|nothing found|nicht gefunden|introuvable|no encontrado|nao encontrado|niet gevonden"
+    rf"|not found|nicht gefunden|introuvable|no encontrado|nao encontrado|niet gevonden"
+    rf"|{plain('такой страницы нет')}"
     rf")(?: {_TAIL}| {_APOLOGY}){{0,3}}"
 )
 _ONLY_404 = re.compile(rf"(?:{_APOLOGY} ){{0,2}}404(?: ?{_APOLOGY}| page| not found){{0,2}}")

@@ -45,7 +45,9 @@ def _claim(product: Product, page: PageSource, url: str) -> _Claim:
         return _Claim.SIMILAR_NAME
     if name and places and set(map(bare_host, stated)) & set(map(bare_host, own)):
         return _Claim.ANOTHER_PAGE
-    return _Claim.SIMILAR_NAME if any(label in f" {name} " for label in labels) else _Claim.UNKNOWN
+    if any(label in f" {name} " for label in labels):
+        return _Claim.SIMILAR_NAME
+    return _Claim.ANOTHER_PAGE if product.aside and name else _Claim.UNKNOWN
 
 
 def _best(offers: Iterable[Stock]) -> Stock | None:

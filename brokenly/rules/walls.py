@@ -67,15 +67,39 @@ _CHALLENGE_TITLE = re.compile(
         "acceso denegado, accesso negato, acesso negado, Nur einen Moment"
     )
 )
+# No product or post is called this, so the page need not be as brief.
+_PLAIN_CHALLENGE = re.compile(
+    r"just a moment(?:\.\.\.|…)$|robot or human\?$|please wait\.\.\. \| cloudflare|checking your browser"
+    r"|access to this page has been denied|(?:please )?verify(?:ing)? (?:that )?you are (?:a )?human",
+    re.IGNORECASE,
+)
+_ASKS_FOR_A_HUMAN = re.compile(
+    r"(?:verify|confirm|prove)(?:ing)? (?:that )?you(?: are|'re|’re) (?:a human|human|not a (?:ro)?bot)"
+    r"|enable javascript and cookies to continue|detected unusual traffic"
+    r"|^403 forbidden|^(?:429 )?too many requests"
+)
+_CAPTCHA_WIDGETS = (b"g-recaptcha", b"h-captcha", b"cf-turnstile")
+_OUTAGE = re.compile(
+    any_of(
+        "maintenance mode, down for maintenance, under maintenance, site under maintenance,"
+        "site maintenance, service unavailable, service temporarily unavailable, 503 service unavailable,"
+        "500 internal server error, internal server error, 502 bad gateway, Wartungsmodus, Wartungsarbeiten,"
+        "site en maintenance, sitio en mantenimiento, error establishing a database connection,"
+        "not available in your country, not available in your region, unavailable in your region"
+    )
+)
 _SIGN_IN = re.compile(
     r"(?:please |customer |member |account |amazon )?"
     + any_of(
         "sign in, log in, login, signin, log on, anmelden, Anmeldung, einloggen, connexion, se connecter,"
         "identifiez-vous, iniciar sesión, inicia sesión, accedi, entrar, iniciar sessão, inloggen, logga in,"
-        "zaloguj się, logowanie, вход, войти, ログイン, サインイン, 登录, 로그인,"
-        "members only, password protected"
+        "zaloguj się, logowanie, вход, войти, ログイン, サインイン, 登录, 로그인"
     )
-    + r"(?: required| (?:to|or) .{1,40})?"
+    + r"(?: required| to continue)?"
+)
+# Also the names of jackets and books, so believed only on a brief page or above a password field.
+_MAYBE_SIGN_IN = re.compile(
+    rf"{_SIGN_IN.pattern} (?:to|or) .{{1,40}}|members only|password protected|welcome back|my account"
 )
 _CONSENT = re.compile(
     any_of(
@@ -84,6 +108,14 @@ _CONSENT = re.compile(
         "consent required, we value your privacy, your privacy choices, cookiewall, cookie wall, privacy gate"
     )
     + r"\b.{0,40}"
+)
+_MAYBE_CONSENT = re.compile(
+    any_of(
+        "we use cookies, this site uses cookies, this website uses cookies, cookie settings, your privacy,"
+        "cookie preferences, privacy settings, consent, Cookie-Einstellungen, Datenschutzeinstellungen,"
+        "Wir verwenden Cookies, age verification, verify your age, Altersprüfung"
+    )
+    + r"|are you (?:over |at least )?(?:18|19|21|of legal)\b.{0,30}"
 )
 _CONSENT_HOSTS = ("consent.", "guce.", "myprivacy.", "cookiewall.")
 
@@ -102,7 +134,8 @@ def _vendor_in_code(page: PageSource, table: Mapping[str, tuple[bytes, ...]], so
 
 
 def wall_in_page(page: PageSource, status: int) -> str | None:
-    titled = any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.title)))
+    plainly = _PLAIN_CHALLENGE.match(page.title) is not None
+    titled = plainly or any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.title)))
     refused = status in _REFUSALS or status == 503
     barely_titled = len(page.title.split()) <= 1 and len(page.body) < _LARGEST_WALL // 4
     suspect = page.is_small or titled or refused or barely_titled or status == 202
@@ -121,9 +154,34 @@ def wall_in_page(page: PageSource, status: int) -> str | None:
     if not page.title and not page.text and (vendor := _vendor_in_code(page, _SENSOR_CODE, source)):
         return vendor
     titled = titled or any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.heading)))
-    if titled and status not in (404, 410) and (refused or page.says_less_than(_BRIEF)):
+    if status in (404, 410):
+        return None
+    if titled and (refused or page.says_less_than(_SHORT if plainly else _BRIEF)):
         return UNNAMED_WALL
-    return None
+    return UNNAMED_WALL if status < 300 and _is_only_a_challenge(page, source) else None
+
+
+def _is_only_a_challenge(page: PageSource, source: bytes) -> bool:
+    if not page.says_less_than(_BRIEF // 2):
+        return False
+    if _ASKS_FOR_A_HUMAN.search(f"{page.title} {page.text}".lower().strip()):
+        return True
+    # A widget beside a field to fill in guards that form, not the page.
+    widget = any(marker in source and any(page.tags_with(marker)) for marker in _CAPTCHA_WIDGETS)
+    return widget and page.says_less_than(100) and _field_types(page) <= {"hidden", "submit"}
+
+
+def _field_types(page: PageSource) -> set[str]:
+    return {field.get("type", "text").lower() for field in page.tree.iter("input")}
+
+
+def _labels(page: PageSource) -> list[str]:
+    return title_parts(page.title) + title_parts(page.heading)[:1]
+
+
+def is_outage(page: PageSource) -> bool:
+    """A notice that stands in for the whole site, and so says nothing of the page."""
+    return page.is_small and page.says_less_than(_BRIEF) and any(map(_OUTAGE.fullmatch, _labels(page)))
 
 
 def gate_of(page: PageSource, url: str) -> Gate | None:
@@ -140,8 +198,13 @@ def gate_of(page: PageSource, url: str) -> Gate | None:
         return Gate.CONSENT
     if _SIGN_IN.fullmatch(heading) and page.says_less_than(_SHORT) and len(page.headings("h1", 2)) == 1:
         return Gate.SIGN_IN
-    if page.is_small and b"password" in page.top and page.says_less_than(200):
-        asks = any(field.get("type", "").lower() == "password" for field in page.tree.iter("input"))
-        if asks and not page.heading:
-            return Gate.SIGN_IN
+    if any(map(_MAYBE_CONSENT.fullmatch, (*titles, heading))) and page.says_less_than(_BRIEF):
+        return Gate.CONSENT
+    lone_heading = _MAYBE_SIGN_IN.fullmatch(heading) and page.says_less_than(_SHORT)
+    hinted = lone_heading or any(map(_MAYBE_SIGN_IN.fullmatch, titles[:1]))
+    if hinted and (page.says_less_than(200) or "password" in _field_types(page)):
+        return Gate.SIGN_IN
+    bare = page.is_small and not heading and page.says_less_than(200)
+    if bare and "password" in _field_types(page):
+        return Gate.SIGN_IN
     return Gate.SIGN_IN if any(page.tags_with(b"storefront_password")) else None

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.model.links import Route
-from brokenly.rules.affiliate import Classifier, marks_of
+from brokenly.rules.affiliate import Classifier, marks_of, path_meant_by
 
 classify = Classifier().classify
 TENT = "https://www.shop.example/tents/ridge%202?size=2&c=a%2Fb"
@@ -38,6 +38,7 @@ def wrapped(wrapper, url):
         (f"https://go.brand.example/t/t?a=1&as=77&t=2&tk=1&url={TENT}", "adtraction", "77"),
         (f"https://track.flexlinkspro.com/g.ashx?foid=1.2&trid=77.3&url={ENCODED}", "flexoffers", "77"),
         (f"https://go.brand.example/aff_c?offer_id=1&aff_id=77&url={ENCODED}", "tune", "77"),
+        (wrapped("https://go.fiverr.com/visit/?bta=77&landingPage=", ENCODED), "fiverr", "77"),
         (f"https://blog.digidip.net/visit?url={ENCODED}", "digidip", "blog"),
         (wrapped("https://clicks.trx-hub.com/xid/77?q=", ENCODED), "trackonomics", "77"),
     ],
@@ -57,6 +58,10 @@ def test_a_tracker_gives_its_publisher_and_its_destination_with_escapes_intact(u
         "https://ds1.nl/c/?si=1&li=2&wi=77&dl=tents.html",
         "https://brand.sjv.io/AbC123",
         "https://brand.ab12cd.net/AbC123",
+        "https://gumroad.com/a/77/abc",
+        "https://www.bluehost.com/track/jane/",
+        "https://www.ab12trk.com/cmp/2CTPL/3QQG7/",
+        "https://www.offers.example/2CTPL/3QQG7/?sub1=post",
         "https://me.vendor.hop.clickbank.net",
         AWIN + "javascript%3Aalert(1)",
         wrapped(SKIMLINKS, "https://amzn.to/3abc"),
@@ -75,6 +80,9 @@ def test_an_opaque_tracker_has_no_destination_or_programme(url):
         ("ebay.co.uk/itm/1?mkcid=1&campid=53&var=2", "ebay.co.uk/itm/1?var=2", [("campid", "53")]),
         ("booking.com/hotel/a.html?aid=77&label=x", "booking.com/hotel/a.html", [("aid", "77")]),
         ("shop.example/a?q=a%20b&rfsn=7.ab#top", "shop.example/a?q=a%20b#top", [("rfsn", "7.ab")]),
+        ("booking.com/hotel/a.html?aid=77;label=x", "booking.com/hotel/a.html", []),
+        ("trip.com/hotels?Allianceid=77&SID=8", "trip.com/hotels", [("Allianceid", "77")]),
+        ("iherb.com/pr/1?rcode=ABC123", "iherb.com/pr/1", [("rcode", "ABC123")]),
         ("shop.example?via=jane", "shop.example", [("via", "jane")]),
         ("shop.example/#a_aid=jane", "shop.example/", []),
         ("shop.example/tents/ref/77/", "shop.example/tents/", []),
@@ -97,6 +105,8 @@ def test_a_shop_address_is_stripped_of_the_publishers_mark(url, destination, mar
         ("https://s.shopee.co.id/abc", "shopee"),
         ("https://bit.ly/abc", None),
         ("https://brand.ly/3AbCdEf", None),
+        ("https://brand.8odi.net/janes-deal", None),
+        ("https://parts.example/LM317/TL431", None),
         ("https://other-blog.example/recommends/tent/", None),
     ],
 )
@@ -117,6 +127,22 @@ def test_a_short_link_must_be_resolved(url, network):
         "https://blog.example/?tag=tents",
         "https://shop.example/?ref=producthunt",
         "https://shop.example/?via=header",
+        "https://shop.example/?via=producthunt",
+        "https://shop.example/?via=2001",
+        "https://social.example/share?via=jane",
+        "https://rail.example/?from=a&to=b&via=leeds",
+        "https://shop.example/?aff=footer",
+        "https://shop.example/?affid=0",
+        "https://shop.example/?aff_id=undefined",
+        "https://shop.example/?affiliate_id={id}",
+        "https://shop.example/?partner=2024",
+        "https://tickets.example/e/gig-tickets-12345678901?aff=oddtdtcreator",
+        "https://search.agency.gov/search?affiliate=agency",
+        "https://social.example/add?url=https://shop.example/?x=1&a_aid=jane",
+        "https://tool.example/docs/ref/12/",
+        "https://www.shop.example/c/100/200/300",
+        "https://www.booking.com/hotel/a.html?aid=356980&label=gog235jc-1",
+        "https://www.ebay.com/itm/1?mkcid=2&campid=123456",
         "https://shop.example/?via=jane&utm_source=twitter",
         f"https://twitter.com/intent/tweet?via=jane&url={quote(AWIN)}",
         "https://www.eventbrite.co.uk/e/1?aff=web",
@@ -132,6 +158,21 @@ def test_a_short_link_must_be_resolved(url, network):
 )
 def test_a_look_alike_is_ordinary(url):
     assert classify(url) is None
+
+
+@pytest.mark.parametrize(
+    ("url", "path"),
+    [
+        ("https://tc.tradetracker.net/?c=1&m=12&a=77&u=%2Ftents%2Fridge", "/tents/ridge"),
+        ("https://ds1.nl/c/?si=1&li=2&wi=77&dl=tents.html", "/tents.html"),
+        ("https://tc.tradetracker.net/?c=1&m=12&a=77&u=%2F", None),
+        ("https://www.awin1.com/pclick.php?p=123&a=77&m=11", None),
+        (AWIN + "undefined", None),
+        (AWIN + ENCODED, None),
+    ],
+)
+def test_a_deep_link_may_name_only_a_path(url, path):
+    assert path_meant_by(classify(url)) == path
 
 
 def test_nested_wrappers_are_opened_down_to_the_untagged_product():

@@ -36,6 +36,16 @@ def read(markup, status=200, headers=None):
         "This item is no longer available",
         "Seite nicht gefunden | Shop",
         "Die Seite konnte leider nicht gefunden werden",
+        "Oops, we can't find what you're looking for",
+        "The requested URL was not found on this server.",
+        "Nothing found for Kettle",
+        "Leider konnten wir diese Seite nicht finden",
+        "Nous n'avons pas trouvé cette page",
+        "¡Vaya! No se ha podido encontrar esa página.",
+        "Non riusciamo a trovare la pagina che cerchi",
+        "Não foi possível encontrar a página",
+        "We kunnen deze pagina niet vinden",
+        "Такой страницы нет",
         "Page introuvable",
         "Cette page n'existe pas",
         "Página no encontrada",
@@ -70,6 +80,13 @@ def test_a_canonical_404_is_a_soft_404():
         page("404 Not Found: what it means and how to fix it"),
         page("Page not found - how to fix it"),
         page("Are you a robot?"),
+        page("Just a Moment"),
+        page("Members Only - Racer Jacket"),
+        page("Log In to Learning: A Guide"),
+        page("Domain for sale sign"),
+        page("Cookie settings"),
+        page("Under maintenance"),
+        page("Contact", '<input name="email"><div class="g-recaptcha"></div>'),
         page(body=PROSE + "<div hidden><h1>Page not found</h1></div>"),
         page(body=LONG + "<script>t='<h1>Page not found</h1>'</script>"),
         page(body=PROSE + '<link rel="canonical" href="/products/404">'),
@@ -109,6 +126,10 @@ def test_a_long_post_may_be_named_after_an_error():
         (429, {}, "<script>window.KPSDK={}</script>", "Kasada"),
         (429, {}, page("Vercel Security Checkpoint", ""), "Vercel"),
         (200, {}, page("Verify you are human", ""), "bot protection"),
+        (200, {}, page("Just a moment..."), "bot protection"),
+        (200, {}, page("Shop", "Press and hold to confirm you are a human"), "bot protection"),
+        (200, {}, page("Shop", '<div class="h-captcha"></div>'), "bot protection"),
+        (200, {}, page("403 Forbidden", ""), "bot protection"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -126,8 +147,11 @@ def test_walls_are_named_under_any_status(status, headers, markup, wall):
         '<frame src="https://sedoparking.com/shop.example">',
         page("shop.example is for sale"),
         page("shop.example", "Diese Domain steht zum Verkauf"),
+        page("shop.example - This website is for sale!"),
+        page("Account Suspended", ""),
+        page("Welcome to nginx!"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_parked_domains_are_recognised(markup):
     assert read(markup).parked
@@ -140,11 +164,20 @@ def test_parked_domains_are_recognised(markup):
         (page("Shop", '<input type="password">', heading="Anmelden"), Gate.SIGN_IN),
         (page("Shop", '<input name="form_type" value="storefront_password">'), Gate.SIGN_IN),
         (page("Before you continue to Shop"), Gate.CONSENT),
+        (page("Welcome back", '<input type="password">'), Gate.SIGN_IN),
+        (page("Log in to Shop", PROSE + '<input type="password">'), Gate.SIGN_IN),
+        (page("We use cookies", "<button>Accept</button>"), Gate.CONSENT),
+        (page("Are you over 18?", "<button>Yes</button>"), Gate.CONSENT),
     ],
-    ids=range(4),
+    ids=range(8),
 )
 def test_a_page_that_only_asks_is_a_gate(markup, gate):
     assert read(markup).gate == gate
+
+
+@pytest.mark.parametrize("title", ["Down for maintenance | Shop", "Not available in your country"])
+def test_a_notice_in_place_of_the_whole_site_says_nothing_of_the_page(title):
+    assert read(page(title, "<p>Sorry.</p>")).unreadable
 
 
 def refresh(content):

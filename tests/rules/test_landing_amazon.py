@@ -26,6 +26,7 @@ def read(body, status=200, complete=True):
 BUY_BOXES = [
     (says("Auf Lager") + CART, Stock.IN_STOCK),
     ("<input id='one-click-button'>", Stock.IN_STOCK),
+    ('<input name="submit.preorder">', Stock.IN_STOCK),
     (GONE, Stock.OUT_OF_STOCK),
     (says("") + says("Temporarily out of stock.") + CART, Stock.OUT_OF_STOCK),
     (says("一時的に在庫切れ") + CART, Stock.OUT_OF_STOCK),

@@ -13,6 +13,8 @@ SHOP = "https://www.shop.example"
         ("home", "/index.php?route=common/home /;jsessionid=AB12"),
         ("search", "/search /?s=tent /en/search/tent /catalogsearch/result/?q=a /s?searchTerm=a /suche.html"),
         ("search", "/sch/i.html?_nkw=a /shop?q=a /index.php?route=product/search /products/search?q=a"),
+        ("home", "/index.en-gb.html /kw/en/ /en-row"),
+        ("search", "/searchresults.en-gb.html /pages/search-results-page?q=a /s/tent?searchTerm=a /w?q=a"),
         ("other", "/?p=123 /index.php?id=5 /tv /tents /en/tents /search-and-rescue /products/tent?q=a"),
         ("other", "/products/search /s/tent/123 /home/kitchen"),
     ],
