@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from brokenly.cli.session import open_session
+from brokenly.cli.session import open_session, say
 from brokenly.model.errors import Conflict
 
 
@@ -20,7 +20,7 @@ def backup(
         raise Conflict(f"{file} is the database itself. Name another file.")
     if file.exists() and not replace:
         raise Conflict(f"{file} exists. Give --replace to overwrite it.")
-    print(f"Backed up {_summary(back_up(db, file))} to {file}.")
+    say(f"Backed up {_summary(back_up(db, file))} to {file}.")
 
 
 def restore(
@@ -30,7 +30,7 @@ def restore(
     from brokenly.store import backup
 
     db = open_session().db
-    print(f"Restored {_summary(backup.restore(db, file, replace))} to the database at {db}.")
+    say(f"Restored {_summary(backup.restore(db, file, replace))} to the database at {db}.")
 
 
 def _summary(rows: dict[str, int]) -> str:

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_site
+from brokenly.cli.session import open_site, say
 
 Link = Annotated[str, Argument(metavar="LINK", help="As the scan lists it.")]
 
@@ -15,13 +15,13 @@ def recheck(
     name: o.SiteName, url: Link, output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None
 ) -> None:
     """Check one of a site's links again, now."""
-    from brokenly.cli.foreground import print_links, run_here
-    from brokenly.service import jobs, links
+    from brokenly.cli.foreground import print_links, run_quick
+    from brokenly.service import links
     from brokenly.store.links import link_at
 
     session, site = open_site(name, account)
     link = link_at(session.db, site.id, url.strip()).link
-    run_here(session, site, jobs.take(session.db, site, links.recheck_job(session.db, site, link)))
+    run_quick(session, site, links.recheck_job(session.db, site, link))
     raise typer.Exit(print_links([link_at(session.db, site.id, link.url)], output))
 
 
@@ -32,15 +32,12 @@ def rescan(
     account: o.AccountName = None,
 ) -> None:
     """Read one post again and check its links, to confirm a fix."""
-    from brokenly.cli.foreground import print_links, run_here
-    from brokenly.model.errors import ScanFailed
-    from brokenly.service import jobs, links
+    from brokenly.cli.foreground import print_links, run_quick
+    from brokenly.service import links
     from brokenly.store.links import links_read_by
 
     session, site = open_site(name, account)
-    job = run_here(session, site, jobs.take(session.db, site, links.rescan_job(site, post)))
-    if not job.completed_tasks:
-        raise ScanFailed(" ".join(notice["message"] for notice in job.notices) or "The post was not read.")
+    job = run_quick(session, site, links.rescan_job(site, post))
     raise typer.Exit(print_links(links_read_by(session.db, site.id, job.id), output))
 
 
@@ -63,4 +60,4 @@ def mute(
         links.ignore(session.db, link)
     else:
         links.snooze(session.db, link, days)
-    print("No longer muted." if undo else "Ignored." if days is None else "Snoozed.")
+    say("No longer muted." if undo else "Ignored." if days is None else "Snoozed.")

@@ -11,7 +11,7 @@ import typer
 from brokenly.cli.options import Format
 from brokenly.cli.session import Session, run_async, write_bytes, write_text
 from brokenly.model.errors import Conflict, ScanFailed
-from brokenly.model.jobs import JobStatus
+from brokenly.model.jobs import JobKind, JobStatus
 from brokenly.pipeline.batches import repeating
 from brokenly.pipeline.job import run_job
 from brokenly.report.as_csv import links_csv
@@ -34,10 +34,21 @@ def run_and_report(session: Session, site: Site, job: Job, output: Format) -> No
     job = run_here(session, site, job)
     report = SiteReport.of(session.db, site, job)
     print_report(report, output)
-    if job.status is JobStatus.CANCELLED:
-        print("brokenly: Stopped early. What was learnt has been kept.", file=sys.stderr)
-        raise typer.Exit(INTERRUPTED)
+    _exit_if_stopped(job)
     raise typer.Exit(int(report.has_problems))
+
+
+def run_quick(session: Session, site: Site, wanted: Job) -> Job:
+    """Returns only if the job did all that was asked, so that no old verdict passes for a new one."""
+    job = run_here(session, site, jobs.take_job(session.db, wanted))
+    _exit_if_stopped(job)
+    if job.kind is JobKind.RECHECK:
+        is_done, otherwise = job.links_checked > 0, "The link was not checked."
+    else:
+        is_done, otherwise = job.completed_tasks > 0 and not job.carried_over, "The post was not read."
+    if not is_done:
+        raise ScanFailed(" ".join(notice["message"] for notice in job.notices) or otherwise)
+    return job
 
 
 def run_here(session: Session, site: Site, job: Job) -> Job:
@@ -73,6 +84,12 @@ def print_links(links: list[ListedLink], output: Format) -> int:
 
         write_text(chain.from_iterable(map(link_text, links)) if links else ["It has no affiliate links."])
     return int(any(listed.link.status.is_problem for listed in links))
+
+
+def _exit_if_stopped(job: Job) -> None:
+    if job.status is JobStatus.CANCELLED:
+        print("brokenly: Stopped early. What was learnt has been kept.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED)
 
 
 async def _run(session: Session, site: Site, job: Job) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from brokenly.cli import options as o
-from brokenly.cli.session import Session, open_session, write_bytes
+from brokenly.cli.session import Session, open_session, say, write_bytes
 from brokenly.model.errors import InvalidInput
 from brokenly.model.plans import PRESETS, Plan
 from brokenly.model.schedule import Period
@@ -49,7 +49,7 @@ def add_account(name: str) -> None:
 
     if not 0 < len(name.strip()) <= 100 or not name.isprintable():
         raise InvalidInput("An account's name is 1 to 100 printable characters.")
-    print(f"Added the account {add_account(open_session().db, name.strip().lower()).name}.")
+    say(f"Added the account {add_account(open_session().db, name.strip().lower()).name}.")
 
 
 @accounts.command("list")
@@ -58,7 +58,7 @@ def list_accounts() -> None:
     from brokenly.store.accounts import list_accounts
 
     for account in list_accounts(open_session().db):
-        print(f"{account.name:24}  {account.plan}")
+        say(f"{account.name:24}  {account.plan}")
 
 
 def _chosen(preset: str | None, checks: int | None, per: Period | None) -> Plan:
@@ -89,9 +89,9 @@ def _show(session: Session, output: o.Format) -> None:
         }
         write_bytes(records_as(output, record))
         return
-    print(f"Plan          {spent.plan}")
-    print(f"Used          {spent.used:,} this {spent.plan.period}")
+    say(f"Plan          {spent.plan}")
+    say(f"Used          {spent.used:,} this {spent.plan.period}")
     if spent.remaining is not None:
-        print(f"Remaining     {spent.remaining:,}")
-        print(f"Carried over  {spent.carried_over:,}")
-    print(f"Resets        {spent.resets_at:%Y-%m-%d %H:%M} UTC")
+        say(f"Remaining     {spent.remaining:,}")
+        say(f"Carried over  {spent.carried_over:,}")
+    say(f"Resets        {spent.resets_at:%Y-%m-%d %H:%M} UTC")

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, run_async
+from brokenly.cli.session import open_session, run_async, say
 from brokenly.model.errors import InvalidInput
 
 
@@ -28,9 +28,9 @@ def serve(
     if not settings.base_url:
         settings = settings.model_copy(update={"base_url": server.address_of(listener)})
     app = create_app(db, settings)
-    print(f"Brokenly is at {server.address_of(listener)}", flush=True)
+    say(f"Brokenly is at {server.address_of(listener)}")
     if path := setup_path(db):
-        print(f"Make the first user at this one-time address: {settings.link_to(path)}", flush=True)
+        say(f"Make the first user at this one-time address: {settings.link_to(path)}")
     run_async(server.serve(app, listener, unattended(open_workshop(db, settings), with_worker)))
 
 
@@ -47,7 +47,7 @@ def worker() -> None:
         raise InvalidInput(
             "Workers need a PostgreSQL DATABASE_URL. On SQLite, `brokenly serve` runs the jobs."
         )
-    print("The worker is running.", flush=True)
+    say("The worker is running.")
     run_async(until_signal(unattended(open_workshop(db, settings), take_jobs=True)))
 
 
@@ -58,4 +58,4 @@ def migrate() -> None:
     db = open_session().db
     if db.is_postgres:
         prepare_queue(db)
-    print(f"The database at {db} is ready.")
+    say(f"The database at {db} is ready.")

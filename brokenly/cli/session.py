@@ -1,11 +1,15 @@
 """What a command needs before it can act."""
 
 import gc
+import io
+import os
 import resource
 import sys
-from collections.abc import Coroutine, Iterable
-from contextlib import suppress
+from collections.abc import Coroutine, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from brokenly.model.errors import BrokenlyError
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -53,9 +57,14 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
     return uvloop.run(work)
 
 
+def say(line: str) -> None:
+    with _output():
+        print(line)
+
+
 def write_bytes(pieces: Iterable[bytes]) -> None:
-    sys.stdout.buffer.writelines(pieces)
-    sys.stdout.buffer.flush()
+    with _output():
+        sys.stdout.buffer.writelines(pieces)
 
 
 def write_text(lines: Iterable["RenderableType"]) -> None:
@@ -63,6 +72,27 @@ def write_text(lines: Iterable["RenderableType"]) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(highlight=False)
-    for line in lines:
-        console.print(line, soft_wrap=isinstance(line, Text))
+    class Plain(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError  # Rich would exit with 1, which means that links have problems
+
+    with _output():
+        console = Plain(highlight=False)
+        for line in lines:
+            console.print(line, soft_wrap=isinstance(line, Text))
+
+
+@contextmanager
+def _output() -> Iterator[None]:
+    """A reader that leaves early, as `head` does, is no fault and does not change the exit status."""
+    if not sys.stdout:
+        raise BrokenlyError("Cannot write the output: it is closed.")
+    try:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+        if not isinstance(error, BrokenPipeError):
+            raise BrokenlyError(f"Cannot write the output: {error.strerror}.") from None

@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, open_site, write_bytes
+from brokenly.cli.session import open_session, open_site, say, write_bytes
 from brokenly.model.errors import InvalidInput
 from brokenly.model.schedule import DigestFrequency, Interval
 
@@ -60,11 +60,7 @@ def add_or_set(
 
     _, db, owner = open_session(account)
     adding = context.info_name == "add"
-    site = (
-        sites.add_site(db, owner.id, name, by_operator=True)[0]
-        if adding
-        else sites.site_named(db, owner.id, name)
-    )
+    site = (sites.watch_site if adding else sites.site_named)(db, owner.id, name)
     site = sites.set_options(db, site, changes)
     for address in addresses:
         listeners.add_recipient(db, site, address, zone, digest)
@@ -74,7 +70,7 @@ def add_or_set(
     if adding:
         sites.scan_at_next_tick(db, site)
     told = f" Mail goes to {', '.join(addresses)}." if addresses else ""
-    print(f"{site.domain}: {sites.schedule_of(site)}.{told}")
+    say(f"{site.domain}: {sites.schedule_of(site)}.{told}")
 
 
 @app.command("list")
@@ -101,11 +97,9 @@ def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = 
         state = (
             f"{counted(problems_in(site.counts), 'problem')} in {counted(sum(site.counts.values()), 'link')}"
         )
-        print(
-            f"{site.domain:32}  {state if site.last_scan_at else 'not scanned yet':30}  {schedule_of(site)}"
-        )
+        say(f"{site.domain:32}  {state if site.last_scan_at else 'not scanned yet':30}  {schedule_of(site)}")
     if not found:
-        print("No sites yet. Add one with: brokenly site add myblog.com")
+        say("No sites yet. Add one with: brokenly site add myblog.com")
 
 
 @app.command()
@@ -135,9 +129,9 @@ def share(
     session, site = open_site(name, account)
     if revoke:
         sites.unshare(session.db, site)
-        print(f"{site.domain} is no longer shared.")
+        say(f"{site.domain} is no longer shared.")
     else:
-        print(session.settings.link_to(f"/share/{sites.share(session.db, site)}"))
+        say(session.settings.link_to(f"/share/{sites.share(session.db, site)}"))
 
 
 @app.command()
@@ -161,7 +155,7 @@ def ids(
     for use in sorted(audits.id_uses(session.db, site.id), key=lambda use: (use.scope, -use.links)):
         is_own = use.publisher_id.lower() in map(str.lower, site.own_ids.get(use.scope, ()))
         line = f"{use.scope:24}  {use.publisher_id:24}  {counted(use.links, 'link'):12}"
-        print(printable(f"{line}  {'yours' if is_own else 'not yours'}"))
+        say(printable(f"{line}  {'yours' if is_own else 'not yours'}"))
 
 
 @app.command()
@@ -177,4 +171,4 @@ def remove(
     if not yes:
         typer.confirm(f"Delete {site.domain} and all of its history?", abort=True)
     delete_site(session.db, site.id)
-    print(f"Deleted {site.domain}.")
+    say(f"Deleted {site.domain}.")

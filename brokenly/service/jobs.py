@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from brokenly.model.errors import Conflict
-from brokenly.model.jobs import JobKind, JobStatus
-from brokenly.rules import urls
+from brokenly.model.jobs import Clicks, JobKind
 from brokenly.rules.options import merged_options
 from brokenly.rules.site_address import parse_site
-from brokenly.service.sites import add_site
-from brokenly.store import jobs, sites
-from brokenly.store.claims import is_held
+from brokenly.service.sites import add_site, note_scanned_address
+from brokenly.store import jobs
 from brokenly.store.database import Database
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
@@ -29,32 +26,24 @@ def start_scan(db: Database, site: Site, overrides: Mapping[str, Any] | None = N
     return jobs.create_job(db, new_job(site, JobKind.SCAN, overrides=overrides))
 
 
+def start_carry_over(db: Database, site: Site) -> None:
+    """It finishes the last scan's work, so it knows the same links and makes no forbidden click."""
+    job = new_job(site, JobKind.CARRY_OVER)
+    if scan := jobs.last_scan(db, site.id):
+        job.allow_private = scan.allow_private
+        job.options["patterns"] = list(scan.scan_options.patterns)
+        if scan.scan_options.clicks is Clicks.NONE:
+            job.options["clicks"] = Clicks.NONE.value
+    jobs.create_job(db, job)
+
+
 def take_scan(
     db: Database, account_id: int, typed: str, overrides: Mapping[str, Any], allow_private: bool = False
 ) -> tuple[Site, Job]:
     """A scan for this process to run: a new one, or the same one if a killed process left it unfinished."""
     merged_options({}, overrides)  # before a site is added for nothing
-    address = parse_site(typed)
-    site, _ = add_site(db, account_id, typed, by_operator=True)
-    is_root = urls.path_of(address.url) == "/" and not urls.query_of(address.url)
-    if is_root and address.url != site.url:
-        site = sites.change_site(db, site.id, url=address.url)
-    wanted = new_job(site, JobKind.SCAN, address.url, overrides)
+    url = parse_site(typed).url
+    site = note_scanned_address(db, add_site(db, account_id, typed, by_operator=True)[0], url)
+    wanted = new_job(site, JobKind.SCAN, url, overrides)
     wanted.allow_private = allow_private
-    return site, take(db, site, wanted)
-
-
-def take(db: Database, site: Site, wanted: Job) -> Job:
-    """Stores a job that this process will run at once."""
-    for job in jobs.active_jobs(db, site_id=site.id):
-        if is_held(job):
-            raise Conflict(f"{site.domain} is being scanned already (job {job.id}). Try again when it ends.")
-        if _asks_the_same(job, wanted):
-            return job
-        if job.status is JobStatus.RUNNING or job.kind is wanted.kind is JobKind.SCAN:
-            jobs.cancel_job(db, job.id)
-    return jobs.create_job(db, jobs.reserved(wanted))[0]
-
-
-def _asks_the_same(a: Job, b: Job) -> bool:
-    return (a.kind, a.url, a.options, a.allow_private) == (b.kind, b.url, b.options, b.allow_private)
+    return site, jobs.take_job(db, wanted)

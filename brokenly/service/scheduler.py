@@ -4,27 +4,29 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from brokenly.model.jobs import JobKind
 from brokenly.service import alerts, digests, outbox
-from brokenly.service.jobs import new_job
+from brokenly.service.jobs import new_job, start_carry_over
 from brokenly.settings import Settings
-from brokenly.store import jobs, ledger, schedules
+from brokenly.store import ledger, schedules
 from brokenly.store.database import Database, StoreUnavailable
 
 TICK_SECONDS = 3
+# A scan this near takes the carried links itself, and would only check and charge them a second time.
+SCAN_IS_NEAR = timedelta(hours=1)
 Chore = Callable[[], Awaitable[object]]
 logger = logging.getLogger(__name__)
 
 
 def start_due_jobs(db: Database) -> None:
-    schedules.fire_due(db, datetime.now(UTC), lambda site: new_job(site, JobKind.SCAN))
-    for site in ledger.sites_with_room(db):
-        if not jobs.active_jobs(db, site_id=site.id):
-            jobs.create_job(db, new_job(site, JobKind.CARRY_OVER))
+    now = datetime.now(UTC)
+    schedules.fire_due(db, now, lambda site: new_job(site, JobKind.SCAN))
+    for site in ledger.sites_with_room(db, next_scan_after=now + SCAN_IS_NEAR):
+        start_carry_over(db, site)
 
 
 @asynccontextmanager

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from brokenly.model.schedule import Interval
+from brokenly.rules import urls
 from brokenly.rules.calendar import next_scan
 from brokenly.rules.options import merged_options
 from brokenly.rules.site_address import parse_site
@@ -27,6 +28,26 @@ def add_site(db: Database, account_id: int, typed: str, by_operator: bool = Fals
     if by_operator and not site.typed_by_operator:
         site = sites.change_site(db, site.id, typed_by_operator=True)
     return site, is_new
+
+
+def watch_site(db: Database, account_id: int, typed: str) -> Site:
+    """Adds a site for the operator. A bare domain does not replace the sitemap that it is watched by."""
+    site, _ = add_site(db, account_id, typed, by_operator=True)
+    url = parse_site(typed).url
+    if url == site.url or (site.interval and _is_home(url) and not _is_home(site.url)):
+        return site
+    return sites.change_site(db, site.id, url=url)
+
+
+def note_scanned_address(db: Database, site: Site, url: str) -> Site:
+    """A scan from the site's address retires what it does not find, so a part must not pass for the whole.
+
+    A site known only by one sitemap or post becomes the whole site once any other address is scanned.
+    """
+    keeps_its_own = not _is_home(url) if _is_home(site.url) else site.interval is not None
+    if url == site.url or keeps_its_own:
+        return site
+    return sites.change_site(db, site.id, url=_home_of(url))
 
 
 def site_named(db: Database, account_id: int, typed: str) -> Site:
@@ -73,3 +94,11 @@ def share(db: Database, site: Site) -> str:
 
 def unshare(db: Database, site: Site) -> None:
     sites.change_site(db, site.id, share_token=None)
+
+
+def _home_of(url: str) -> str:
+    return urls.origin_of(url) + "/"
+
+
+def _is_home(url: str) -> bool:
+    return url == _home_of(url)

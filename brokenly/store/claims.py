@@ -1,4 +1,7 @@
-"""Which process holds a job. Every write of a run is fenced by its claim."""
+"""Which process holds a job. Every write of a run is fenced by its claim.
+
+Whatever writes a site's jobs, or several of its pages or links, locks the site first, so none can deadlock.
+"""
 
 import os
 import socket
@@ -8,16 +11,17 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlmodel import Session, select
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
 
-from brokenly.model.jobs import JobStatus
+from brokenly.model.jobs import ACTIVE, JobStatus
 from brokenly.store.database import Database, StoreUnavailable, run
-from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now, table_of
 from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.sites import Site
 
 SILENCE_BEFORE_TAKEOVER = timedelta(seconds=30)
-_jobs = table_of(Job)
+_jobs, _sites = table_of(Job), table_of(Site)
 
 
 class Superseded(Exception):
@@ -38,6 +42,8 @@ class Claim:
         held = (_jobs.c.id == self.job_id, _jobs.c.attempt == self.attempt)
         beat = _jobs.update().where(*held, _jobs.c.status == JobStatus.RUNNING).values(heartbeat_at=now())
         with self.db.write() as session:
+            if self.db.is_postgres:  # SQLite has one writer anyway
+                _lock_site_of(session, self.job_id)
             if not run(session, beat).rowcount:
                 raise Superseded
             yield session
@@ -62,20 +68,33 @@ class Claim:
 def claim_job(db: Database, job_id: int) -> Claim | None:
     """None if the job is over, or it or another job of its site is held by a live process."""
     with db.write() as session:
-        job = session.get(Job, job_id, with_for_update={"key_share": True})
+        job = lock_job(session, job_id)
         if not job or not job.status.is_active:
             return None
         reserved_here = job.status is JobStatus.CREATED and job.runner == this_runner()
         if is_held(job) and not reserved_here:
             return None
-        lock_site(session, job.site_id)
-        running = select(Job.id).where(Job.site_id == job.site_id, Job.status == JobStatus.RUNNING)
-        if session.exec(running).first() not in (None, job.id):
+        others = [other for other in unfinished_jobs(session, job.site_id) if other is not job]
+        if any(other.status is JobStatus.RUNNING or is_held(other) for other in others):
             return None
         job.status, job.runner, job.heartbeat_at = JobStatus.RUNNING, this_runner(), now()
         job.attempt += 1
         job.started_at = job.started_at or now()
         return Claim(db, job.id, job.attempt, job.site_id, job.account_id, job.started_at)
+
+
+def lock_job(session: Session, job_id: int) -> Job | None:
+    _lock_site_of(session, job_id)
+    return session.get(Job, job_id)
+
+
+def unfinished_jobs(session: Session, site_id: int) -> list[Job]:
+    return list(session.exec(select(Job).where(Job.site_id == site_id, col(Job.status).in_(ACTIVE))))
+
+
+def _lock_site_of(session: Session, job_id: int) -> None:
+    its_site = sa.select(_jobs.c.site_id).where(_jobs.c.id == job_id).scalar_subquery()
+    run(session, sa.select(_sites.c.id).where(_sites.c.id == its_site).with_for_update(key_share=True))
 
 
 def this_runner() -> str:

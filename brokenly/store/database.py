@@ -14,7 +14,7 @@ from sqlmodel import Session
 from brokenly.model.errors import BrokenlyError, InvalidInput
 
 T = TypeVar("T")
-_PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "cache_size = -16000")
+_PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "cache_size = -8000")
 # A frozen process must not keep the rows that it has locked.
 _POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=20000"
 
@@ -119,22 +119,36 @@ def _url_of(address: str) -> sa.URL:
     except (sa.exc.ArgumentError, ValueError):
         url = sa.URL.create("unknown")
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
-        return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser()))
+        return _postgres_url(url)
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:") and not url.query:
+        try:
+            return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser()))
+        except RuntimeError:
+            raise InvalidInput("DATABASE_URL names a home folder that does not exist.") from None
     raise InvalidInput(
         "DATABASE_URL must look like sqlite:///path/to/file.db or postgresql://user@host/name."
     )
 
 
+def _postgres_url(url: sa.URL) -> sa.URL:
+    from psycopg.pq import Conninfo
+
+    # The rest of the password would be taken for the host, and shown in errors.
+    if "@" in f"{url.host}{url.database}":
+        raise InvalidInput("DATABASE_URL: write each @ in the password as %40.")
+    if unknown := set(url.query) - {option.keyword.decode() for option in Conninfo.get_defaults()}:
+        raise InvalidInput(f"DATABASE_URL: PostgreSQL has no connection option {min(unknown)!r}.")
+    return url.set(drivername="postgresql+psycopg")
+
+
 def _create_private_file(path: Path) -> None:
     # Only when absent: closing a file drops the locks that this process's SQLite holds on it.
-    if not path.exists():
-        try:
+    try:
+        if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
-        except OSError as error:
-            raise StoreUnavailable(f"Cannot create the database at {path}: {error.strerror}") from error
+    except OSError as error:
+        raise StoreUnavailable(f"Cannot create the database at {path}: {error.strerror}") from error
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from brokenly.model.findings import DueLink
-from brokenly.model.jobs import JobStatus
+from brokenly.model.jobs import ACTIVE, JobStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.plans import Usage
 from brokenly.rules.calendar import cycle_of
@@ -61,8 +61,11 @@ def paid_for(claim: Claim) -> list[DueLink]:
         return [as_due(row) for row in run(session, query.order_by(*_LONGEST_WAITING))]
 
 
-def unchecked_links(session: Session, site_id: int) -> list[int]:
-    return list(session.scalars(sa.select(L.id).where(L.site_id == site_id, L.charge_id.is_not(None))))
+def release(session: Session, site_id: int) -> int:
+    """Gives back all that the site's running job has not used. The job may admit those links again."""
+    unchecked = (L.site_id == site_id, L.charge_id.is_not(None))
+    run(session, _links.update().where(*unchecked).values(job_id=None))
+    return give_back(session, list(session.scalars(sa.select(L.id).where(*unchecked))))
 
 
 def give_back(session: Session, link_ids: Sequence[int]) -> int:
@@ -84,14 +87,18 @@ def carry_over(claim: Claim) -> tuple[int, bool]:
         job.carried_over = session.scalar(sa.select(sa.func.count()).where(*_left_to(job))) or 0
         cap = job.scan_options.max_checks
         by_plan = job.carried_over > 0 and (cap is None or job.links_admitted < cap)
-        if by_plan or not job.kind.is_quick:
-            run(session, _sites.update().where(_sites.c.id == job.site_id).values(awaits_quota=by_plan))
+        any_waiting = sa.select(sa.exists().where(L.site_id == job.site_id, *_WAITING))
+        # A quick job sees only a few of the site's links, and others may still be waiting.
+        if by_plan or not job.kind.is_quick or not session.scalar(any_waiting):
+            session.get_one(Site, job.site_id).awaits_quota = by_plan
         return job.carried_over, by_plan
 
 
-def sites_with_room(db: Database) -> list[Site]:
-    """The sites whose carried-over links the plan now has room for."""
-    query = select(Site).where(col(Site.awaits_quota), ~col(Site.paused))
+def sites_with_room(db: Database, next_scan_after: datetime) -> list[Site]:
+    """The idle sites whose carried-over links the plan now has room for."""
+    busy = sa.select(_jobs.c.site_id).where(_jobs.c.status.in_(ACTIVE))
+    not_soon = col(Site.next_scan_at).is_(None) | (col(Site.next_scan_at) > next_scan_after)
+    query = select(Site).where(col(Site.awaits_quota), ~col(Site.paused), col(Site.id).not_in(busy), not_soon)
     with db.read() as session:
         sites = list(session.exec(query))
         shares: dict[int, int] = {}

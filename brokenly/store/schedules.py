@@ -5,9 +5,8 @@ from datetime import datetime
 
 from sqlmodel import col, select
 
-from brokenly.rules.calendar import next_scan
 from brokenly.store.database import Database
-from brokenly.store.jobs import create_job_in
+from brokenly.store.jobs import advance_schedule, create_job_in, is_full_scan
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
 
@@ -25,6 +24,8 @@ def fire_due(db: Database, now: datetime, job_for: Callable[[Site], Job]) -> int
                 select(Site).where(Site.id == site_id, is_due).with_for_update(key_share=True)
             ).first()
             if site and site.interval:
-                site.next_scan_at = next_scan(site.scheduled_from, site.interval, now)
-                fired += create_job_in(session, job_for(site))[1]
+                job, is_new = create_job_in(session, job_for(site))
+                if is_new or is_full_scan(job, site):  # or else it stays due until that scan ends
+                    advance_schedule(site, now)
+                fired += is_new
     return fired

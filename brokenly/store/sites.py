@@ -9,7 +9,6 @@ from brokenly.model.errors import NotFound
 from brokenly.store.database import Database, run
 from brokenly.store.tables.columns import MAX_ID, table_of
 from brokenly.store.tables.credentials import Credential
-from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site, Snapshot
 from brokenly.store.tables.traffic import ga4_secret_name
 
@@ -75,11 +74,10 @@ def lock_site(session: Session, site_id: int) -> Site:
 
 
 def delete_site(db: Database, site_id: int) -> None:
-    sites, jobs, keys = table_of(Site), table_of(Job), table_of(Credential)
+    sites, keys = table_of(Site), table_of(Credential)
     with db.write() as session:
-        run(session, jobs.delete().where(jobs.c.site_id == site_id))  # first, as a running job locks them
-        run(session, keys.delete().where(keys.c.name == ga4_secret_name(site_id)))
         run(session, sites.delete().where(sites.c.id == site_id))
+        run(session, keys.delete().where(keys.c.name == ga4_secret_name(site_id)))
 
 
 def snapshots(db: Database, site_ids: list[int], since: datetime) -> dict[int, list[Snapshot]]:

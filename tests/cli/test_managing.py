@@ -1,20 +1,13 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
-from brokenly.cli.main import app
 from brokenly.model.errors import BrokenlyError
 from brokenly.service.listeners import list_recipients
 from brokenly.store import sites
 from tests.support import markup
 from tests.support.internet import SITE
 from tests.support.scanning import stock_shelf
-
-
-@pytest.fixture
-def say(db):
-    return lambda line, **more: CliRunner().invoke(app, line.split(), catch_exceptions=False, **more).stdout
 
 
 def test_a_plan_is_set_by_preset_or_by_numbers(say):
