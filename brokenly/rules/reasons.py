@@ -37,7 +37,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "client_error": "{host} rejects this address (HTTP {code}). Look for a typing slip, or replace it.",
         "server_error": "{host} keeps failing (HTTP {code}). If it does not recover, replace the link.",
         "soft_404": "{host} shows a “page not found” message instead of the page. " + _REPLACE,
-        "parked_domain": "The link ends on a parked or for-sale domain: the site has gone. " + _REPLACE,
+        "parked_domain": "The link ends on a parked domain or a placeholder: the site has gone. " + _REPLACE,
         "programme_closed": (
             "The link stops at {network} and never reaches the shop, so the programme has probably closed "
             "or dropped you. Look it up in your account there, then rejoin or replace the link."

@@ -1,18 +1,18 @@
 """From what happened when a link was followed to what the publisher is told."""
 
-import re
 from itertools import pairwise
 
 from brokenly.model.links import Route
 from brokenly.model.trace import Failure, Gate, Landing, Stock, Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules import page_kinds as kinds
-from brokenly.rules.affiliate import Classifier
+from brokenly.rules.affiliate import Classifier, path_meant_by
 from brokenly.rules.amazon_api import SettledTrace
 from brokenly.rules.amazon_urls import amazon_product, amazon_store, amazon_tag
 from brokenly.rules.networks import network_at
+from brokenly.rules.programmes import network_stopped_at, stop_reason
 from brokenly.rules.reasons import verdict_for
-from brokenly.rules.urls import bare_host, path_of, query_of
+from brokenly.rules.urls import origin_of, path_of, query_of
 
 _REFUSALS = {401, 403, 405, 406, 418, 430, 451, 999}  # 418 and 430 are how some shops turn robots away
 _INCONCLUSIVE = {304: Failure.BAD_RESPONSE, 407: Failure.PROXY, 408: Failure.TIMEOUT, 429: "rate_limited"}
@@ -30,17 +30,6 @@ _NOTES = {
     "no_featured_offer": "No featured offer: readers must pick a seller from the buying options.",
     "cannot_ship": "Cannot ship to the checker's location; your readers may see it in stock.",
 }
-_CLOSED = re.compile(
-    r"closed|expired|inactive|not ?active|no longer|invalid|malformed|deactivated|terminated"
-    r"|(?<!script is )(?<!script )(?:disabled|not available|unavailable)|offerwall",
-    re.IGNORECASE,
-)
-_OUTAGE = re.compile(r"maintenance|service (?:is )?(?:temporarily )?unavailable", re.IGNORECASE)
-_PASSING_ON = re.compile(
-    r"redirect|forwarded|please wait|one moment|loading|javascript|continue|taking you|click here"
-    r"|weiterge?leit|weiterleit|redirig|doorgestuurd|移動|転送",
-    re.IGNORECASE,
-)
 
 
 def judge(trace: Trace, classifier: Classifier) -> Verdict:
@@ -49,15 +38,15 @@ def judge(trace: Trace, classifier: Classifier) -> Verdict:
     reason = (
         (trace.settled if isinstance(trace, SettledTrace) else None)
         or _before_any_page(trace, landing, meant)
-        or _stopped_on_the_way(trace, landing, meant, classifier)
+        or stop_reason(trace, landing, meant, classifier)
         or _missing_page(trace, landing, meant)
-        or _other_page(trace, landing, meant, classifier)
+        or _other_page(trace, landing, meant or _meant_on_shop(trace, classifier), classifier)
         or _page_itself(trace.last.url, landing, meant)
     )
     notes = [_NOTES[reason]] if reason in _NOTES else []
     if notes and landing.ships_to:
         notes.append(f"Amazon took the checker's location to be: {landing.ships_to}.")
-    network = network_at(trace.last.url)
+    network = network_stopped_at(trace.last.url) if reason == "programme_closed" else None
     return verdict_for(reason, trace.hops, notes=notes, network=network.name if network else "the network")
 
 
@@ -66,14 +55,24 @@ def _meant_for(trace: Trace, classifier: Classifier) -> str | None:
     urls = [hop.url for hop in trace.hops]
     for index, url in enumerate(urls):
         link = classifier.classify(url)
-        if link and link.destination and not _only_passes_on(link.destination, classifier):
-            return link.destination
+        if link and link.destination:
+            chosen = link.route is Route.TRACKER and kinds.is_in_department(link.destination)
+            if chosen or not _only_passes_on(link.destination, classifier):
+                return link.destination
         if link or _only_passes_on(url, classifier):
             continue
         if index + 1 == len(urls) or _is_plainly_a_page(url, urls[index + 1], index == 0, classifier):
             # Where an opaque link ends is no evidence of where it should.
             return url if index == 0 or index + 1 < len(urls) or amazon_product(url) else None
     return None
+
+
+def _meant_on_shop(trace: Trace, classifier: Classifier) -> str | None:
+    """Some deep links name only a path, which is taken to be on the shop that the chain reached."""
+    links = filter(None, (classifier.classify(hop.url) for hop in trace.hops[:-1]))
+    path = next(filter(None, (path_meant_by(link) for link in links if link.route is Route.TRACKER)), None)
+    meant = origin_of(trace.last.url) + path if path else None
+    return None if meant and kinds.is_referral(meant) else meant
 
 
 def _only_passes_on(url: str, classifier: Classifier) -> bool:
@@ -133,33 +132,6 @@ def _sent_to_domain_sale(trace: Trace, meant: str | None) -> bool:
         not kinds.is_domain_sale(before.url) and kinds.shop_of(before.url) in path_of(after.url)
         for before, after in pairwise(trace.hops)
     )
-
-
-def _stopped_on_the_way(
-    trace: Trace, landing: Landing, meant: str | None, classifier: Classifier
-) -> str | None:
-    url, status = trace.last.url, trace.last.status
-    link = classifier.classify(url)
-    if link and link.route is Route.SHORT and status in _GONE:
-        return "short_link_dead"
-    if not network_at(url):
-        unresolved = link and link.route in (Route.TRACKER, Route.SHORT) and status == 200
-        passing_on = landing.forward or _PASSING_ON.match(landing.title)
-        return "interstitial" if unresolved and passing_on else None
-    if not link and meant and kinds.shop_of(meant) == kinds.shop_of(url):
-        return None  # a link to the network's own site
-    words = f"{landing.title} {landing.excerpt}"
-    if status == 200 and _OUTAGE.search(words):
-        return "unreadable"
-    # A tracker's own address holds the destination, whose words say nothing of the programme.
-    address = "" if link else f"{bare_host(url)}{path_of(url)}"
-    if status not in (200, 202) or landing.not_found or _CLOSED.search(f"{address} {words}"):
-        return "programme_closed"
-    if landing.gate:
-        return _GATES[landing.gate]
-    if landing.forward or landing.unreadable or not words.strip() or _PASSING_ON.search(words):
-        return "interstitial"
-    return "programme_closed"
 
 
 def _missing_page(trace: Trace, landing: Landing, meant: str | None) -> str | None:

@@ -17,6 +17,11 @@ ITEM = AMAZON + "/dp/B000000001"
 SHORT = "https://amzn.to/3AbCdEf"
 OPAQUE = "https://www.anrdoezrs.net/click-1234567-7654321"
 CLOSED = "https://www.awin1.com/closedMerchant.html"
+EVERFLOW = "https://www.ab12trk.com/2CTPL/3QQG7/"
+TUNE = "https://go.brand.example/aff_c?offer_id=1&aff_id=2"
+WHMCS = SHOP + "/aff.php?aff=7"
+BY_PATH = "https://tc.tradetracker.net/?c=1&m=12&a=77&u="
+SCRIPTED = {"title": "Offers", "forward": Forward("", Via.SCRIPT)}
 
 
 def awin(destination):
@@ -73,6 +78,9 @@ def test_only_failures_that_readers_meet_too_are_broken():
         ([awin(SHOP + "/discount/TEN"), SHOP + "/discount/TEN", SHOP], "ok"),
         ([TENT + "?rfsn=123.abc", SHOP], "homepage"),
         ([SHOP + "/tents", SHOP], "homepage"),
+        ([awin(SHOP + "/track/running-spikes"), SHOP], "homepage"),
+        ([BY_PATH + "%2Ftents%2Fridge", SHOP], "homepage"),
+        ([BY_PATH + "%2F", SHOP], "ok"),
         ([OPAQUE, SHOP], "ok"),
         ([OPAQUE, TENT, SHOP], "homepage"),
         ([OPAQUE, "https://unknown.net/a/b", SHOP], "ok"),
@@ -94,6 +102,10 @@ def test_only_failures_that_readers_meet_too_are_broken():
         ([TENT, "https://consent.shop.com/"], "consent_wall"),
         ([awin(SHOP + "/login"), SHOP + "/account/login"], "ok"),
         ([TENT, SHOP + "/blocked?url=x"], "bot_wall"),
+        ([TENT, "https://shop.queue-it.net/?c=shop"], "bot_wall"),
+        ([TENT, SHOP + "/customer/account/login/referer/abc/"], "sign_in_wall"),
+        ([TENT, SHOP + "/guides/password"], "ok"),
+        ([TENT, "https://search.shop.com/?w=ridge"], "search_results"),
         ([TENT, SHOP + "/404"], "soft_404"),
         ([TENT, SHOP + "/en/not-found.html"], "soft_404"),
         ([TENT, SHOP + "/rooms/404"], "ok"),
@@ -143,6 +155,31 @@ def test_where_a_link_ends_is_compared_with_what_it_was_meant_for(urls, reason):
     ],
 )
 def test_the_last_answer_is_read_in_the_light_of_its_address(urls, answer, reason):
+    assert verdict(*urls, **answer).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("urls", "answer", "reason"),
+    [
+        ([OPAQUE, "https://members.cj.com/expired.jsp", "https://ads.example/"], {}, "programme_closed"),
+        ([OPAQUE, "https://www.qksrv.net/media/offers/"], SCRIPTED, "programme_closed"),
+        ([OPAQUE, "https://hop-apps.clickbank.net/?errCode=accntstate"], SCRIPTED, "programme_closed"),
+        ([OPAQUE, "https://www.cj.com/"], SCRIPTED, "programme_closed"),
+        ([OPAQUE], SCRIPTED | {"title": "Welcome to CJ"}, "programme_closed"),
+        ([awin(TENT), "https://www.awin.com/gb/help"], {}, "programme_closed"),
+        (["https://shareasale.com/r.cfm?u=1", "https://www.awin.com/us/moved"], {}, "programme_closed"),
+        ([EVERFLOW], {"status": 204}, "programme_closed"),
+        ([EVERFLOW], {"excerpt": "The link you clicked on has expired."}, "programme_closed"),
+        ([TUNE, "https://go.brand.example/disabled.html"], {}, "programme_closed"),
+        (["https://bit.ly/3Tent"], {"excerpt": "This link has been deactivated."}, "short_link_dead"),
+        ([OPAQUE, "https://www.cj.com/join/publisher"], {}, "ok"),
+        ([OPAQUE, "https://cj.dotomi.com/links-t/1/type/dlg/shop.com/closed-toe", TENT], {}, "ok"),
+        ([WHMCS, SHOP + "/closed-toe-shoes"], {"title": "Closed toe shoes"}, "ok"),
+        ([OPAQUE], {"title": "Redirecting", "excerpt": "If it is not available, click"}, "interstitial"),
+        ([OPAQUE], {"excerpt": f"Taking you to {SHOP}/closed-toe-shoes"}, "interstitial"),
+    ],
+)
+def test_a_closed_programme_is_told_from_a_network_at_work(urls, answer, reason):
     assert verdict(*urls, **answer).reason == reason
 
 
