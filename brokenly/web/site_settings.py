@@ -79,7 +79,8 @@ def action(path: str, handler: SiteHandler) -> Route:
 
 
 def save_schedule(visit: Visit, site: Site) -> Response:
-    service.set_schedule(visit.db, site, visit.field_choice("interval", Interval), site.paused)
+    interval = visit.field_choice("interval", Interval)
+    service.set_schedule(visit.db, site, interval, paused=site.paused and interval is not None)
     return saved(visit, "schedule")
 
 

@@ -32,6 +32,14 @@ async def test_a_schedule_is_set_paused_and_resumed(owner, path, stored):
     assert stored().next_scan_at
 
 
+async def test_dropping_the_schedule_leaves_nothing_paused(owner, path, stored):
+    await owner.press(path, "Save", "#schedule", interval=Interval.WEEKLY.value)
+    await owner.press(path, "Pause")
+    page = await owner.press(path, "Save", "#schedule", interval="")
+    assert (stored().interval, stored().paused) == (None, False)
+    assert "No scans are scheduled" in page.text
+
+
 async def test_saving_untouched_forms_changes_nothing(owner, path, stored):
     await owner.press(
         path, "Save", "#scanning", clicks="none", host_delay="0.5", use_sitemap=None, max_checks="0"
