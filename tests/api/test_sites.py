@@ -49,6 +49,20 @@ def test_recipients_are_added_listed_and_removed(api, site):
     assert data(api.get(f"{site}/recipients"))["total"] == 0
 
 
+def test_alert_settings_change_only_in_what_is_given(api, site):
+    address, hook = f"{site}/alerts", "https://tools.example/hook"
+    off = data(api.get(address))
+    hooked = data(api.patch(address, json={"webhook_url": hook, "on_move": True}))
+    assert hooked == off | {"webhook_url": hook, "on_move": True, "webhook_secret": hooked["webhook_secret"]}
+    assert hooked["webhook_secret"]
+    assert error(api.patch(address, json={"slack_url": "javascript:x"}), 400)["field"] == "slack_url"
+    assert data(api.patch(address, json={"on_recovery": True})) == hooked | {"on_recovery": True}
+    assert data(api.patch(address, json={"webhook_url": None})) == off | {
+        "on_recovery": True,
+        "on_move": True,
+    }
+
+
 @pytest.mark.parametrize("interval", Interval)
 def test_every_interval_can_be_scheduled(api, db, account, interval):
     made = data(api.post("/schedulers", json=DAILY | {"schedule_interval_hours": interval.hours}), 201)

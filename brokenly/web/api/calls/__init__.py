@@ -1,6 +1,7 @@
 """Every call of the API, a file for each topic."""
 
 from brokenly.web.api.calls import (
+    alerts,
     amazon,
     audit,
     jobs,
@@ -13,5 +14,5 @@ from brokenly.web.api.calls import (
     usage,
 )
 
-_TOPICS = (jobs, tasks, sites, links, audit, traffic, recipients, schedulers, usage, amazon)
+_TOPICS = (jobs, tasks, sites, links, audit, traffic, recipients, alerts, schedulers, usage, amazon)
 ENDPOINTS = tuple(endpoint for topic in _TOPICS for endpoint in topic.endpoints)
