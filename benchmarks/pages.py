@@ -134,9 +134,7 @@ def main():
             times = time_pages(client, paths, arguments.requests)
             if arguments.scanning:
                 job = jobs.get_job(db, job.account_id, job.id)
-                print(
-                    f"The scan is {job.status}, with {job.links_checked} links checked."
-                )
+                print(f"The scan is {job.status}, with {job.links_checked} links checked.")
     sys.exit(0 if report(times, BAR_WHILE_SCANNING if arguments.scanning else BAR_MILLISECONDS) else 1)
 
 

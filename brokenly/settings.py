@@ -1,6 +1,7 @@
 """The environment, read once."""
 
 from pathlib import Path
+from urllib.parse import quote
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError
@@ -42,7 +43,7 @@ class Settings(BaseSettings):
     def database(self) -> str:
         if self.database_url:
             return self.database_url.get_secret_value()
-        return f"sqlite:///{self.data_dir / 'brokenly.db'}"
+        return f"sqlite:///{quote(str(self.data_dir / 'brokenly.db'))}"
 
 
 def read_settings() -> Settings:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from brokenly.cli.options import AccountName
-from brokenly.cli.session import Session, open_session
+from brokenly.cli.session import Session, open_session, say
 from brokenly.rules.amazon_credentials import DEFAULT_VERSION, Region
 
 app = typer.Typer(help="Connect Amazon's Creators API, which robot checks do not stop.", no_args_is_help=True)
@@ -46,9 +46,7 @@ def connect(
     region = amazon.connect(
         session.db, session.settings, session.account.id, credential_id or "", secret, version or ""
     )
-    print(
-        f"Saved the credential for {region.label}. The next scan uses it, and says so if Amazon refuses it."
-    )
+    say(f"Saved the credential for {region.label}. The next scan uses it, and says so if Amazon refuses it.")
 
 
 @app.command()
@@ -76,11 +74,9 @@ def _show(session: Session) -> None:
     from brokenly.service import amazon
 
     connection = amazon.connection(session.db, session.settings, session.account.id)
-    print(connection.summary)
+    say(connection.summary)
     for saved in connection.credentials:
         version = f"version {saved.version}" if saved.version else "unreadable"
-        print(
-            f"  {saved.region} ({saved.region.label}): {version}, saved {saved.saved_at:%Y-%m-%d %H:%M} UTC"
-        )
+        say(f"  {saved.region} ({saved.region.label}): {version}, saved {saved.saved_at:%Y-%m-%d %H:%M} UTC")
     if connection.source is amazon.Source.NONE:
-        print("Connect it with: brokenly amazon connect")
+        say("Connect it with: brokenly amazon connect")

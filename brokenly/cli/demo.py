@@ -11,7 +11,7 @@ from typing import Annotated
 from typer import Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, run_async
+from brokenly.cli.session import open_session, run_async, say
 
 
 def demo(
@@ -36,8 +36,8 @@ def demo(
         if serve:
             listener = server.listen("127.0.0.1", port)
             app = create_app(db, settings, demo_account_id=account.id)
-            print(f"\nThe status page is at {server.address_of(listener)}/sites/{site.id}")
-            print("Ctrl-C ends the demo, and nothing is kept.", flush=True)
+            say(f"\nThe status page is at {server.address_of(listener)}/sites/{site.id}")
+            say("Ctrl-C ends the demo, and nothing is kept.")
             run_async(server.serve(app, listener, unattended(Workshop(db, settings), take_jobs=True)))
 
 

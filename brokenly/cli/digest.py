@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, run_async, write_bytes
+from brokenly.cli.session import open_session, run_async, say, write_bytes
 from brokenly.model.errors import InvalidInput, NotFound
 
 
@@ -35,7 +35,7 @@ def digest(
     if send:
         logging.getLogger("brokenly.service.outbox").setLevel(logging.ERROR)  # the error below says the same
         for message in run_async(digests.send_now(db, settings, sites)):
-            print(f"Sent to {message.target}: {message.subject}")
+            say(f"Sent to {message.target}: {message.subject}")
         return
     for letter in (digests.preview(db, settings, each) for each in sites):
         write_bytes(

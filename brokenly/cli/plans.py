@@ -32,7 +32,7 @@ def set_plan(
     if plan:
         stored.set_plan(session.db, session.account.id, plan)
     if zone:
-        stored.set_time_zone(session.db, session.account.id, zone)
+        stored.set_plan_zone(session.db, session.account.id, zone)
     _show(session, o.Format.TEXT)
 
 

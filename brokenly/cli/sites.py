@@ -125,13 +125,14 @@ def share(
 ) -> None:
     """Print the address of a read-only status page, for a client."""
     from brokenly.service import sites
+    from brokenly.service.addresses import share_path
 
     session, site = open_site(name, account)
     if revoke:
         sites.unshare(session.db, site)
         say(f"{site.domain} is no longer shared.")
     else:
-        say(session.settings.link_to(f"/share/{sites.share(session.db, site)}"))
+        say(session.settings.link_to(share_path(sites.share(session.db, site))))
 
 
 @app.command()

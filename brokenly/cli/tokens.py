@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from brokenly.cli.options import AccountName
-from brokenly.cli.session import open_session, write_text
+from brokenly.cli.session import open_session, say, write_text
 
 app = typer.Typer(help="Make, list and revoke API tokens.", no_args_is_help=True)
 
@@ -19,7 +19,7 @@ def create(
     from brokenly.service.tokens import create_token
 
     session = open_session(account)
-    print(create_token(session.db, session.account.id, name))
+    say(create_token(session.db, session.account.id, name))
 
 
 @app.command("list")
@@ -48,4 +48,4 @@ def revoke(
 
     session = open_session(account)
     revoke_token(session.db, session.account.id, token_id)
-    print(f"Revoked token {token_id}.")
+    say(f"Revoked token {token_id}.")

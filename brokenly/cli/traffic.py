@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, open_site, write_bytes
+from brokenly.cli.session import open_session, open_site, say, write_bytes
 from brokenly.model.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def clear(name: o.SiteName, account: o.AccountName = None) -> None:
 
     session, site = open_site(name, account)
     traffic.clear(session.db, site)
-    print(f"{site.domain} has no page views now. Problems are ranked by how many posts hold them.")
+    say(f"{site.domain} has no page views now. Problems are ranked by how many posts hold them.")
 
 
 def _read(file: Path, limit: int) -> bytes:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from brokenly.cli.options import AccountName
-from brokenly.cli.session import open_session
+from brokenly.cli.session import open_session, say
 from brokenly.model.errors import InvalidInput
 
 app = typer.Typer(help="Manage who may sign in to the web.", no_args_is_help=True)
@@ -22,7 +22,7 @@ def add(email: Email, account: AccountName = None, password_stdin: FromStdin = F
 
     session = open_session(account)
     user = add_user(session.db, session.account.id, email, _read_password(password_stdin))
-    print(f"Added {user.email} to the account {session.account.name}.")
+    say(f"Added {user.email} to the account {session.account.name}.")
 
 
 @app.command("list")
@@ -35,7 +35,7 @@ def list_(
     session = open_session(account)
     for user, owner in list_users(session.db):
         if account is None or owner.id == session.account.id:
-            print(f"{user.email}\t{owner.name}")
+            say(f"{user.email}\t{owner.name}")
 
 
 @app.command()
@@ -47,7 +47,7 @@ def remove(email: Email) -> None:
     db = open_session().db
     user = user_named(db, email)
     remove_user(db, user.id)
-    print(f"Removed {user.email}.")
+    say(f"Removed {user.email}.")
 
 
 @app.command()
@@ -58,7 +58,7 @@ def password(email: Email, password_stdin: FromStdin = False) -> None:
     db = open_session().db
     user = user_named(db, email)
     set_password(db, user, _read_password(password_stdin))
-    print(f"Changed the password of {user.email}.")
+    say(f"Changed the password of {user.email}.")
 
 
 def _read_password(from_stdin: bool) -> str:

@@ -6,40 +6,51 @@ import httpx
 from zlib_ng import zlib_ng
 
 _PIECE = 96 * 1024
-# Reading on to the end keeps the connection, which is cheaper than a new handshake up to about here.
-_WORTH_DRAINING = 512 * 1024
+# Reading to the end keeps the connection, which is cheaper than a new handshake up to about here.
+_WORTH_TAKING_WHOLE = 512 * 1024
 _GZIP_OR_ZLIB = 32 + zlib_ng.MAX_WBITS
 
 
 class Download:
     def __init__(self, limit: int, has_enough: Callable[[bytearray], bool] | None = None) -> None:
         self.body = bytearray()
-        self.complete = False
         self.settled = False  # the reader needs nothing more, so a later fault loses nothing
         self._limit, self._has_enough = limit, has_enough
+        self._inflater: zlib_ng._Decompress | None = None
+        self._received: list[bytes] = []
+        self._ended = False
 
-    async def read(self, response: httpx.Response, headers: dict[str, str]) -> None:
-        compressed = headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
-        inflater = zlib_ng.decompressobj(_GZIP_OR_ZLIB) if compressed else None
+    @property
+    def complete(self) -> bool:
+        return self._ended and not self.settled and (self._inflater is None or self._inflater.eof)
+
+    async def receive(self, response: httpx.Response, headers: dict[str, str]) -> None:
+        """A short body is only gathered. Any other is read as it comes, so that it can be stopped."""
+        if headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate"):
+            self._inflater = zlib_ng.decompressobj(_GZIP_OR_ZLIB)
         length = headers.get("content-length", "")
-        remaining = int(length) if length.isdecimal() else None
+        is_short = (
+            length.isdecimal() and "transfer-encoding" not in headers and int(length) <= _WORTH_TAKING_WHOLE
+        )
         assert isinstance(response.stream, httpx.AsyncByteStream)
         async for chunk in response.stream:
-            if remaining is not None:
-                remaining -= len(chunk)
-            if not self.settled:
-                self._take(chunk, inflater)
-            if self.settled and (remaining is None or remaining > _WORTH_DRAINING):
-                return
-        self.complete = not self.settled and (inflater is None or inflater.eof)
+            self._received.append(chunk)
+            if not is_short:
+                self.read()
+                if self.settled:
+                    return
+        self._ended = True
 
-    def _take(self, chunk: bytes, inflater: "zlib_ng._Decompress | None") -> None:
-        while True:
-            piece = inflater.decompress(chunk, _PIECE) if inflater else chunk
+    def read(self) -> None:
+        """Inflates what has been received, until the reader has enough."""
+        data, self._received = b"".join(self._received), []
+        while not self.settled and (
+            piece := self._inflater.decompress(data, _PIECE) if self._inflater else data
+        ):
             self.body += piece
-            if len(self.body) > self._limit or (self._has_enough and self._has_enough(self.body)):
-                self.settled = True
+            self.settled = len(self.body) > self._limit or bool(
+                self._has_enough and self._has_enough(self.body)
+            )
+            if not self._inflater or self._inflater.eof:
                 return
-            if not inflater or inflater.eof or len(piece) < _PIECE:
-                return
-            chunk = inflater.unconsumed_tail
+            data = self._inflater.unconsumed_tail

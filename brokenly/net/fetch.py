@@ -135,18 +135,26 @@ class Fetcher:
         transport, proxied = self._pool.route(url)
         if self._guard.refuses(url, proxied):
             return Answer(url, failure=Failure.PRIVATE_ADDRESS)
+        answer = Answer(url)
+        download = Download(reading.limit, reading.watch(url) if reading.watch else None)
         try:
-            async with self.pacer.turn(url) as host:
-                answer = await self._exchange(transport, proxied, url, reading, {**_HEADERS, **headers}, post)
+            async with self.pacer.turn(url) as turn:
+                started = monotonic()
+                try:
+                    await self._exchange(transport, answer, download, bool(reading.read), headers, post)
+                except Exception as error:  # whatever one response does to the parser, the job goes on
+                    answer.failure = failure_of(error, url, proxied)
+                answer.milliseconds = round((monotonic() - started) * 1000)
                 wait = answer.retry_after if answer.status in _OVERLOADED else 0
                 if answer.failure is Failure.TIMEOUT or answer.status in _OVERLOADED:
-                    host.struggled(wait if wait <= LONGEST_WAIT else 0)
+                    turn.host.struggled(wait if wait <= LONGEST_WAIT else 0)
                 else:
-                    host.coped()
+                    turn.host.coped()
+                turn.leave_host()
+                await asyncio.sleep(0)  # its next request goes out first, and travels while this is read
+                _digest(answer, download, reading, proxied)
         except BackedOff:
             return Answer(url, failure=Failure.BACKED_OFF)
-        if reading.read and not answer.failure and not _redirects(answer):
-            answer.landing = reading.read(answer)
         robot_check = answer.landing and answer.landing.wall and amazon_store(url)
         self.pacer.note(url, refused=bool(robot_check) or wait > LONGEST_WAIT)
         return answer
@@ -154,35 +162,38 @@ class Fetcher:
     async def _exchange(
         self,
         transport: httpx.AsyncBaseTransport,
-        proxied: bool,
-        url: str,
-        reading: Reading,
-        headers: dict[str, str],
+        answer: Answer,
+        download: Download,
+        markup_only: bool,
+        headers: Mapping[str, str],
         post: bytes | None,
-    ) -> Answer:
-        answer, started = Answer(url), monotonic()
-        download = Download(reading.limit, reading.watch(url) if reading.watch else None)
-        try:
-            async with asyncio.timeout(self._timeout):
-                # The transport is called directly: httpx's client raises on odd redirects and cookies.
-                sent = httpx.Headers(headers, encoding="utf-8")
-                request = httpx.Request("GET" if post is None else "POST", url, headers=sent, content=post)
-                response = await transport.handle_async_request(request)
-                try:
-                    _take_head(answer, response)
-                    unwanted = reading.read and not is_markup(answer.headers.get("content-type", ""))
-                    if not (unwanted or _redirects(answer)):
-                        await download.read(response, answer.headers)
-                finally:
-                    await response.aclose()
-        except Exception as error:  # whatever one response does to the parser, the job goes on
-            if not download.settled:
-                answer.failure = failure_of(error, url, proxied)
-        if proxied and url.startswith("http:") and _is_proxys_own(answer):
-            answer.failure = Failure.PROXY
-        answer.body, answer.complete = bytes(download.body), download.complete
-        answer.milliseconds = round((monotonic() - started) * 1000)
-        return answer
+    ) -> None:
+        sent = httpx.Headers({**_HEADERS, **headers}, encoding="utf-8")
+        request = httpx.Request("GET" if post is None else "POST", answer.url, headers=sent, content=post)
+        async with asyncio.timeout(self._timeout):
+            # The transport is called directly: httpx's client raises on odd redirects and cookies.
+            response = await transport.handle_async_request(request)
+            try:
+                _take_head(answer, response)
+                unwanted = markup_only and not is_markup(answer.headers.get("content-type", ""))
+                if not (unwanted or _redirects(answer)):
+                    await download.receive(response, answer.headers)
+            finally:
+                await response.aclose()
+
+
+def _digest(answer: Answer, download: Download, reading: Reading, proxied: bool) -> None:
+    try:
+        download.read()
+    except Exception as error:
+        answer.failure = answer.failure or failure_of(error, answer.url, proxied)
+    if download.settled:
+        answer.failure = None
+    if proxied and answer.url.startswith("http:") and _is_proxys_own(answer):
+        answer.failure = Failure.PROXY
+    answer.body, answer.complete = bytes(download.body), download.complete
+    if reading.read and not answer.failure and not _redirects(answer):
+        answer.landing = reading.read(answer)
 
 
 def _take_head(answer: Answer, response: httpx.Response) -> None:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from itertools import count
 from time import monotonic
+from typing import NamedTuple
 
 from brokenly.model.options import ScanOptions
 from brokenly.rules import urls
@@ -17,6 +18,7 @@ from brokenly.rules.amazon_urls import amazon_store
 BookTurn = Callable[[str, float], Awaitable[float]]
 REFUSALS_BEFORE_BACKING_OFF = 5
 _HOSTS_REMEMBERED = 10_000
+_MANY_HOSTS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +107,11 @@ class Hosts:
         return self._hosts[name]
 
 
+class Turn(NamedTuple):
+    host: Host
+    leave_host: Callable[[], None]  # frees it early for its next request
+
+
 def paced_name(url: str) -> str:
     return amazon_store(url) or urls.bare_host(url)
 
@@ -116,8 +123,8 @@ class Pacer:
         self._options, self._hosts = options, hosts
         self._connections = _Slots()
         self._set: dict[str, Pace] = {}
-        self._asked: Counter[str] = Counter()
-        self._asked_in_all = 0
+        self._expected: Counter[str] = Counter()
+        self._expected_in_all = 0
         self._wanted: Counter[str] = Counter()  # requests in flight or waiting, by host
         self._refusals: Counter[str] = Counter()
         self.backed_off: set[str] = set()
@@ -138,6 +145,11 @@ class Pacer:
         delay = self._options.host_delay
         return Pace(self._options.per_host or default.at_once, default.delay if delay is None else delay)
 
+    def expect(self, name: str) -> None:
+        """Notes that a link or page on this host has been queued."""
+        self._expected[name] += 1
+        self._expected_in_all += 1
+
     def note(self, url: str, refused: bool) -> None:
         """Counts a host's refusals in a row."""
         name = paced_name(url)
@@ -149,27 +161,24 @@ class Pacer:
             self.backed_off.add(name)
 
     @asynccontextmanager
-    async def turn(self, url: str) -> AsyncIterator[Host]:
+    async def turn(self, url: str) -> AsyncIterator[Turn]:
         name, pace = paced_name(url), self.pace_of(url)
         host = self._hosts[name]
-        self._asked[name] += 1
-        self._asked_in_all += 1
-        with ExitStack() as held:
+        with ExitStack() as held, ExitStack() as at_host:
             self._wanted[name] += 1
             held.callback(self._release, name)
             await host.slots.take(lambda: min(pace.at_once, int(host.window), self._share(name)))
-            held.callback(host.slots.give_back)
+            at_host.callback(host.slots.give_back)
             await self._start(name, host, pace.delay)
             held.callback(self._connections.give_back)
-            yield host
+            yield Turn(host, at_host.close)
 
     def _share(self, name: str) -> int:
-        """While many hosts wait, each keeps to a few connections and reuses them, which spares handshakes.
-
-        A host that has much of the job's work may have that much more of them.
-        """
-        portion = max(1 / max(1, len(self._wanted)), 2 * self._asked[name] / self._asked_in_all)
-        return max(2, int(self._options.connections * portion))
+        """While many hosts wait, each keeps to its part of the work, and so reuses its connections."""
+        most = self._options.connections
+        if len(self._wanted) <= _MANY_HOSTS:
+            return most
+        return max(1, 2 * most * self._expected[name] // max(1, self._expected_in_all))
 
     def _release(self, name: str) -> None:
         self._wanted[name] -= 1
@@ -193,4 +202,4 @@ class Pacer:
 
     async def _connect(self, name: str) -> None:
         # The busiest host goes first, because its queue decides when the job ends.
-        await self._connections.take(lambda: self._options.connections, rank=-self._asked[name])
+        await self._connections.take(lambda: self._options.connections, rank=-self._expected[name])

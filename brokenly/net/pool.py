@@ -7,6 +7,7 @@ from urllib.request import getproxies_environment, proxy_bypass_environment  # t
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
+from httpx_aiohttp.transport import AiohttpResponseStream
 
 from brokenly.model.errors import InvalidInput
 from brokenly.net.guard import Guard
@@ -14,6 +15,7 @@ from brokenly.net.resolver import GuardedResolver
 from brokenly.rules import urls
 
 MAX_HEADER_BYTES = 128 * 1024
+AiohttpResponseStream.CHUNK_SIZE = 256 * 1024  # or it cuts what has arrived into pieces of 16 kB
 
 
 @cache

@@ -75,7 +75,7 @@ class Checker:
         width = max(_LANE_WIDTH, 2 * (around.options.per_host or 0))
         self._resolving = Lanes(group, width, partial(self._take, self._resolve))
         self._following = Lanes(group, width, partial(self._take, self._follow))
-        self._programmes = Programmes(turns)
+        self._programmes, self._pacer = Programmes(turns), around.fetcher.pacer
         self._resolved: dict[int, Trace] = {}  # so that a link resolved for free is not asked for again
         self.tagged_stores: set[str] = set()
         self.stopped_at_network: set[int] = set()  # no sample can vouch for these
@@ -84,7 +84,7 @@ class Checker:
     def resolve(self, links: Iterable[DueLink]) -> None:
         """Only learns whether they are affiliate links, which takes no click and costs no check."""
         for link in links:
-            self._resolving.submit(paced_name(link.url), _Queued(link, paid=False))
+            self._submit(self._resolving, paced_name(link.url), _Queued(link, paid=False))
 
     def check(self, links: Iterable[DueLink]) -> None:
         for link in links:
@@ -92,7 +92,7 @@ class Checker:
             if resolved or link.kind is not LinkKind.AFFILIATE or self._tracer.affiliate_at(link.url):
                 self._route(_Queued(link, resolved))
             else:
-                self._resolving.submit(paced_name(link.url), _Queued(link))
+                self._submit(self._resolving, paced_name(link.url), _Queued(link))
 
     async def resolved(self) -> None:
         await self._resolving.idle()
@@ -111,6 +111,10 @@ class Checker:
         stayed = all(self._is_own(hop.url) for hop in trace.hops)
         is_cloak = link.kind is LinkKind.AFFILIATE and not is_homepage(link.url)
         return is_cloak and stayed and len(trace.hops) > 1 and is_homepage(trace.last.url)
+
+    def _submit(self, lanes: Lanes[_Queued], host: str, queued: _Queued) -> None:
+        self._pacer.expect(host)
+        lanes.submit(host, queued)
 
     async def _take(self, step: Callable[[_Queued], Awaitable[CheckResult | None]], queued: _Queued) -> None:
         """A fault with one link costs only its verdict. A fault in storing it ends the job."""
@@ -173,7 +177,7 @@ class Checker:
 
         def start(sample: Sample | None, click: bool) -> None:
             queued.sample, queued.click = sample, click
-            self._following.submit(lane, queued)
+            self._submit(self._following, lane, queued)
 
         if not target or target.route is Route.AMAZON:
             start(None, self._clicks is Clicks.ALL)

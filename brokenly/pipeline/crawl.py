@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from brokenly.model.errors import ScanFailed
 from brokenly.model.findings import CrawledPage
 from brokenly.model.jobs import FoundPage, JobKind, Source
+from brokenly.net.pacing import paced_name
 from brokenly.pipeline.batches import Batches
 from brokenly.pipeline.expand import MAX_PAGES, CrawlPlan, expand
 from brokenly.pipeline.missing_pages import MissingPage, probe_missing
@@ -92,6 +93,7 @@ class _Crawl:
                 self._tally["over_limit"] += 1
                 return
             self._seen.add(page.url)
+            self._run.fetcher.pacer.expect(paced_name(page.url))
             self._queue.put_nowait(page)
 
     async def _work(self, reader: PageReader, batches: Batches[CrawledPage]) -> None:

@@ -49,7 +49,7 @@ def link_text(listed: ListedLink) -> Lines:
     sentences = [message_of(link), *link.notes]
     since = link.conclusive_since
     if link.status.is_problem and since and datetime.now(UTC) - since > timedelta(hours=1):
-        sentences.append(f"{link.status.label} for {lasting(since)}.")
+        sentences.append(f"{link.status.label} for at least {lasting(since)}.")
     if known := last_known(link):
         sentences.append(f"Last known: {known.label}.")
     yield indented(plain(" ".join(sentences)))

@@ -39,7 +39,7 @@ _PATH_TAG = re.compile(
 _TAG_NAMES = ("tag", "associatetag")
 _TRACKING = frozenset({*_TAG_NAMES, "linkcode", "linkid", "ascsubtag", "camp", "creative", "creativeasin"})
 # Copied from one of Amazon's own search adverts, these pay no publisher.
-_ADVERT_TAG = re.compile(r"(?:goog|ms|bing|yah)[a-z]*hydr|hydr[a-z]*(?:sms|bk|mrn)", re.IGNORECASE)
+_ADVERT_TAG = re.compile(r"(?:goog|ms|bing|yah)[a-z]*hydr|hydr[a-z]*(?:sms|bk|mrn)|^googshop", re.IGNORECASE)
 
 
 def is_amazon_host(host: str) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
@@ -16,16 +16,13 @@ from brokenly.store import ledger, schedules
 from brokenly.store.database import Database, StoreUnavailable
 
 TICK_SECONDS = 3
-# A scan this near takes the carried links itself, and would only check and charge them a second time.
-SCAN_IS_NEAR = timedelta(hours=1)
 Chore = Callable[[], Awaitable[object]]
 logger = logging.getLogger(__name__)
 
 
 def start_due_jobs(db: Database) -> None:
-    now = datetime.now(UTC)
-    schedules.fire_due(db, now, lambda site: new_job(site, JobKind.SCAN))
-    for site in ledger.sites_with_room(db, next_scan_after=now + SCAN_IS_NEAR):
+    schedules.fire_due(db, datetime.now(UTC), lambda site: new_job(site, JobKind.SCAN))
+    for site in ledger.sites_with_room(db):
         start_carry_over(db, site)
 
 

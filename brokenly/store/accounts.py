@@ -51,6 +51,11 @@ def set_time_zone(db: Database, account_id: int, zone: str) -> None:
         lock_account(session, account_id).time_zone = zone
 
 
+def set_plan_zone(db: Database, account_id: int, zone: str) -> None:
+    with db.write() as session:
+        lock_account(session, account_id).plan_zone = zone
+
+
 def lock_account(session: Session, account_id: int) -> Account:
     # Not a key lock, so rows that refer to the account can still be inserted meanwhile.
     return session.get_one(Account, account_id, with_for_update={"key_share": True})

@@ -35,7 +35,7 @@ def admit(claim: Claim, ordinary_too: bool) -> list[DueLink]:
     """Charges for as many of the job's waiting links as the plan and the job's own cap allow."""
     with claim.write() as session:
         account, job = lock_account(session, claim.account_id), session.get_one(Job, claim.job_id)
-        started, _ = cycle_of(now(), account.plan_period, account.time_zone)
+        started, _ = cycle_of(now(), account.plan_period, account.plan_zone)
         room = _room(session, account, job, started)
         if (cap := job.scan_options.max_checks) is not None:
             room = min(cap - job.links_admitted, cap if room is None else room)
@@ -94,17 +94,16 @@ def carry_over(claim: Claim) -> tuple[int, bool]:
         return job.carried_over, by_plan
 
 
-def sites_with_room(db: Database, next_scan_after: datetime) -> list[Site]:
+def sites_with_room(db: Database) -> list[Site]:
     """The idle sites whose carried-over links the plan now has room for."""
     busy = sa.select(_jobs.c.site_id).where(_jobs.c.status.in_(ACTIVE))
-    not_soon = col(Site.next_scan_at).is_(None) | (col(Site.next_scan_at) > next_scan_after)
-    query = select(Site).where(col(Site.awaits_quota), ~col(Site.paused), col(Site.id).not_in(busy), not_soon)
+    query = select(Site).where(col(Site.awaits_quota), ~col(Site.paused), col(Site.id).not_in(busy))
     with db.read() as session:
         sites = list(session.exec(query))
         shares: dict[int, int] = {}
         for account_id in {site.account_id for site in sites}:
             account = session.get_one(Account, account_id)
-            started, _ = cycle_of(now(), account.plan_period, account.time_zone)
+            started, _ = cycle_of(now(), account.plan_period, account.plan_zone)
             shares |= _shares(session, account, started)
         return [site for site in sites if shares.get(site.id)]
 
@@ -112,7 +111,7 @@ def sites_with_room(db: Database, next_scan_after: datetime) -> list[Site]:
 def usage(db: Database, account_id: int) -> Usage:
     with db.read() as session:
         account = session.get_one(Account, account_id)
-        started, resets = cycle_of(now(), account.plan_period, account.time_zone)
+        started, resets = cycle_of(now(), account.plan_period, account.plan_zone)
         held_back = sa.select(_sites.c.id).where(_sites.c.account_id == account_id, _sites.c.awaits_quota)
         carried = sa.select(sa.func.count()).where(L.site_id.in_(held_back), *_WAITING)
         pages = sa.select(sa.func.sum(_jobs.c.completed_tasks + _jobs.c.failed_tasks))

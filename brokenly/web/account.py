@@ -39,7 +39,7 @@ SECTIONS = [
     Section("plan", "Plan and usage", "Every look at a link is one check. Retries and hops are free.", _plan),
     Section("mail", "Mail", "Digests and alerts go out through your own mail server.", _mail),
     Section("amazon", "Amazon's API", "The Creators API reports stock even when pages are blocked.", _amazon),
-    Section("timezone", "Time zone", "Times are shown in it, and the plan's cycle turns at its midnight."),
+    Section("timezone", "Time zone", "Times are shown in it, and new recipients get their digest by it."),
     Section(
         "tokens",
         "API tokens",

@@ -204,9 +204,16 @@ def test_cycles_turn_at_local_midnight(
 ):
     charged_at, asked_at = (datetime.fromisoformat(at).replace(tzinfo=UTC) for at in (charged_at, asked_at))
     allow(10, period)
-    accounts.set_time_zone(db, account.id, "Europe/Berlin")
+    accounts.set_plan_zone(db, account.id, "Europe/Berlin")
     with db.write() as session:
         session.add(Charge(account_id=account.id, domain="blog.com", at=charged_at, checks=7))
     monkeypatch.setattr(ledger, "now", lambda: asked_at)
 
     assert used() == (7 if still_counts else 0)
+
+
+def test_a_user_cannot_turn_the_cycle_by_changing_their_time_zone(db, account, allow):
+    allow(10)
+    resets_at = ledger.usage(db, account.id).resets_at
+    accounts.set_time_zone(db, account.id, "Pacific/Kiritimati")
+    assert ledger.usage(db, account.id).resets_at == resets_at

@@ -17,7 +17,8 @@ class Account(SQLModel, table=True):
     name: str = text(unique=True)
     plan_checks: int | None = None
     plan_period: Period = choice(Period, default=Period.MONTH)
-    time_zone: str = "UTC"
+    plan_zone: str = "UTC"  # where cycles turn; the operator's to set, or users could renew their quota
+    time_zone: str = "UTC"  # for showing times
     created_at: datetime = stamp()
 
     @property
