@@ -112,6 +112,12 @@ class Checker:
         is_cloak = link.kind is LinkKind.AFFILIATE and not is_homepage(link.url)
         return is_cloak and stayed and len(trace.hops) > 1 and is_homepage(trace.last.url)
 
+    def _looks_missing(self, trace: Trace) -> bool:
+        if not self._own or not trace.landing or not self._own.holds(trace.last.url):
+            return False
+        title = trace.landing.title
+        return bool(title) and title == self._own.missing_title and not is_homepage(trace.last.url)
+
     def _submit(self, lanes: Lanes[_Queued], host: str, queued: _Queued) -> None:
         self._pacer.expect(host)
         lanes.submit(host, queued)
@@ -211,6 +217,8 @@ class Checker:
         verdict = judge(trace, self._classifier)
         if verdict.status is Status.HEALTHY and self._is_thrown_home(link, trace):
             verdict = verdict_for("homepage", trace.hops)
+        elif verdict.status is Status.HEALTHY and self._looks_missing(trace):
+            verdict = verdict_for("like_missing", trace.hops)
         if self._amazon:
             verdict = without_connect_advice(verdict)
         facts = facts_of(start.last.url, target) if is_halted(start) else None

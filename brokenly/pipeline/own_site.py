@@ -34,6 +34,7 @@ class OwnSite:
         self._robots: dict[str, RobotsFile] = {}
         self._loading: dict[str, asyncio.Lock] = {}
         self._delays: dict[str, float] = {}
+        self.missing_title: str | None = None  # of the page that it serves as 200 for any unknown address
         self.adopt(url)
 
     def adopt(self, url: str) -> None:

@@ -28,6 +28,7 @@ class Picker:
         self._run, self._options = run, run.options
         self._pages = {_page_key(url) for url in listed}
         self._look = lru_cache(maxsize=4096)(self._looks)  # menus repeat on every page
+        self._may_ask = lru_cache(maxsize=4096)(lambda url: not may_act(url) and not run.own.forbids(url))
         options = run.options
         chosen = (__version__, options.patterns, options.all_links and options.sections, follow_links)
         self.fingerprint = blake2b(repr(chosen).encode(), digest_size=8).hexdigest()
@@ -61,7 +62,7 @@ class Picker:
         options, url = self._options, anchor.url
         if not options.all_links or anchor.hidden or anchor.section not in options.sections:
             return False
-        return not may_act(url) and not self._run.own.forbids(url)
+        return self._may_ask(url)
 
     def _looks(self, url: str) -> tuple[LinkKind, LinkFacts]:
         own, link = self._run.own, self._run.classifier.classify(url)

@@ -115,7 +115,7 @@ def _read_destination(
             return Landing(title=page.title, excerpt=_excerpt(page), not_found=True)
     elif _is_success(status) and (stock := read_stock(page, url)) and not soft404.declares_404(page):
         forward = forward_of(page, url, headers)
-        return Landing(title=page.title, excerpt=_excerpt(page), stock=stock, forward=forward)
+        return Landing(title=page.title, stock=stock, forward=forward)
     landing = _read_page(page, url, status, headers, soft404.is_soft_404)
     if landing.wall or landing.parked or landing.not_found or landing.forward:
         return landing

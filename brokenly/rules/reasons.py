@@ -86,6 +86,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "sign_in_wall": "{host} asks visitors to sign in before it shows the page. " + _LOOK,
         "consent_wall": "{host} asks for consent before it shows the page. " + _LOOK,
         "interstitial": "{host} sends visitors on with a script or form that needs a browser. " + _LOOK,
+        "like_missing": "The page has the title that {host} gives to addresses that do not exist. " + _LOOK,
         "unreadable": "The page at {host} was empty or could not be read. " + _LOOK,
         "amazon_unreadable": "Amazon's page did not say whether the product can be bought. " + _LOOK,
         "amazon_backed_off": (

@@ -37,7 +37,7 @@ def _claim(product: Product, page: PageSource, url: str) -> _Claim:
     places = {_place(full) for full in stated} - {""}
     if places & set(map(_place, own)):
         return _Claim.CERTAIN
-    heading = plain(page.heading)
+    heading = plain(page.heading) if name else ""
     if name and (name == heading or name in parts):
         return _Claim.CERTAIN
     labels = [f" {label} " for label in (heading, *parts[:1]) if label and name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from hmac import compare_digest
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
@@ -23,11 +24,12 @@ SiteHandler = Callable[[Visit, Site], Response]
 LARGEST_FORM = 1_000_000
 _STATUSES = {NotFound: 404, Conflict: 409, access.Throttled: 429, StoreUnavailable: 503}
 _STALE_FORM = "The form has expired, or came from another site. Go back, reload the page and try again."
+T = TypeVar("T")
 
 
 def get(path: str, handler: Handler, *, public: bool = False) -> Route:
     async def endpoint(request: Request) -> Response:
-        return await run_in_threadpool(_answer, Visit(request), handler, public)
+        return await run_in_threadpool(lambda: _answer(Visit(request), handler, public))
 
     return Route(path, endpoint)
 
@@ -57,8 +59,12 @@ def post(
             return response
 
     async def endpoint(request: Request) -> Response:
-        async with request.form(max_files=1, max_fields=5000) as form:
-            return await run_in_threadpool(_answer, Visit(request, form), act, public)
+        visit = Visit(request)
+        # Asked first, so that a stranger's upload is never stored.
+        if refusal := await run_in_threadpool(lambda: _answer(visit, lambda _: None, public)):
+            return refusal
+        async with request.form(max_files=1, max_fields=5000) as visit.form:
+            return await run_in_threadpool(lambda: _answer(visit, act, public=True))
 
     return Route(path, endpoint, methods=["POST"], max_body_size=largest)
 
@@ -90,7 +96,7 @@ def error_page(visit: Visit, status: int, message: str) -> Response:
     return visit.render("error.html", status, status=status, message=message)
 
 
-def _answer(visit: Visit, handler: Handler, public: bool) -> Response:
+def _answer(visit: Visit, handler: Callable[[Visit], T], public: bool) -> T | Response:
     try:
         if not public and not _identify(visit):
             onward = f"?{urlencode({'next': visit.here})}" if visit.request.method == "GET" else ""

@@ -87,6 +87,16 @@ def test_an_ordinary_link_to_a_missing_page_is_broken_though_the_site_answers_20
     assert others(scan(all_links=True)) == {SITE + "/2020/lost/": "broken"}
 
 
+def test_an_ordinary_link_that_ends_on_the_sites_catch_all_page_is_not_called_healthy(scan, internet):
+    internet.publish({"/post/": ["/2020/lost/", "/2020/kept/"]})
+    internet.routes[SITE + "/2020/kept/"] = markup.page("Kept")
+    internet.routes = CatchAll(internet.routes, markup.page("Well, this is awkward"))
+    assert others(scan(all_links=True)) == {
+        SITE + "/2020/lost/": "could_not_verify",
+        SITE + "/2020/kept/": "healthy",
+    }
+
+
 @pytest.mark.parametrize("wanted", [False, True])
 def test_error_pages_are_read_only_on_request_and_never_for_relative_links(scan, internet, wanted):
     internet.publish({"/post/": [], "/lost/": Reply(404, markup.post([ONE, "deeper/", "/2020/b/"]))})
