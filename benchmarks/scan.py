@@ -30,7 +30,8 @@ def scan(stage, internet, name):
     expected = internet.expected()
     wrong = sum(found.get(url) != status for url, status in expected.items())
     most = max(internet.most_at_once.values())
-    show(name, timing, len(expected), f"{wrong} wrong, at most {most} at once on a host")
+    stored = (stage.folder / "brokenly.db").stat().st_size / 2**20
+    show(name, timing, len(expected), f"{wrong} wrong, {most} at once on a host, {stored:.0f} MB stored")
     if wrong or most > PER_HOST:
         sys.exit(1)
 

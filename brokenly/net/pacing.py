@@ -171,7 +171,12 @@ class Pacer:
             at_host.callback(host.slots.give_back)
             await self._start(name, host, pace.delay)
             held.callback(self._connections.give_back)
-            yield Turn(host, at_host.close)
+
+            def leave_host() -> None:
+                if name not in self._refusals:  # or this answer may be the one that ends our asking
+                    at_host.close()
+
+            yield Turn(host, leave_host)
 
     def _share(self, name: str) -> int:
         """While many hosts wait, each keeps to its part of the work, and so reuses its connections."""

@@ -102,10 +102,10 @@ def test_a_waiting_scan_that_the_command_line_takes_is_not_offered_to_a_service(
     assert jobs.runnable_jobs(db) == []
 
 
-def test_carried_links_are_left_to_a_scan_that_is_about_to_start(db, site, held_back):
+def test_carried_links_do_not_wait_for_the_next_scan_however_near(db, site, held_back):
     held_back()
     sites.change_site(db, site.id, next_scan_at=datetime.now(UTC) + timedelta(minutes=10))
-    assert kinds_after_a_tick(db) == []
+    assert kinds_after_a_tick(db) == [JobKind.CARRY_OVER]
 
 
 def test_a_scan_takes_the_place_of_a_carry_over_that_has_not_begun(db, site, held_back):

@@ -130,7 +130,7 @@ async def test_a_token_is_shown_once_opens_the_api_and_is_revoked(db, account, o
 
 async def test_times_follow_the_time_zone(owner):
     assert (await owner.press("/account", "Save", "#timezone", timezone="Mars")).status == 400
-    assert "00:00 JST" in (await owner.press("/account", "Save", "#timezone", timezone="Asia/Tokyo")).text
+    assert "09:00 JST" in (await owner.press("/account", "Save", "#timezone", timezone="Asia/Tokyo")).text
 
 
 async def test_a_new_password_signs_out_everywhere_else(app, owner):
