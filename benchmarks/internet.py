@@ -25,6 +25,14 @@ from brokenly.service.background import in_background
 BROKENLY = (sys.executable, "-m", "brokenly")
 SHOPS = 60
 MENU_LINKS = 100
+# Several networks, or a checker that clicks every link would queue at one host.
+TRACKERS = (
+    "https://www.awin1.com/cread.php?awinmid={}&awinaffid=31337&ued={}",
+    "https://www.tkqlhce.com/click-3133700-1000{:04}?url={}",
+    "https://kettles.pxf.io/c/31337/{}/77?u={}",
+    "https://click.linksynergy.com/deeplink?id=k3ttL3sK3tt&mid={}&murl={}",
+)
+_TRACKER_HOSTS = set(map(urls.host_of, TRACKERS))
 _NUMBER = re.compile(r"\d+")
 
 
@@ -66,7 +74,7 @@ class Internet:
         self.posts, self.latency, self._with_amazon = posts, latency, amazon
         self.blogs = [f"blog{number}.example" for number in range(blogs)]
         shops = [f"shop{number}.example" for number in range(SHOPS)]
-        self.hosts = {*self.blogs, *shops, "www.amazon.com", "amzn.to", "www.awin1.com", "news.example"}
+        self.hosts = {*self.blogs, *shops, "www.amazon.com", "amzn.to", "news.example", *_TRACKER_HOSTS}
         self.requests, self.most_at_once, self._at_once = 0, Counter(), Counter()
 
         def text(kilobytes):
@@ -93,7 +101,7 @@ class Internet:
             return f"https://www.amazon.com/dp/B{number:09}?tag=kettles-20"
         shop = number // 5 % SHOPS
         page = quote(f"https://shop{shop}.example/products/kettle-{number}", safe="")
-        return f"https://www.awin1.com/cread.php?awinmid={shop}&awinaffid=31337&ued={page}"
+        return TRACKERS[shop % len(TRACKERS)].format(shop, page)
 
     def expected(self):
         """Each link's right status."""
@@ -134,8 +142,8 @@ class Internet:
             return _sent(_deflated(f"<urlset>{entries}</urlset>"))
         if path.startswith("/post-"):
             return Reply(304) if "if-none-match" in headers else _sent(self.post(number), etag='"1"')
-        if host == "www.awin1.com":
-            return Reply(302, headers={"location": dict(parse_qsl(urls.query_of(url)))["ued"]})
+        if host in _TRACKER_HOSTS:
+            return Reply(302, headers={"location": parse_qsl(urls.query_of(url))[-1][1]})
         if host == "amzn.to":
             return Reply(301, headers={"location": f"https://www.amazon.com/dp/B{number:09}?tag=kettles-20"})
         if host in self.blogs or number is None or (number % 23 == 0 and host != "news.example"):
