@@ -1,7 +1,7 @@
 """Times a first and a repeat scan, and curl feeding lychee if lychee is on PATH.
 
-python -m benchmarks.scan [--posts N]     real-sized pages, 100 ms answers
-python -m benchmarks.scan --scale         1,000 and 10,000 posts, for memory and time per link
+python -m benchmarks.scan [--posts N] [--per-host N]   real-sized pages, 100 ms answers
+python -m benchmarks.scan --scale                      1,000 and 10,000 posts, for memory and time per link
 """
 
 import argparse
@@ -12,7 +12,10 @@ import sys
 from benchmarks.internet import BROKENLY, Internet, staged
 
 PER_HOST, CONNECTIONS = 20, 100
-LIMITS = ("--host-delay", 0, "--concurrency", PER_HOST, "--per-host", PER_HOST, "--connections", CONNECTIONS)
+
+
+def limits(per_host=PER_HOST):
+    return "--host-delay", 0, "--concurrency", per_host, "--per-host", per_host, "--connections", CONNECTIONS
 
 
 def show(name, timing, links, note=""):
@@ -23,50 +26,53 @@ def show(name, timing, links, note=""):
     )
 
 
-def scan(stage, internet, name):
+def scan(stage, internet, name, per_host):
     internet.most_at_once.clear()
-    timing = stage.time(*BROKENLY, "scan", internet.blogs[0], "--format", "json", *LIMITS)
+    timing = stage.time(*BROKENLY, "scan", internet.blogs[0], "--format", "json", *limits(per_host))
     found = {link["url"]: link["status"] for link in json.loads(timing.output)["links"]}
     expected = internet.expected()
     wrong = sum(found.get(url) != status for url, status in expected.items())
     most = max(internet.most_at_once.values())
     stored = (stage.folder / "brokenly.db").stat().st_size / 2**20
     show(name, timing, len(expected), f"{wrong} wrong, {most} at once on a host, {stored:.0f} MB stored")
-    if wrong or most > PER_HOST:
+    if wrong or most > per_host:
         sys.exit(1)
 
 
-def peer(stage, internet):
+def peer(stage, internet, per_host):
     """It is handed the posts' addresses and reads only status codes, so it does less than a scan."""
     posts = internet.post_urls(internet.blogs[0])
     config = "".join(f'url = "{url}"\noutput = "{number}.html"\n' for number, url in enumerate(posts))
     script = (
-        f"curl --silent --compressed --parallel --parallel-max {PER_HOST} --parallel-immediate --config - && "
+        f"curl --silent --compressed --parallel --parallel-max {per_host} --parallel-immediate --config - && "
         f"lychee --no-progress --max-retries 0 --scheme https --root-dir $PWD --exclude news.example "
-        f"--max-concurrency {CONNECTIONS} --host-concurrency {PER_HOST} --host-request-interval 0ms *.html"
+        f"--max-concurrency {CONNECTIONS} --host-concurrency {per_host} --host-request-interval 0ms *.html"
     )
     timing = stage.time("sh", "-c", script, stdin=config.encode())
     show("curl + lychee", timing, len(internet.expected()), f"{internet.requests} requests")
 
 
-def measure(internet, with_peer):
+def measure(internet, with_peer, per_host=PER_HOST):
     print(f"{internet.posts:,} posts, {internet.posts * 5:,} links")
     for number in range(min(internet.posts, 1000)):
         internet.post(number)
     with staged(internet) as stage:
         if with_peer:
-            peer(stage, internet)
-        scan(stage, internet, "first scan")
-        scan(stage, internet, "repeat scan")
+            peer(stage, internet, per_host)
+        scan(stage, internet, "first scan", per_host)
+        scan(stage, internet, "repeat scan", per_host)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--posts", type=int, default=400)
+    parser.add_argument("--per-host", type=int, default=PER_HOST)
     parser.add_argument("--scale", action="store_true")
     arguments = parser.parse_args()
     if not arguments.scale:
-        measure(Internet(arguments.posts), with_peer=bool(shutil.which("lychee")))
+        measure(
+            Internet(arguments.posts), with_peer=bool(shutil.which("lychee")), per_host=arguments.per_host
+        )
         return
     for posts in (1_000, 10_000):
         # Smaller pages and quicker answers, so that what grows with the site is not hidden by waiting.

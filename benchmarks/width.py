@@ -10,7 +10,7 @@ from contextlib import closing
 from benchmarks.big_site import fill
 from benchmarks.internet import BROKENLY, Internet, staged
 from benchmarks.pages import serving
-from benchmarks.scan import LIMITS
+from benchmarks.scan import limits
 from brokenly.service.tokens import create_token
 from brokenly.store import jobs, pages
 from brokenly.store.accounts import account_named
@@ -79,7 +79,7 @@ def scanned_features(posts):
         ),
     ):
         with staged(internet) as stage:
-            yield name, stage.time(*BROKENLY, "scan", internet.blogs[0], *LIMITS, *options).seconds
+            yield name, stage.time(*BROKENLY, "scan", internet.blogs[0], *limits(), *options).seconds
 
 
 def main():
