@@ -24,7 +24,7 @@ class Settings(BaseSettings):
     jobs_at_once: int = Field(4, ge=1, le=100)  # in each process that runs jobs
     worker_timeout: float = Field(30, ge=1, le=3600)  # seconds of silence before its jobs go to another
     retry_wait: float = Field(1, ge=0, le=20)  # seconds before the second attempt; the third waits double
-    second_look_wait: float = Field(20, ge=0, le=3600)
+    second_look_wait: float = Field(10, ge=0, le=3600)
 
     base_url: str | None = Field(None, pattern=r"^https?://[^\s/?#]+/?$")  # where people reach the web
     smtp_url: SecretStr | None = None

@@ -30,7 +30,7 @@ def check(
 ) -> None:
     """Check single links, and show their hops.
 
-    Exits with 1 if a link has a problem.
+    Nothing is stored or charged to a plan. Exits with 1 if a link has a problem.
     """
     overrides = o.given_options(locals())
     from brokenly.net.guard import Guard

@@ -47,9 +47,7 @@ def add_account(name: str) -> None:
     """Make an account. Other commands act on it when given --account NAME."""
     from brokenly.store.accounts import add_account
 
-    if not 0 < len(name.strip()) <= 100 or not name.isprintable():
-        raise InvalidInput("An account's name is 1 to 100 printable characters.")
-    say(f"Added the account {add_account(open_session().db, name.strip().lower()).name}.")
+    say(f"Added the account {add_account(open_session().db, name).name}.")
 
 
 @accounts.command("list")

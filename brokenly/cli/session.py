@@ -9,7 +9,7 @@ from collections.abc import Coroutine, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from brokenly.model.errors import BrokenlyError
+from brokenly.model.errors import BrokenlyError, Conflict
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -29,13 +29,17 @@ class Session(NamedTuple):
     account: "Account"
 
 
-def open_session(account: str | None = None) -> Session:
+def open_session(account: str | None = None, may_add: bool = False) -> Session:
+    """With `may_add`, an account that does not exist yet is made."""
     from brokenly.settings import read_settings
-    from brokenly.store.accounts import account_named
+    from brokenly.store.accounts import account_named, add_account
     from brokenly.store.schema import open_database
 
     settings = read_settings()
     db = open_database(settings.database)
+    if may_add and account:
+        with suppress(Conflict):
+            print(f"Added the account {add_account(db, account).name}.", file=sys.stderr)
     return Session(settings, db, account_named(db, account))
 
 

@@ -58,8 +58,8 @@ def add_or_set(
     addresses = [listeners.check_address(address) for address in notify or ()]
     zone = check_zone(time_zone) if time_zone else None
 
-    _, db, owner = open_session(account)
     adding = context.info_name == "add"
+    _, db, owner = open_session(account, may_add=adding)
     site = (sites.watch_site if adding else sites.site_named)(db, owner.id, name)
     site = sites.set_options(db, site, changes)
     for address in addresses:

@@ -18,7 +18,7 @@ def create(
     """Print a new token. It cannot be shown again."""
     from brokenly.service.tokens import create_token
 
-    session = open_session(account)
+    session = open_session(account, may_add=True)
     say(create_token(session.db, session.account.id, name))
 
 

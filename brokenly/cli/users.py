@@ -7,7 +7,6 @@ import typer
 
 from brokenly.cli.options import AccountName
 from brokenly.cli.session import open_session, say
-from brokenly.model.errors import InvalidInput
 
 app = typer.Typer(help="Manage who may sign in to the web.", no_args_is_help=True)
 
@@ -20,7 +19,7 @@ def add(email: Email, account: AccountName = None, password_stdin: FromStdin = F
     """Add a user to an account."""
     from brokenly.service.access import add_user
 
-    session = open_session(account)
+    session = open_session(account, may_add=True)
     user = add_user(session.db, session.account.id, email, _read_password(password_stdin))
     say(f"Added {user.email} to the account {session.account.name}.")
 
@@ -62,8 +61,6 @@ def password(email: Email, password_stdin: FromStdin = False) -> None:
 
 
 def _read_password(from_stdin: bool) -> str:
-    if from_stdin:
+    if from_stdin or not sys.stdin.isatty():
         return sys.stdin.readline().rstrip("\r\n")
-    if not sys.stdin.isatty():
-        raise InvalidInput("There is no terminal to ask for a password on. Use --password-stdin.")
     return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))

@@ -84,7 +84,7 @@ def _notes(found: Findings) -> list[Note]:
         notes += [Note(title, " ".join(messages)) for title, messages in repeated.items()]
     if found.carried_over:
         waiting = (
-            f"The checks ran out with {counted(found.carried_over, 'link')} left, to go first next time."
+            f"The last scan left {counted(found.carried_over, 'link')} unchecked, to go first next time."
         )
         notes.append(Note("Links carried over", waiting))
     return notes

@@ -2,7 +2,7 @@
 
 from sqlmodel import Session, col, select
 
-from brokenly.model.errors import Conflict, NotFound
+from brokenly.model.errors import Conflict, InvalidInput, NotFound
 from brokenly.model.plans import Plan
 from brokenly.store.database import Database
 from brokenly.store.tables.accounts import Account
@@ -25,6 +25,9 @@ def account_named(db: Database, name: str | None = None) -> Account:
 
 
 def add_account(db: Database, name: str) -> Account:
+    name = name.strip().lower()
+    if not 0 < len(name) <= 100 or not name.isprintable():
+        raise InvalidInput("An account's name is 1 to 100 printable characters.")
     if not _insert(db, name):
         raise Conflict(f"There is already an account named {name!r}.")
     return account_named(db, name)

@@ -81,17 +81,18 @@ def give_back(session: Session, link_ids: Sequence[int]) -> int:
 
 
 def carry_over(claim: Claim) -> tuple[int, bool]:
-    """Notes how many links the job left waiting, and whether it was the plan that held them back."""
+    """Notes how many links still wait. Gives how many a limit held back, and whether that was the plan."""
     with claim.write() as session:
         job = session.get_one(Job, claim.job_id)
-        job.carried_over = session.scalar(sa.select(sa.func.count()).where(*_left_to(job))) or 0
+        job.carried_over = session.scalar(sa.select(sa.func.count()).where(*scope_of(job), *_WAITING)) or 0
+        unadmitted = session.scalar(sa.select(sa.func.count()).where(*_left_to(job))) or 0
         cap = job.scan_options.max_checks
-        by_plan = job.carried_over > 0 and (cap is None or job.links_admitted < cap)
+        by_plan = unadmitted > 0 and (cap is None or job.links_admitted < cap)
         any_waiting = sa.select(sa.exists().where(L.site_id == job.site_id, *_WAITING))
         # A quick job sees only a few of the site's links, and others may still be waiting.
         if by_plan or not job.kind.is_quick or not session.scalar(any_waiting):
             session.get_one(Site, job.site_id).awaits_quota = by_plan
-        return job.carried_over, by_plan
+        return unadmitted, by_plan
 
 
 def sites_with_room(db: Database) -> list[Site]:

@@ -59,6 +59,14 @@ def test_a_site_is_added_changed_shared_and_removed(say, db, account):
     assert "No sites yet" in say("site list")
 
 
+def test_a_new_account_is_made_by_its_first_user_or_token(say):
+    added = say("user add owner@example.com --account Studio", input="a piped password\n")
+    token = say("token create --account agency")
+
+    assert "to the account studio" in added and len(token.split()) == 1
+    assert all(name in say("account list") for name in ("studio", "agency"))
+
+
 def test_accounts_keep_their_sites_and_plans_apart(say):
     say("account add Client")
     say("site add blog.com --account client")

@@ -99,7 +99,8 @@ def test_links_that_amazon_will_not_show_keep_their_status_for_the_next_scan(sca
     internet.routes |= {markup.amazon_page(n): markup.AMAZON_ROBOT_CHECK for n in range(12)}
     scanned = scan(per_host=1)
     assert sorted(scanned.statuses.values()) == ["blocked"] * 5 + ["healthy"] * 7
-    assert "backed_off" in scanned.notices
+    assert "backed_off" in scanned.notices and "carried_over" not in scanned.notices
+    assert (scanned.job.carried_over, scanned.site.awaits_quota) == (7, False)
 
 
 @pytest.mark.both_databases

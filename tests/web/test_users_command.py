@@ -29,7 +29,7 @@ async def test_a_user_is_added_listed_given_a_password_and_removed(db, stranger)
         (("add", EMAIL.upper(), "--password-stdin"), PASSWORD, Conflict, "already a user"),
         (("add", "nobody", "--password-stdin"), PASSWORD, InvalidInput, "not an email address"),
         (("add", "new@example.com", "--password-stdin"), "short", InvalidInput, "10 to"),
-        (("add", "new@example.com"), PASSWORD, InvalidInput, "--password-stdin"),
+        (("add", "new@example.com"), "", InvalidInput, "10 to"),
         (("remove", "new@example.com"), "", NotFound, "no user"),
     ],
 )
