@@ -21,6 +21,5 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (wording.printable, wording.counted, wording.duration)
-    made.filters.update({helper.__name__: helper for helper in helpers})
+    made.filters.update(counted=wording.counted, duration=wording.duration)
     return made

@@ -20,7 +20,6 @@ _MAX_HOST_LENGTH = 253
 class SiteAddress:
     domain: str  # the site's identity: no "www.", and a port only if it is not the scheme's own
     url: str
-    scheme_given: bool
 
 
 def parse_site(typed: str) -> SiteAddress:
@@ -47,7 +46,7 @@ def parse_site(typed: str) -> SiteAddress:
         raise _refusal(f"is the lone word {authority!r}, with no ending such as .com")
     port = "" if (number := urls.port_of(url)) is None else f":{number}"
     bare = host.removeprefix("www.") if host.count(".") > 1 else host
-    return SiteAddress(bare + port, f"{scheme}://{host}{port}{url[len(urls.origin_of(url)) :]}", bool(given))
+    return SiteAddress(bare + port, f"{scheme}://{host}{port}{url[len(urls.origin_of(url)) :]}")
 
 
 def _unwrapped(typed: str) -> str:

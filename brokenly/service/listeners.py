@@ -81,7 +81,7 @@ def _check_url(text: str | None, field: str) -> str | None:
     if not typed:
         return None
     url = urls.requestable(typed) if len(typed) <= MAX_TYPED else None
-    if not url or not urls.is_web(url):
+    if not url:
         raise InvalidInput(f"{field}: give a full address that starts with https:// or http://.", field)
     if "@" in urlsplit(url).netloc:
         raise InvalidInput(f"{field}: a user name or password in the address is not supported.", field)

@@ -1,6 +1,5 @@
 """Sites. Whatever a user can reach is looked up within their account."""
 
-from datetime import datetime
 from typing import Any
 
 from sqlmodel import Session, col, func, select
@@ -9,7 +8,7 @@ from brokenly.model.errors import NotFound
 from brokenly.store.database import Database, run
 from brokenly.store.tables.columns import MAX_ID, table_of
 from brokenly.store.tables.credentials import Credential
-from brokenly.store.tables.sites import Site, Snapshot
+from brokenly.store.tables.sites import Site
 from brokenly.store.tables.traffic import ga4_secret_name
 
 
@@ -21,15 +20,12 @@ def add_site(db: Database, site: Site) -> tuple[Site, bool]:
     return site_at(db, site.account_id, site.domain), added is not None
 
 
-def find_site(db: Database, account_id: int, domain: str) -> Site | None:
-    with db.read() as session:
-        return session.exec(select(Site).where(Site.account_id == account_id, Site.domain == domain)).first()
-
-
 def site_at(db: Database, account_id: int, domain: str) -> Site:
-    if site := find_site(db, account_id, domain):
-        return site
-    raise NotFound(f"{domain} is not one of this account's sites.")
+    with db.read() as session:
+        site = session.exec(select(Site).where(Site.account_id == account_id, Site.domain == domain)).first()
+    if not site:
+        raise NotFound(f"{domain} is not one of this account's sites.")
+    return site
 
 
 def get_site(db: Database, account_id: int, site_id: int) -> Site:
@@ -78,13 +74,3 @@ def delete_site(db: Database, site_id: int) -> None:
     with db.write() as session:
         run(session, sites.delete().where(sites.c.id == site_id))
         run(session, keys.delete().where(keys.c.name == ga4_secret_name(site_id)))
-
-
-def snapshots(db: Database, site_ids: list[int], since: datetime) -> dict[int, list[Snapshot]]:
-    """Oldest first."""
-    found: dict[int, list[Snapshot]] = {site_id: [] for site_id in site_ids}
-    query = select(Snapshot).where(col(Snapshot.site_id).in_(site_ids), Snapshot.at >= since)
-    with db.read() as session:
-        for snapshot in session.exec(query.order_by(col(Snapshot.at))):
-            found[snapshot.site_id].append(snapshot)
-    return found

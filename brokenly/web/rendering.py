@@ -10,7 +10,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from brokenly.model.jobs import JobKind
-from brokenly.model.verdict import PROBLEMS, UNVERIFIED, Status
+from brokenly.model.verdict import PROBLEMS, Status
 from brokenly.report.records import attempt_error, is_snoozed, last_known, message_of
 from brokenly.report.site_report import problems_in
 from brokenly.report.templating import TEMPLATES, environment
@@ -42,7 +42,6 @@ def web_environment() -> jinja2.Environment:
     made.globals.update(
         Status=Status,
         PROBLEMS=PROBLEMS,
-        UNVERIFIED=UNVERIFIED,
         WARNING_TEXT=WARNING_TEXT,
         JOB_KINDS=_JOB_KINDS,
         ASSETS=sha256(b"".join(path.read_bytes() for path in sorted(STATIC.iterdir()))).hexdigest()[:10],

@@ -7,23 +7,23 @@ from brokenly.rules.site_address import SiteAddress, parse_site
 
 
 @pytest.mark.parametrize(
-    ("typed", "domain", "url", "scheme_given"),
+    ("typed", "domain", "url"),
     [
-        (" WWW.Blog.Example/ \n", "blog.example", "https://www.blog.example/", False),
-        ("“blog.example.”", "blog.example", "https://blog.example/", False),
-        ("<HTTP://blog.example:80>", "blog.example", "http://blog.example/", True),
-        ("https:/blog.example", "blog.example", "https://blog.example/", True),
-        ("https//blog.example", "blog.example", "https://blog.example/", True),
-        ("//blog.example/@me", "blog.example", "https://blog.example/@me", False),
-        ("Bücher.example", "xn--bcher-kva.example", "https://xn--bcher-kva.example/", False),
-        ("localhost:8000", "localhost:8000", "https://localhost:8000/", False),
-        ("http://[::1]:81", "[::1]:81", "http://[::1]:81/", True),
-        ("127.0.0.1", "127.0.0.1", "https://127.0.0.1/", False),
-        ("blog.example/Map.xml?P=1#x", "blog.example", "https://blog.example/Map.xml?P=1", False),
+        (" WWW.Blog.Example/ \n", "blog.example", "https://www.blog.example/"),
+        ("“blog.example.”", "blog.example", "https://blog.example/"),
+        ("<HTTP://blog.example:80>", "blog.example", "http://blog.example/"),
+        ("https:/blog.example", "blog.example", "https://blog.example/"),
+        ("https//blog.example", "blog.example", "https://blog.example/"),
+        ("//blog.example/@me", "blog.example", "https://blog.example/@me"),
+        ("Bücher.example", "xn--bcher-kva.example", "https://xn--bcher-kva.example/"),
+        ("localhost:8000", "localhost:8000", "https://localhost:8000/"),
+        ("http://[::1]:81", "[::1]:81", "http://[::1]:81/"),
+        ("127.0.0.1", "127.0.0.1", "https://127.0.0.1/"),
+        ("blog.example/Map.xml?P=1#x", "blog.example", "https://blog.example/Map.xml?P=1"),
     ],
 )
-def test_addresses_as_typed(typed, domain, url, scheme_given):
-    assert parse_site(typed) == SiteAddress(domain, url, scheme_given)
+def test_addresses_as_typed(typed, domain, url):
+    assert parse_site(typed) == SiteAddress(domain, url)
 
 
 @pytest.mark.parametrize(
