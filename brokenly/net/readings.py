@@ -2,7 +2,7 @@
 
 from brokenly.net.fetch import Reading
 from brokenly.rules.landing import LandingWatch, read_landing, read_site_page
-from brokenly.rules.sitemap import MAX_SITEMAP_BYTES
+from brokenly.rules.sitemap_text import MAX_SITEMAP_BYTES
 
 MAX_ROBOTS_BYTES = 2 * 1024 * 1024
 

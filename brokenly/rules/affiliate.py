@@ -15,12 +15,10 @@ from brokenly.rules.link_parameters import (
     with_plain_ampersands,
     without_parameters,
 )
-from brokenly.rules.link_patterns import check_pattern, pattern_shape
+from brokenly.rules.link_patterns import pattern_shape
 from brokenly.rules.link_shapes import ANY_HOST, HostIndex, Shape, tail_of
 from brokenly.rules.networks import CUSTOM, NETWORKS, ORDINARY_HOSTS, SHAPES
 from brokenly.rules.urls import MAX_URL_LENGTH, RECENT_URLS, bare_host, host_of, query_of
-
-__all__ = ["Classifier", "check_pattern", "marks_of", "path_meant_by"]
 
 _MOST_WRAPPERS = 8
 _LONGEST_HOST = 253

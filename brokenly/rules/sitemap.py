@@ -12,9 +12,7 @@ from html.entities import html5
 from itertools import chain
 
 from brokenly.rules import urls
-from brokenly.rules.sitemap_text import DAMAGED, MAX_SITEMAP_BYTES, Incomplete, text_pieces
-
-__all__ = ["MAX_SITEMAP_BYTES", "MAX_SITEMAP_URLS", "Sitemap", "parse_sitemap"]
+from brokenly.rules.sitemap_text import DAMAGED, Incomplete, text_pieces
 
 MAX_SITEMAP_URLS = 200_000
 MAX_SITEMAP_DEPTH = 100

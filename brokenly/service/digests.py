@@ -16,7 +16,6 @@ from brokenly.store.digests import Findings
 from brokenly.store.tables.mail import Message, Recipient
 from brokenly.store.tables.sites import Site
 
-__all__ = ["Letter", "preview", "queue_due_digests", "send_now"]
 WEEK, DAY = timedelta(weeks=1), timedelta(days=1)
 DIGESTS_AT_A_TIME = 200  # Monday morning must not hold up the scheduler's other work
 SECONDS_FOR_ANOTHER_SENDER = 60

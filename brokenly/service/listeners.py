@@ -9,21 +9,9 @@ from brokenly.rules.calendar import check_zone
 from brokenly.settings import Settings
 from brokenly.store import accounts, listeners
 from brokenly.store.database import Database
-from brokenly.store.listeners import alert_settings, list_recipients, subscription, unsubscribe
 from brokenly.store.tables.mail import AlertSettings, Recipient
 from brokenly.store.tables.sites import Site
 
-__all__ = [
-    "add_recipient",
-    "alert_settings",
-    "check_address",
-    "is_heard",
-    "list_recipients",
-    "remove_recipient",
-    "set_alert_settings",
-    "subscription",
-    "unsubscribe",
-]
 MAX_TYPED = 2000
 
 
@@ -60,7 +48,7 @@ def is_heard(db: Database, settings: Settings, site_id: int) -> bool:
     """Whether news of the site can reach anyone. Recipients count only if there is a mail server."""
     if settings.smtp_url:
         return listeners.has_listeners(db, site_id)
-    hooks = alert_settings(db, site_id)
+    hooks = listeners.alert_settings(db, site_id)
     return bool(hooks.webhook_url or hooks.slack_url)
 
 

@@ -11,16 +11,15 @@ from brokenly.model.errors import InvalidInput, NotFound
 from brokenly.net import smtp, webhook
 from brokenly.report.letter import Content
 from brokenly.service.addresses import site_path
-from brokenly.service.listeners import alert_settings, check_address
+from brokenly.service.listeners import check_address
 from brokenly.settings import Settings
 from brokenly.store import outbox
 from brokenly.store.database import Database, StoreUnavailable
-from brokenly.store.outbox import backlog
+from brokenly.store.listeners import alert_settings
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import Channel, Message, Recipient
 from brokenly.store.tables.sites import Site
 
-__all__ = ["NO_SERVER", "backlog", "deliver", "mail_to", "on_its_own", "site_page"]
 HOOKS = (Channel.WEBHOOK, Channel.SLACK)
 HOOKS_AT_ONCE = 4
 NO_SERVER = "No mail server is set. Set BROKENLY_SMTP_URL and BROKENLY_MAIL_FROM."

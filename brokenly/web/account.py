@@ -8,8 +8,9 @@ from starlette.routing import Route
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.rules.amazon_credentials import REGION_OF_VERSION
 from brokenly.rules.calendar import check_zone
-from brokenly.service import access, amazon, outbox, tokens
+from brokenly.service import access, amazon, tokens
 from brokenly.store import accounts, ledger
+from brokenly.store.outbox import backlog
 from brokenly.web.routing import Handler, get, post
 from brokenly.web.sections import Section
 from brokenly.web.sign_in import new_password
@@ -26,7 +27,7 @@ def _plan(visit: Visit) -> dict[str, Any]:
 
 
 def _mail(visit: Visit) -> dict[str, Any]:
-    waiting, last_error = outbox.backlog(visit.db, visit.account.id)
+    waiting, last_error = backlog(visit.db, visit.account.id)
     return {"waiting": waiting, "last_error": last_error}
 
 

@@ -12,6 +12,7 @@ from brokenly.service import digests, listeners
 from brokenly.service import sites as service
 from brokenly.service.traffic import matches_in
 from brokenly.store import sites
+from brokenly.store.listeners import alert_settings, list_recipients
 from brokenly.store.tables.sites import Site
 from brokenly.store.traffic import summary
 from brokenly.web.routing import SiteHandler, get, on_site, post
@@ -49,13 +50,13 @@ SECTIONS = [
         "recipients",
         "Recipients",
         "Who gets the digest, and an alert when a link breaks.",
-        lambda visit, site: {"recipients": listeners.list_recipients(visit.db, site.id)},
+        lambda visit, site: {"recipients": list_recipients(visit.db, site.id)},
     ),
     Section(
         "alerts",
         "Alerts",
         "What else is worth an alert, and where else it goes.",
-        lambda visit, site: {"alerts": listeners.alert_settings(visit.db, site.id)},
+        lambda visit, site: {"alerts": alert_settings(visit.db, site.id)},
     ),
     Section("traffic", "Traffic", "Page views put the costliest problem on top.", _traffic),
     Section("share", "Share link", "A read-only status page for a client, with no sign-in."),

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from brokenly.service import listeners
+from brokenly.store import listeners
 from brokenly.web.routing import get, post
 from brokenly.web.visit import Visit
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from brokenly.model.errors import BrokenlyError
-from brokenly.service.listeners import list_recipients
 from brokenly.store import sites
+from brokenly.store.listeners import list_recipients
 from tests.support import markup
 from tests.support.internet import SITE
 from tests.support.scanning import stock_shelf

@@ -11,6 +11,7 @@ from brokenly.model.verdict import Status
 from brokenly.rules.reasons import REASONS
 from brokenly.service import alerts, digests, listeners, outbox
 from brokenly.service.sites import add_site
+from brokenly.store.outbox import backlog
 from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.links import Change, Link, Placement, Telling
@@ -106,7 +107,7 @@ class Blog:
 
     @property
     def backlog(self):
-        return outbox.backlog(self.db, self.site.account_id)
+        return backlog(self.db, self.site.account_id)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from brokenly.model.verdict import ChangeKind
 from brokenly.net.smtp import MailServerFault, Security, Server, parse_server
 from brokenly.service import alerts, listeners
 from brokenly.store import outbox
+from brokenly.store.listeners import subscription, unsubscribe
 from brokenly.store.tables.mail import Channel, Message
 from tests.support.internet import certificate_for
 from tests.support.mailbox import text_of
@@ -181,10 +182,10 @@ def test_mail_offers_one_click_unsubscribe_on_one_line(blog, mailbox):
 def test_unsubscribing_stops_queued_mail_too_and_may_be_repeated(blog, closed_mailbox):
     blog.tick()
     for _ in range(2):
-        listeners.unsubscribe(blog.db, blog.owner.token)
+        unsubscribe(blog.db, blog.owner.token)
     blog.link("tent", change=ChangeKind.BROKE)
     blog.tick()
-    recipient, site = listeners.subscription(blog.db, blog.owner.token)
+    recipient, site = subscription(blog.db, blog.owner.token)
     assert (blog.backlog, recipient.next_digest_at, site.id) == ((0, None), None, blog.site.id)
 
 

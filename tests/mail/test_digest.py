@@ -7,6 +7,7 @@ from parsel import Selector
 from brokenly.model.jobs import JobStatus
 from brokenly.model.verdict import ChangeKind, Status
 from brokenly.service import listeners
+from brokenly.store.listeners import list_recipients
 from brokenly.store.tables.links import Telling
 from brokenly.store.tables.sites import Site
 from tests.support.mailbox import text_of
@@ -128,7 +129,7 @@ def test_nothing_is_sent_with_nothing_to_fix_or_for_a_paused_site(blog, mailbox)
     blog.digest_falls_due()
     blog.tick()
     assert not mailbox.mails
-    assert listeners.list_recipients(blog.db, blog.site.id)[0].next_digest_at > datetime.now(UTC)
+    assert list_recipients(blog.db, blog.site.id)[0].next_digest_at > datetime.now(UTC)
 
 
 def test_a_failed_scan_is_reason_enough(blog, mailbox):

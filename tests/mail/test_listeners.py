@@ -7,7 +7,7 @@ from brokenly.model.schedule import DigestFrequency
 from brokenly.service import listeners
 from brokenly.service.sites import add_site
 from brokenly.store.accounts import set_time_zone
-from brokenly.store.listeners import has_listeners
+from brokenly.store.listeners import has_listeners, list_recipients, subscription
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_what_is_not_one_address_is_refused(typed):
 def test_adding_an_address_again_updates_it(blog, db, account):
     set_time_zone(db, account.id, "America/Denver")
     listeners.add_recipient(db, blog.site, "ANN@example.com", digest=DigestFrequency.DAILY, alerts=False)
-    [ann] = listeners.list_recipients(db, blog.site.id)
+    [ann] = list_recipients(db, blog.site.id)
     assert (ann.id, ann.digest, ann.alerts) == (blog.owner.id, DigestFrequency.DAILY, False)
     assert ann.next_digest_at.astimezone(ZoneInfo("America/Denver")).hour == 8
 
@@ -45,7 +45,7 @@ def test_a_recipient_is_removed_only_through_its_own_site(blog, db, account):
     listeners.remove_recipient(db, blog.site, blog.owner.id)
     assert not has_listeners(db, blog.site.id)
     with pytest.raises(NotFound):
-        listeners.subscription(db, blog.owner.token)
+        subscription(db, blog.owner.token)
 
 
 @pytest.mark.parametrize("url", ["hooks.example/x", "ftp://hooks.example/", "https://a:b@hooks.example/"])

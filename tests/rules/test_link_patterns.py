@@ -2,7 +2,8 @@ import pytest
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.links import Route
-from brokenly.rules.affiliate import Classifier, check_pattern, marks_of
+from brokenly.rules.affiliate import Classifier, marks_of
+from brokenly.rules.link_patterns import check_pattern
 
 
 @pytest.mark.parametrize(

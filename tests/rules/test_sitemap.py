@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brokenly.rules.sitemap import MAX_SITEMAP_BYTES, MAX_SITEMAP_URLS, Sitemap, parse_sitemap
+from brokenly.rules.sitemap import MAX_SITEMAP_URLS, Sitemap, parse_sitemap
+from brokenly.rules.sitemap_text import MAX_SITEMAP_BYTES
 
 MAP = "https://blog.example/maps/all.xml"
 A, B = "https://blog.example/caf%C3%A9/", "https://blog.example/b?x=1&copy=2"

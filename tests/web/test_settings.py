@@ -2,10 +2,11 @@ import pytest
 
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import Interval
-from brokenly.rules.affiliate import check_pattern
+from brokenly.rules.link_patterns import check_pattern
 from brokenly.service import listeners, tokens
 from brokenly.service.sites import add_site
 from brokenly.store import sites
+from brokenly.store.listeners import alert_settings, list_recipients
 from tests.support.visitor import EMAIL, PASSWORD, STOVE, Visitor
 
 
@@ -75,13 +76,13 @@ async def test_recipients_and_alerts_are_managed(db, owner, site, path):
     page = await owner.press(path, "Add recipient", address=EMAIL, timezone="europe/berlin")
     assert "Mail is not set up" in page.text
     await owner.press(path, "Save", "#recipients", digest="daily", alerts=None)
-    (one,) = listeners.list_recipients(db, site.id)
+    (one,) = list_recipients(db, site.id)
     assert (one.time_zone, one.digest, one.alerts) == ("Europe/Berlin", "daily", False)
     assert site.domain in (await owner.get(page.href("Preview"))).text
     await owner.press(path, "Remove")
-    assert listeners.list_recipients(db, site.id) == []
+    assert list_recipients(db, site.id) == []
     page = await owner.press(path, "Save", "#alerts", on_move="on", webhook_url="https://example.com/hook")
-    alerts = listeners.alert_settings(db, site.id)
+    alerts = alert_settings(db, site.id)
     assert (alerts.on_move, alerts.on_recovery, alerts.webhook_secret) == (
         True,
         False,
@@ -92,9 +93,9 @@ async def test_recipients_and_alerts_are_managed(db, owner, site, path):
 async def test_unsubscribing_takes_one_post_and_no_sign_in(db, stranger, site):
     path = f"/unsubscribe/{listeners.add_recipient(db, site, EMAIL).token}"
     assert "Unsubscribe?" in (await stranger.get(path)).text
-    assert listeners.list_recipients(db, site.id)[0].subscribed
+    assert list_recipients(db, site.id)[0].subscribed
     response = await stranger.client.post(path, data={"List-Unsubscribe": "One-Click"})
-    assert (response.status_code, listeners.list_recipients(db, site.id)[0].subscribed) == (200, False)
+    assert (response.status_code, list_recipients(db, site.id)[0].subscribed) == (200, False)
     assert (await stranger.get("/unsubscribe/guess")).status == 404
 
 

@@ -8,6 +8,7 @@ from brokenly.model.schedule import Interval, Period
 from brokenly.service import access, listeners
 from brokenly.service.sites import set_schedule, share
 from brokenly.store import accounts, jobs, sites
+from brokenly.store.listeners import list_recipients
 from brokenly.store.overview import Counted
 from brokenly.web.app import create_app
 from brokenly.web.charts import chart_of, trend_of
@@ -36,7 +37,7 @@ async def test_whoever_adds_a_site_hears_of_it_if_mail_can_reach_them(db, accoun
     await mailing.sign_in(email)
     page = await mailing.press("/", "Add site", domain="campfire-blog.com")
     (site,), _ = sites.list_sites(db, account.id)
-    assert [one.address for one in listeners.list_recipients(db, site.id)] == told
+    assert [one.address for one in list_recipients(db, site.id)] == told
     assert (f"will go to {email}" in page.text, len(jobs.active_jobs(db))) == (bool(told), 1)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from brokenly.model.errors import NotFound
-from brokenly.service.listeners import list_recipients
 from brokenly.store import jobs, links, sites
+from brokenly.store.listeners import list_recipients
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller
 

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from brokenly.service import listeners
+from brokenly.store.listeners import alert_settings
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
 from brokenly.web.api.shapes import Body, Data
@@ -28,7 +29,7 @@ class AlertChanges(Body):
 @endpoints.add("GET", "/sites/{site_id}/alerts")
 def get_alerts(caller: Caller, site: Site) -> AlertsData:
     """Read the site's alert settings."""
-    return AlertsData.model_validate(listeners.alert_settings(caller.db, site.id))
+    return AlertsData.model_validate(alert_settings(caller.db, site.id))
 
 
 @endpoints.add("PATCH", "/sites/{site_id}/alerts")

@@ -6,6 +6,7 @@ from brokenly.model.options import Line
 from brokenly.model.schedule import DigestFrequency
 from brokenly.rules.calendar import check_zone
 from brokenly.service import listeners
+from brokenly.store import listeners as stored
 from brokenly.store.tables.mail import Recipient
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
@@ -39,7 +40,7 @@ class NewRecipient(Body):
 @endpoints.add("GET", "/sites/{site_id}/recipients")
 def list_recipients(caller: Caller, site: Site, query: Paging) -> RecipientList:
     """List who gets the site's mail."""
-    everyone = listeners.list_recipients(caller.db, site.id)
+    everyone = stored.list_recipients(caller.db, site.id)
     page = [RecipientData.model_validate(one) for one in everyone[query.offset :][: query.limit]]
     return RecipientList(recipients=page, **query.of(len(everyone)))
 
