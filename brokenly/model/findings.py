@@ -19,6 +19,9 @@ class LinkFacts:
     id_scope: str | None = None
     publisher_id: str | None = None
 
+    def by_name(self) -> dict[str, str | None]:
+        return {name: getattr(self, name) for name in self.__match_args__}
+
 
 @dataclass(frozen=True, slots=True)
 class Sighting:

@@ -15,6 +15,7 @@ from brokenly.rules import urls
 from brokenly.rules.amazon_urls import amazon_product
 from brokenly.rules.cloaks import could_be_bare_cloak, has_cloak_prefix, may_act
 from brokenly.rules.link_facts import facts_of
+from brokenly.rules.networks import CUSTOM
 
 _CLOAK_HOSTS = ("go.", "link.", "links.", "out.", "recommends.")
 
@@ -66,7 +67,7 @@ class Picker:
 
     def _looks(self, url: str) -> tuple[LinkKind, LinkFacts]:
         own, link = self._run.own, self._run.classifier.classify(url)
-        if link and (link.network == "custom" or not own.holds(url)):
+        if link and (link.network == CUSTOM or not own.holds(url)):
             unknown = link.route is Route.SHORT and not link.network
             return LinkKind.CANDIDATE if unknown else LinkKind.AFFILIATE, facts_of(url, link)
         if own.holds(url):

@@ -3,7 +3,7 @@
 from brokenly.pipeline.admit import look_again
 from brokenly.pipeline.run import Run
 from brokenly.rules.amazon_urls import is_amazon_host
-from brokenly.rules.changes import is_mass_failure
+from brokenly.rules.changes import MASS_FAILURE, is_mass_failure
 from brokenly.rules.reasons import CONNECT_API
 from brokenly.store import audits, jobs, ledger, listeners
 
@@ -13,7 +13,7 @@ async def settle(run: Run) -> None:
     job = await run.store(jobs.get_job, db, run.claim.account_id, run.claim.job_id)
     if is_mass_failure(job.links_checked, job.links_newly_failing):
         run.notices.add(
-            "mass_failure",
+            MASS_FAILURE,
             "Nearly every link failed at once, which may be a fault in the checker's own network. "
             "Alerts are held until the next scan confirms them.",
         )

@@ -1,4 +1,4 @@
-"""A report as one JSON document, written piece by piece."""
+"""A report or a list of links as one JSON document, written piece by piece."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,6 +6,9 @@ import orjson
 
 from brokenly.report.records import Record, link_record, task_record
 from brokenly.report.site_report import ORDINARY, SiteReport, problems_in
+from brokenly.store.link_lists import ListedLink
+
+_PIECE_BYTES = 65_536
 
 
 def report_json(report: SiteReport) -> Iterator[bytes]:
@@ -17,11 +20,26 @@ def report_json(report: SiteReport) -> Iterator[bytes]:
     yield b"}\n"
 
 
+def links_json(domain: str, links: Iterable[ListedLink]) -> Iterator[bytes]:
+    yield b'{"site":%b,"links":' % orjson.dumps(domain)
+    yield from _array(map(link_record, links))
+    yield b"}\n"
+
+
 def _member(name: str, records: Iterable[Record]) -> Iterator[bytes]:
-    yield f',\n"{name}":['.encode()
+    yield f',\n"{name}":'.encode()
+    yield from _array(records)
+
+
+def _array(records: Iterable[Record]) -> Iterator[bytes]:
+    """In large pieces, since each one costs a download a trip to another thread."""
+    piece = bytearray(b"[")
     for place, record in enumerate(records):
-        yield (b",\n" if place else b"\n") + orjson.dumps(record)
-    yield b"]"
+        piece += (b",\n" if place else b"\n") + orjson.dumps(record)
+        if len(piece) > _PIECE_BYTES:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece) + b"]"
 
 
 def _summary(report: SiteReport) -> Record:

@@ -1,6 +1,5 @@
 """A report for the terminal: problems first, each with its posts, then what was not covered."""
 
-from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from rich.text import Text
@@ -8,10 +7,10 @@ from rich.text import Text
 from brokenly.model.jobs import JobStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status
-from brokenly.report.records import last_known, message_of
+from brokenly.report.records import failing_for, last_known, message_of
 from brokenly.report.site_report import SiteReport, problems_in
 from brokenly.report.verdict_text import Lines, badge, indented, plain
-from brokenly.report.wording import counted, lasting
+from brokenly.report.wording import counted
 from brokenly.rules.audit import WARNING_TEXT
 from brokenly.store.link_lists import LinkFilter, ListedLink
 
@@ -47,9 +46,8 @@ def link_text(listed: ListedLink) -> Lines:
     link = listed.link
     yield Text.assemble("\n", badge(link.status), "  ", plain(link.url))
     sentences = [message_of(link), *link.notes]
-    since = link.conclusive_since
-    if link.status.is_problem and since and datetime.now(UTC) - since > timedelta(hours=1):
-        sentences.append(f"{link.status.label} for at least {lasting(since)}.")
+    if lasted := failing_for(link):
+        sentences.append(f"{link.status.label} for at least {lasted}.")
     if known := last_known(link):
         sentences.append(f"Last known: {known.label}.")
     yield indented(plain(" ".join(sentences)))

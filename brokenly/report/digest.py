@@ -6,6 +6,7 @@ from brokenly.model.verdict import AuditWarning, Status
 from brokenly.report.letter import Content, Note, Section, post, section
 from brokenly.report.wording import counted
 from brokenly.rules.audit import WARNING_TEXT
+from brokenly.rules.changes import MASS_FAILURE
 from brokenly.store.digests import Findings
 from brokenly.store.tables.sites import Site
 
@@ -93,7 +94,7 @@ def _notes(found: Findings) -> list[Note]:
 def _title_of(code: str) -> str | None:
     if code.startswith(("amazon", "api")):
         return "Trouble checking Amazon links"
-    return {"mass_failure": "These results may be wrong", "backed_off": "A host refused checks"}.get(code)
+    return {MASS_FAILURE: "These results may be wrong", "backed_off": "A host refused checks"}.get(code)
 
 
 def _unmarked_posts(site_page: str, found: Findings) -> Section:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
 from brokenly.model.verdict import Status
-from brokenly.report.records import last_known, message_of
-from brokenly.report.wording import counted, lasting, printable
+from brokenly.report.records import failing_for, last_known, message_of
+from brokenly.report.wording import counted, printable
 from brokenly.rules.networks import network_name
 from brokenly.store.link_lists import Appearance, ListedLink
 from brokenly.store.problems import Item, Listing
@@ -115,9 +114,9 @@ def _entry(item: Item, site_page: str, rest: str, describe: Callable[[Link], str
     shown = [_shown(listed, site_page, POSTS_SHOWN if item.size == 1 else 1) for listed in item.links]
     if not describe:
         return Entry("", "unsure", "", "", shown, 0, rest)
-    label, since = link.status.label, link.conclusive_since
-    if link.status.is_problem and since and datetime.now(UTC) - since > timedelta(hours=1):
-        label += f" for at least {lasting(since)}"  # we know only when we first saw it
+    label = link.status.label
+    if lasted := failing_for(link):
+        label += f" for at least {lasted}"
     tone = "bad" if link.status.is_problem else "good" if link.status is Status.HEALTHY else "unsure"
     heading = link.shop or ""
     if item.size > 1:
@@ -153,6 +152,4 @@ def _short(text: str, most: int) -> str:
 def _templates() -> "jinja2.Environment":
     from brokenly.report.templating import environment
 
-    made = environment()
-    made.finalize = lambda value: printable(value) if type(value) is str else value
-    return made
+    return environment()

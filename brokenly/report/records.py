@@ -1,10 +1,11 @@
 """Links, pages and verdicts as plain records: the shapes that the JSON report and the API share."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from brokenly.model.trace import Failure
 from brokenly.model.verdict import Status
+from brokenly.report.wording import duration
 from brokenly.rules.reasons import REASONS, advice_for
 from brokenly.store.link_lists import ListedLink
 from brokenly.store.tables.jobs import Task
@@ -24,6 +25,14 @@ def is_snoozed(link: Link) -> bool:
 def last_known(link: Link) -> Status | None:
     """The last conclusive status, when the latest look could not tell."""
     return None if link.status.is_conclusive else link.conclusive_status
+
+
+def failing_for(link: Link) -> str | None:
+    """How long a problem has been known, once that is over an hour. It may have begun earlier."""
+    since = link.conclusive_since
+    if link.status.is_problem and since and datetime.now(UTC) - since > timedelta(hours=1):
+        return duration((datetime.now(UTC) - since).total_seconds())
+    return None
 
 
 def link_record(listed: ListedLink) -> Record:

@@ -18,8 +18,14 @@ def environment() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=jinja2.select_autoescape(disabled_extensions=("txt",), default=True),
         undefined=jinja2.StrictUndefined,
+        finalize=_plain,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     made.filters.update(counted=wording.counted, duration=wording.duration)
     return made
+
+
+def _plain(value: object) -> object:
+    """Crawled text must not reverse or hide what stands beside it."""
+    return wording.printable(value) if type(value) is str else value

@@ -1,7 +1,6 @@
 """Counts, times and crawled text as people should read them."""
 
 import re
-from datetime import UTC, datetime
 
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 # Crawled text must not move the cursor, recolour the terminal or reverse what follows it.
@@ -21,7 +20,3 @@ def duration(seconds: float) -> str:
         if seconds >= size * (2 if unit in ("year", "month") else 1):
             return counted(int(seconds // size), unit)
     return "under a minute"
-
-
-def lasting(since: datetime) -> str:
-    return duration((datetime.now(UTC) - since).total_seconds())

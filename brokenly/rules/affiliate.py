@@ -18,10 +18,9 @@ from brokenly.rules.link_parameters import (
 from brokenly.rules.link_patterns import pattern_shape
 from brokenly.rules.link_shapes import ANY_HOST, HostIndex, Shape, tail_of
 from brokenly.rules.networks import CUSTOM, NETWORKS, ORDINARY_HOSTS, SHAPES
-from brokenly.rules.urls import MAX_URL_LENGTH, RECENT_URLS, bare_host, host_of, query_of
+from brokenly.rules.urls import MAX_HOST_LENGTH, MAX_URL_LENGTH, RECENT_URLS, bare_host, host_of, query_of
 
 _MOST_WRAPPERS = 8
-_LONGEST_HOST = 253
 _ORIGIN = re.compile(r"(?:https?:)?//[^/\\?#]{1,400}+(?![^/\\?#])", re.IGNORECASE)
 _CREATOR_SHOP = re.compile(r"(?:/-/\w+)?/shop/(?!info\b)[^/?#]")
 _PUBLIC_BODY = re.compile(r"\.(?:gov|edu|mil|(?:gov|gouv|gob|edu|ac)\.[a-z]{2})$")
@@ -73,7 +72,7 @@ class Classifier:
 
     def _describe_host(self, origin: str) -> _Host:
         host = host_of(_with_scheme(origin))
-        if not 0 < len(host) <= _LONGEST_HOST:
+        if not 0 < len(host) <= MAX_HOST_LENGTH:
             return _Host("")
         shapes = [*_BY_HOST.at(host), *(shape for shape in self._custom if shape.suits_host(host))]
         amazon, anywhere = is_amazon_host(host), []

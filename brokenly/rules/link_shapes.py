@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from brokenly.model.links import Route
 from brokenly.rules.link_parameters import decoded, parameters_in
-from brokenly.rules.urls import origin_of
+from brokenly.rules.urls import after_origin
 
 ANY_HOST = "*"
 _COUNTRY = re.compile(r"\.(?:com|(?:com?\.)?[a-z]{2})$")
@@ -81,7 +81,7 @@ class Shape:
 
 def tail_of(url: str) -> str:
     """The path, query and fragment, always starting with a slash."""
-    tail = url[len(origin_of(url)) :]
+    tail = after_origin(url)
     return tail if tail.startswith("/") else f"/{tail}"
 
 

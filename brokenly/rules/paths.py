@@ -36,7 +36,7 @@ def _pattern(typed: str) -> _Pattern:
     text = typed.strip().strip("\"'").partition("#")[0]
     first, slash, rest = text.partition("/")
     if urls.is_web(text):
-        text = text[len(urls.origin_of(text)) :]
+        text = urls.after_origin(text)
     elif slash and "." in first and "*" not in first:  # an address with no scheme
         text = rest
     if text.startswith("?"):

@@ -9,7 +9,7 @@ from brokenly.model.trace import Failure, Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules.affiliate import Classifier
 from brokenly.rules.amazon_urls import amazon_store
-from brokenly.rules.networks import NETWORKS
+from brokenly.rules.networks import CUSTOM, NETWORKS
 from brokenly.rules.page_kinds import is_homepage
 from brokenly.rules.urls import bare_host, query_of
 
@@ -24,7 +24,7 @@ def kind_of_unrecognised(link: DueLink, trace: Trace, verdict: Verdict, classifi
     """For a chain that has ended without showing an affiliate link."""
     shown = [found for hop in trace.hops if (found := classifier.classify(hop.url))]
     networks = {found.network for found in shown if found.network}
-    if link.sponsored or "custom" in networks or _has_click_id(trace, networks):
+    if link.sponsored or CUSTOM in networks or _has_click_id(trace, networks):
         return LinkKind.AFFILIATE
     never_left = bare_host(trace.last.url) in {bare_host(url) for url in (link.url, *(s.url for s in shown))}
     thrown_home = len(trace.hops) > 1 and is_homepage(trace.last.url)

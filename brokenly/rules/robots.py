@@ -32,4 +32,4 @@ class Robots:
 
     def allows(self, url: str) -> bool:
         # Protego needs only the path, and its URL parser refuses some hosts that browsers take.
-        return self._rules.can_fetch("http://site" + url[len(urls.origin_of(url)) :], TOKEN)
+        return self._rules.can_fetch("http://site" + urls.after_origin(url), TOKEN)

@@ -13,7 +13,6 @@ _WRAPPING = " \"'`<>“”„‘’«»\ufeff\u200b\u200e\u200f\u202a\u202c\u206
 _WEB_SCHEME = re.compile(r"(https?)(?::[/\\]*|//)", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*)://|([a-z]+):(?![0-9]|$)", re.IGNORECASE)
 _HOST = re.compile(r"\[.+\]|(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
-_MAX_HOST_LENGTH = 253
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +37,7 @@ def parse_site(typed: str) -> SiteAddress:
 
     url = urls.requestable(f"{scheme}://{rest}") or ""
     host = urls.host_of(url)
-    if not _HOST.fullmatch(host) or len(host) > _MAX_HOST_LENGTH:
+    if not _HOST.fullmatch(host) or len(host) > urls.MAX_HOST_LENGTH:
         raise _refusal(f"has no valid domain name or port in {authority!r}")
     # The URL standard would read "2024" as the address 0.0.7.232.
     lone = not host.startswith("[") and ("." not in host or authority.partition(":")[0].isdigit())
@@ -46,7 +45,7 @@ def parse_site(typed: str) -> SiteAddress:
         raise _refusal(f"is the lone word {authority!r}, with no ending such as .com")
     port = "" if (number := urls.port_of(url)) is None else f":{number}"
     bare = host.removeprefix("www.") if host.count(".") > 1 else host
-    return SiteAddress(bare + port, f"{scheme}://{host}{port}{url[len(urls.origin_of(url)) :]}")
+    return SiteAddress(bare + port, f"{scheme}://{host}{port}{urls.after_origin(url)}")
 
 
 def _unwrapped(typed: str) -> str:

@@ -100,7 +100,7 @@ def _family(url: str) -> tuple[tuple[str, str], int]:
 
 
 def _target(url: str) -> str:
-    return url[len(urls.origin_of(url)) :].partition("#")[0].lower()
+    return urls.after_origin(url).partition("#")[0].lower()
 
 
 def _name(pair: str) -> str:

@@ -8,6 +8,7 @@ from ada_url import URL, join_url, normalize_url
 from publicsuffixlist import PublicSuffixList
 
 MAX_URL_LENGTH = 16_000
+MAX_HOST_LENGTH = 253
 RECENT_URLS = 1024  # worth remembering, as the rules ask the same things of a link dozens of times
 _ABSOLUTE = re.compile(r"https?://[^/\\?#]", re.IGNORECASE)
 _PLAIN_PATH = re.compile(r"/(?!/)[A-Za-z0-9_/-]*")
@@ -77,9 +78,14 @@ def origin_of(url: str) -> str:
     return authority[0] if authority else ""
 
 
+def after_origin(url: str) -> str:
+    """The path, query and fragment, as they are written."""
+    return url[len(origin_of(url)) :]
+
+
 @lru_cache(maxsize=RECENT_URLS)
 def path_of(url: str) -> str:
-    return re.split("[?#]", url[len(origin_of(url)) :], maxsplit=1)[0] or "/"
+    return re.split("[?#]", after_origin(url), maxsplit=1)[0] or "/"
 
 
 def query_of(url: str) -> str:

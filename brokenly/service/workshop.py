@@ -5,11 +5,10 @@ from contextlib import suppress
 
 from brokenly.net.pacing import Hosts
 from brokenly.pipeline.run import Workshop
+from brokenly.rules.urls import MAX_HOST_LENGTH
 from brokenly.settings import Settings
 from brokenly.store import workers
 from brokenly.store.database import Database, StoreUnavailable
-
-_LONGEST_HOST = 253
 
 
 def open_workshop(db: Database, settings: Settings) -> Workshop:
@@ -17,7 +16,7 @@ def open_workshop(db: Database, settings: Settings) -> Workshop:
 
     async def book_turn(host: str, delay: float) -> float:
         with suppress(StoreUnavailable):  # the job's next write will stop it; this is no link's fault
-            return await asyncio.to_thread(workers.book_turn, db, host[:_LONGEST_HOST], delay)
+            return await asyncio.to_thread(workers.book_turn, db, host[:MAX_HOST_LENGTH], delay)
         return delay
 
     return Workshop(db, settings, Hosts(book_turn if db.is_postgres else None))

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.errors import BrokenlyError, InvalidInput
+from brokenly.store.tables.columns import MAX_ID
 
 T = TypeVar("T")
 _PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "cache_size = -8000")
@@ -97,6 +98,11 @@ def run(session: Session, statement: Any, rows: Sequence[dict[str, Any]] | None 
     if rows is not None and not rows:
         return None
     return session.connection().execute(statement, rows)
+
+
+def row_by_id(session: Session, table: type[T], row_id: int) -> T | None:
+    """For an id from outside, which may be too large for the column."""
+    return session.get(table, row_id) if 0 < row_id <= MAX_ID else None
 
 
 def update_each(session: Session, table: sa.Table, rows: dict[int, dict[str, Any]]) -> None:

@@ -12,9 +12,9 @@ from brokenly.model.jobs import ACTIVE, JobKind, JobStatus, Notice
 from brokenly.rules.calendar import next_scan
 from brokenly.store import ledger, link_totals
 from brokenly.store.claims import Claim, Superseded, is_held, lock_job, this_runner, unfinished_jobs
-from brokenly.store.database import Database, run
+from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.sites import lock_site
-from brokenly.store.tables.columns import MAX_ID, now, table_of
+from brokenly.store.tables.columns import now, table_of
 from brokenly.store.tables.jobs import Job, Task
 from brokenly.store.tables.links import Check
 from brokenly.store.tables.sites import Site, Snapshot
@@ -72,7 +72,7 @@ def advance_schedule(site: Site, at: datetime) -> None:
 
 def get_job(db: Database, account_id: int, job_id: int) -> Job:
     with db.read() as session:
-        job = session.get(Job, job_id) if 0 < job_id <= MAX_ID else None
+        job = row_by_id(session, Job, job_id)
     if not job or job.account_id != account_id:
         raise NotFound(f"There is no job {job_id}.")
     return job

@@ -95,6 +95,12 @@ def carry_over(claim: Claim) -> tuple[int, bool]:
         return unadmitted, by_plan
 
 
+def waiting_links(db: Database, site_id: int) -> int:
+    """Those that are due and not yet paid for. The job's own count goes stale as later cycles turn."""
+    with db.read() as session:
+        return session.scalar(sa.select(sa.func.count()).where(L.site_id == site_id, *_WAITING)) or 0
+
+
 def sites_with_room(db: Database) -> list[Site]:
     """The idle sites whose carried-over links the plan now has room for."""
     busy = sa.select(_jobs.c.site_id).where(_jobs.c.status.in_(ACTIVE))

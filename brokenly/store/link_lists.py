@@ -62,6 +62,9 @@ class Appearance(NamedTuple):
     hidden: bool
 
 
+APPEARANCE_COLUMNS = (G.id, G.url, G.title, G.views, P.anchor_text, P.rel, P.section, P.hidden)
+
+
 class ListedLink(NamedTuple):
     link: Link
     appearances: list[Appearance]  # the most viewed post first
@@ -157,7 +160,7 @@ def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[Listed
 def with_appearances(session: Session, ids: Sequence[int]) -> list[ListedLink]:
     # A row has a Link's attributes, at a fraction of the cost.
     listed = {row.id: ListedLink(row, []) for row in run(session, sa.select(_links).where(L.id.in_(ids)))}
-    query = sa.select(P.link_id, G.id, G.url, G.title, G.views, P.anchor_text, P.rel, P.section, P.hidden)
+    query = sa.select(P.link_id, *APPEARANCE_COLUMNS)
     query = query.select_from(_placements.join(_pages)).where(P.link_id.in_(ids))
     for link_id, *appearance in run(session, query.order_by(G.views.desc(), P.id)):
         listed[link_id].appearances.append(Appearance(*appearance))

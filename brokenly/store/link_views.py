@@ -11,8 +11,7 @@ from brokenly.model.errors import NotFound
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import PROBLEMS, Status
 from brokenly.store.database import Database, run
-from brokenly.store.link_lists import Appearance, LinkFilter, matching, page_of_ids
-from brokenly.store.link_queue import IS_TRACKED
+from brokenly.store.link_lists import APPEARANCE_COLUMNS, Appearance, LinkFilter, matching, page_of_ids
 from brokenly.store.link_totals import current
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.links import Link, Placement
@@ -20,7 +19,6 @@ from brokenly.store.tables.sites import Page
 
 _links, _placements, _pages = table_of(Link), table_of(Placement), table_of(Page)
 L, P, G = _links.c, _placements.c, _pages.c
-_APPEARANCE = (G.id, G.url, G.title, G.views, P.anchor_text, P.rel, P.section, P.hidden)
 LINKS_OF_A_POST = 5
 
 
@@ -63,7 +61,7 @@ def one_link(db: Database, site_id: int, link_id: int) -> Link:
 def appearances_of(db: Database, link_id: int, offset: int, limit: int) -> tuple[list[Appearance], int]:
     """The most viewed post first, and how many there are."""
     placed = sa.select(P.id).join(_pages).where(P.link_id == link_id).order_by(G.views.desc(), P.id)
-    query = sa.select(*_APPEARANCE).join(_pages).where(P.id.in_(placed.offset(offset).limit(limit)))
+    query = sa.select(*APPEARANCE_COLUMNS).join(_pages).where(P.id.in_(placed.offset(offset).limit(limit)))
     with db.read() as session:
         total = session.scalar(sa.select(sa.func.count()).where(P.link_id == link_id)) or 0
         return [Appearance(*row) for row in run(session, query.order_by(G.views.desc(), P.id))], total
@@ -176,12 +174,5 @@ def _first_links(
 
 
 def _placed(session: Session, placement_ids: list[int]) -> dict[int, Appearance]:
-    query = sa.select(P.id, *_APPEARANCE).join(_pages).where(P.id.in_(placement_ids))
+    query = sa.select(P.id, *APPEARANCE_COLUMNS).join(_pages).where(P.id.in_(placement_ids))
     return {placement_id: Appearance(*rest) for placement_id, *rest in run(session, query)}
-
-
-def waiting_links(db: Database, site_id: int) -> int:
-    """Those that are due and not yet paid for. The job's own count goes stale as later cycles turn."""
-    waiting = (L.site_id == site_id, L.charge_id.is_(None), L.due_since.is_not(None), IS_TRACKED)
-    with db.read() as session:
-        return session.scalar(sa.select(sa.func.count()).where(*waiting)) or 0

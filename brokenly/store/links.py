@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from brokenly.model.errors import NotFound
-from brokenly.store.database import Database, run
+from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.link_lists import LinkFilter, ListedLink, each_link, with_appearances
 from brokenly.store.tables.columns import MAX_ID, table_of, url_hash
 from brokenly.store.tables.links import Change, Check, Link
@@ -41,7 +41,7 @@ def links_read_by(db: Database, site_id: int, job_id: int) -> list[ListedLink]:
 
 def get_page(db: Database, site_id: int, page_id: int) -> Page:
     with db.read() as session:
-        page = session.get(Page, page_id) if 0 < page_id <= MAX_ID else None
+        page = row_by_id(session, Page, page_id)
     if not page or page.site_id != site_id:
         raise NotFound(f"There is no post {page_id}.")
     return page

@@ -8,9 +8,9 @@ from sqlmodel import Session, col, func, select
 from brokenly.model.errors import InvalidInput, NotFound
 from brokenly.model.schedule import DigestFrequency
 from brokenly.rules.calendar import next_digest
-from brokenly.store.database import Database, run
+from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.sites import lock_site
-from brokenly.store.tables.columns import MAX_ID, now
+from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import AlertSettings, Channel, Message, Recipient
 from brokenly.store.tables.sites import Site
 
@@ -50,7 +50,7 @@ def save_recipient(
 def remove_recipient(db: Database, site_id: int, recipient_id: int) -> None:
     with db.write() as session:
         lock_site(session, site_id)
-        recipient = session.get(Recipient, recipient_id) if 0 < recipient_id <= MAX_ID else None
+        recipient = row_by_id(session, Recipient, recipient_id)
         if not recipient or recipient.site_id != site_id:
             raise NotFound(f"There is no recipient {recipient_id}.")
         session.delete(recipient)

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session
 
-from brokenly.model.findings import CrawledPage, KnownPage, LinkFacts, PageContent, Sighting
+from brokenly.model.findings import CrawledPage, KnownPage, PageContent, Sighting
 from brokenly.model.jobs import PageOutcome
 from brokenly.model.links import LinkKind
 from brokenly.rules.cdn import WARM
@@ -25,7 +25,6 @@ from brokenly.store.tables.sites import Page
 _pages, _links, _placements, _tasks = table_of(Page), table_of(Link), table_of(Placement), table_of(Task)
 G, L, P = _pages.c, _links.c, _placements.c
 _OUTCOME = [field.name for field in fields(PageOutcome)]
-_FACTS = [field.name for field in fields(LinkFacts)]
 
 
 def known_pages(db: Database, site_id: int) -> dict[str, KnownPage]:
@@ -185,7 +184,7 @@ def _save_links(session: Session, claim: Claim, sightings: dict[int, Sighting]) 
             "kind": sighting.looks,
             "looks": LOOKS.index(sighting.looks),
             "sponsored": sighting.anchor.sponsored,
-            **{name: getattr(sighting.facts, name) for name in _FACTS},
+            **sighting.facts.by_name(),
         }
 
     query = sa.select(L.url_hash, L.id, L.looks, L.posts, L.kind)

@@ -1,13 +1,12 @@
 """Stores verdicts, and a row for each change that they show."""
 
-from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 from sqlmodel import Session
 
-from brokenly.model.findings import CheckResult, LinkFacts
+from brokenly.model.findings import CheckResult
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import ChangeKind, Status, Verdict
 from brokenly.rules.changes import change_between
@@ -19,7 +18,6 @@ from brokenly.store.tables.links import Change, Check, Link, Telling, tier_of
 
 _links, _changes = table_of(Link), table_of(Change)
 L, H = _links.c, _changes.c
-_FACTS = [field.name for field in fields(LinkFacts)]
 _BEFORE = (L.id, L.charge_id, L.status, L.conclusive_status, L.landing_key, L.final_url)
 
 
@@ -53,7 +51,7 @@ def _link_values(claim: Claim, result: CheckResult, before: Any, at: datetime) -
     doubt = at + result.trusted_for if result.trusted_for is not None else None
     values: dict[str, Any] = {"kind": result.kind, "resolve_after": doubt}
     if result.facts:
-        values |= {name: getattr(result.facts, name) for name in _FACTS}
+        values |= result.facts.by_name()
     verdict = result.verdict
     if verdict is None:
         # Resolving is not this job's look at it, so it may still be admitted.

@@ -5,8 +5,8 @@ from typing import Any
 from sqlmodel import Session, col, func, select
 
 from brokenly.model.errors import NotFound
-from brokenly.store.database import Database, run
-from brokenly.store.tables.columns import MAX_ID, table_of
+from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.credentials import Credential
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.traffic import ga4_secret_name
@@ -30,7 +30,7 @@ def site_at(db: Database, account_id: int, domain: str) -> Site:
 
 def get_site(db: Database, account_id: int, site_id: int) -> Site:
     with db.read() as session:
-        site = session.get(Site, site_id) if 0 < site_id <= MAX_ID else None
+        site = row_by_id(session, Site, site_id)
     if not site or site.account_id != account_id:
         raise NotFound(f"There is no site {site_id}.")
     return site

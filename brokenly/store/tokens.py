@@ -3,8 +3,8 @@
 from sqlmodel import col, select
 
 from brokenly.model.errors import NotFound
-from brokenly.store.database import Database, run
-from brokenly.store.tables.columns import MAX_ID, now, table_of
+from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.tables.columns import now, table_of
 from brokenly.store.tables.tokens import ApiToken
 
 _tokens = table_of(ApiToken)
@@ -34,7 +34,7 @@ def note_use(db: Database, token_id: int) -> None:
 
 def delete_token(db: Database, account_id: int, token_id: int) -> None:
     with db.write() as session:
-        token = session.get(ApiToken, token_id) if 0 < token_id <= MAX_ID else None
+        token = row_by_id(session, ApiToken, token_id)
         if not token or token.account_id != account_id:
             raise NotFound(f"There is no token {token_id}.")
         session.delete(token)

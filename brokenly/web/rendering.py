@@ -14,7 +14,7 @@ from brokenly.model.verdict import PROBLEMS, Status
 from brokenly.report.records import attempt_error, is_snoozed, last_known, message_of
 from brokenly.report.site_report import problems_in
 from brokenly.report.templating import TEMPLATES, environment
-from brokenly.report.wording import duration, printable
+from brokenly.report.wording import duration
 from brokenly.rules import urls
 from brokenly.rules.audit import WARNING_TEXT
 from brokenly.rules.networks import network_name
@@ -33,7 +33,6 @@ _LONGEST_SHOWN = 300
 def web_environment() -> jinja2.Environment:
     made = environment()
     made.auto_reload = False
-    made.finalize = _plain
     filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in)
     made.filters.update({helper.__name__: helper for helper in filters})
     made.tests["web_url"] = urls.is_web
@@ -74,13 +73,8 @@ def short_url(url: str) -> str:
 
 
 def post_path(url: str) -> str:
-    return unquote(url.removeprefix(urls.origin_of(url))[:_LONGEST_SHOWN]) or "/"
+    return unquote(urls.after_origin(url)[:_LONGEST_SHOWN]) or "/"
 
 
 def file_size(size: int) -> str:
     return f"{size} B" if size < 1000 else jinja2.filters.do_filesizeformat(size)
-
-
-def _plain(value: object) -> object:
-    """Crawled text must not reverse or hide what stands beside it."""
-    return printable(value) if type(value) is str else value

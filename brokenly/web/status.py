@@ -34,7 +34,7 @@ def status_page(visit: Visit, site: Site) -> Response:
         failed=overview.failed_request(db, site.id),
         scan=jobs.last_scan(db, site.id, ended=True),
         usage=ledger.usage(db, site.account_id) if site.awaits_quota and not visit.shared else None,
-        waiting=link_views.waiting_links(db, site.id) if site.awaits_quota else 0,
+        waiting=ledger.waiting_links(db, site.id) if site.awaits_quota else 0,
         chart=chart_of(overview.latest_counts(db, [site.id], SCANS_IN_CHART)[site.id]),
         worst=link_views.by_link(db, site.id, worst, 0, PROBLEMS_SHOWN)[0] if problems_in(counts) else [],
         warnings=link_lists.warning_counts(db, site.id),

@@ -24,7 +24,7 @@ def is_address(cell: str) -> bool:
 
 def page_path(url: str) -> str:
     """Unescaped, with no host, final slash, fragment or tracking parameters."""
-    target = url[len(urls.origin_of(url)) :] if urls.is_web(url) else url
+    target = urls.after_origin(url) if urls.is_web(url) else url
     path, _, query = target.partition("#")[0].partition("?")
     path = "/" + _INDEX_FILE.sub("", path).strip("/")
     return unicodedata.normalize("NFC", unquote(path + _without_tracking(query) if query else path))

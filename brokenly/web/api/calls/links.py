@@ -1,10 +1,8 @@
 """A site's links, and what can be done about one."""
 
-from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Annotated, Literal
 
-import orjson
 from pydantic import ConfigDict, Field
 
 from brokenly.model.links import LinkKind, Section
@@ -12,6 +10,7 @@ from brokenly.model.options import Line
 from brokenly.model.trace import Hop
 from brokenly.model.verdict import AuditWarning, ChangeKind, Status
 from brokenly.report.as_csv import links_csv
+from brokenly.report.as_json import links_json
 from brokenly.report.records import link_record
 from brokenly.rules.urls import MAX_URL_LENGTH
 from brokenly.service import links as acting
@@ -23,7 +22,6 @@ from brokenly.web.api.endpoint import Caller, Download, Endpoints
 from brokenly.web.api.shapes import Body, Data, Paged, Paging, Query
 
 endpoints = Endpoints("Links")
-_PIECE_BYTES = 65_536
 
 
 class PlacementData(Data):
@@ -138,7 +136,7 @@ def list_links(caller: Caller, site: Site, query: LinkQuery) -> LinkList:
 def export_links(caller: Caller, site: Site, query: LinkExport) -> Download:
     """Download all the links that match, as CSV or JSON."""
     listed = link_lists.each_link(caller.db, site.id, query.wanted())
-    pieces = links_csv(listed) if query.format == "csv" else _links_json(site, listed)
+    pieces = links_csv(listed) if query.format == "csv" else links_json(site.domain, listed)
     return Download(f"{site.domain}-links.{query.format}", pieces)
 
 
@@ -185,14 +183,3 @@ def rescan_post(caller: Caller, site: Site, body: Post) -> JobData:
 
 def _read_again(caller: Caller, link: ListedLink) -> LinkData:
     return LinkData(**link_record(links.get_link(caller.db, link.link.site_id, link.link.id)))
-
-
-def _links_json(site: Site, listed: Iterable[ListedLink]) -> Iterator[bytes]:
-    """In large pieces, since each one costs a trip to another thread."""
-    piece = bytearray(b'{"site":%b,"links":[' % orjson.dumps(site.domain))
-    for place, link in enumerate(listed):
-        piece += (b",\n" if place else b"\n") + orjson.dumps(link_record(link))
-        if len(piece) > _PIECE_BYTES:
-            yield bytes(piece)
-            piece.clear()
-    yield bytes(piece) + b"]}\n"
