@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from brokenly.cli.options import AccountName
-from brokenly.cli.session import Session, open_session, say
+from brokenly.cli.output import say
+from brokenly.cli.session import Session, open_session
 from brokenly.rules.amazon_credentials import DEFAULT_VERSION, Region
 
 app = typer.Typer(help="Connect Amazon's Creators API, which robot checks do not stop.", no_args_is_help=True)

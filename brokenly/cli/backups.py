@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from brokenly.cli.session import open_session, say
+from brokenly.cli.output import say
+from brokenly.cli.session import open_session
 from brokenly.model.errors import Conflict
 
 

@@ -11,7 +11,8 @@ from typing import Annotated
 from typer import Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, run_async, say
+from brokenly.cli.output import say
+from brokenly.cli.session import open_session, run_async
 
 
 def demo(

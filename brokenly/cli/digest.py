@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, run_async, say, write_bytes
+from brokenly.cli.output import say, write_bytes
+from brokenly.cli.session import open_session, run_async
 from brokenly.model.errors import InvalidInput, NotFound
 
 

@@ -6,7 +6,8 @@ import typer
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_site, say
+from brokenly.cli.output import say
+from brokenly.cli.session import open_site
 
 Link = Annotated[str, Argument(metavar="LINK", help="As the scan lists it.")]
 

@@ -9,11 +9,12 @@ from itertools import chain
 import typer
 
 from brokenly.cli.options import Format
-from brokenly.cli.session import Session, run_async, write_bytes, write_text
+from brokenly.cli.output import write_bytes, write_text
+from brokenly.cli.session import Session, run_async
 from brokenly.model.errors import Conflict, ScanFailed
 from brokenly.model.jobs import JobKind, JobStatus
-from brokenly.pipeline.batches import repeating
 from brokenly.pipeline.job import run_job
+from brokenly.pipeline.repeating import repeating
 from brokenly.report.as_csv import links_csv
 from brokenly.report.as_json import report_json
 from brokenly.report.records import link_record

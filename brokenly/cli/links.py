@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from brokenly.cli import options as o
-from brokenly.cli.session import run_async, write_bytes, write_text
+from brokenly.cli.output import write_bytes, write_text
+from brokenly.cli.session import run_async
 from brokenly.model.errors import InvalidInput
 
 Urls = Annotated[

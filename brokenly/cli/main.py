@@ -8,6 +8,7 @@ import typer
 
 from brokenly import __version__
 from brokenly.cli import (
+    accounts,
     amazon,
     backups,
     demo,
@@ -49,7 +50,7 @@ app.add_typer(sites.app, name="site")
 app.add_typer(traffic.app, name="traffic")
 app.add_typer(amazon.app, name="amazon")
 app.add_typer(plans.app, name="plan")
-app.add_typer(plans.accounts, name="account")
+app.add_typer(accounts.app, name="account")
 app.add_typer(users.app, name="user")
 app.add_typer(tokens.app, name="token")
 

@@ -20,8 +20,6 @@ SiteName = Annotated[str, Argument(metavar="SITE", help="A domain, a URL or a si
 AccountName = Annotated[str | None, Option("--account", metavar="NAME", help="[default: default]")]
 OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
 AllowPrivate = Annotated[bool, Option("--allow-private", help="Let requests reach private addresses.")]
-Host = Annotated[str, Option(help="The address to listen on.")]
-Port = Annotated[int, Option(min=0, max=65535, envvar="PORT", help="The port to listen on.")]
 
 UseSitemap = Annotated[bool | None, Option("--sitemap/--no-sitemap", help="Find pages through sitemaps.")]
 FindLinks = Annotated[bool | None, Option(help="Also follow links between the site's pages.")]

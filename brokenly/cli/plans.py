@@ -1,17 +1,17 @@
-"""`brokenly plan` and `brokenly account`."""
+"""`brokenly plan`."""
 
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from brokenly.cli import options as o
-from brokenly.cli.session import Session, open_session, say, write_bytes
+from brokenly.cli.output import say, write_bytes
+from brokenly.cli.session import Session, open_session
 from brokenly.model.errors import InvalidInput
 from brokenly.model.plans import PRESETS, Plan
 from brokenly.model.schedule import Period
 
 app = Typer(help="How many links an account may check.", no_args_is_help=True)
-accounts = Typer(help="Accounts, each with its own sites, users and plan.", no_args_is_help=True)
 
 
 @app.command("set")
@@ -24,15 +24,15 @@ def set_plan(
 ) -> None:
     """Choose a preset, or give --checks and --per."""
     from brokenly.rules.calendar import check_zone
-    from brokenly.store import accounts as stored
+    from brokenly.store import accounts
 
     zone = time_zone and check_zone(time_zone)
     plan = None if zone and (preset, checks, per) == (None, None, None) else _chosen(preset, checks, per)
     session = open_session(account)
     if plan:
-        stored.set_plan(session.db, session.account.id, plan)
+        accounts.set_plan(session.db, session.account.id, plan)
     if zone:
-        stored.set_plan_zone(session.db, session.account.id, zone)
+        accounts.set_plan_zone(session.db, session.account.id, zone)
     _show(session, o.Format.TEXT)
 
 
@@ -40,23 +40,6 @@ def set_plan(
 def show(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None) -> None:
     """Show the plan, and what is left of this cycle."""
     _show(open_session(account), output)
-
-
-@accounts.command("add")
-def add_account(name: str) -> None:
-    """Make an account. Other commands act on it when given --account NAME."""
-    from brokenly.store.accounts import add_account
-
-    say(f"Added the account {add_account(open_session().db, name).name}.")
-
-
-@accounts.command("list")
-def list_accounts() -> None:
-    """List the accounts and their plans."""
-    from brokenly.store.accounts import list_accounts
-
-    for account in list_accounts(open_session().db):
-        say(f"{account.name:24}  {account.plan}")
 
 
 def _chosen(preset: str | None, checks: int | None, per: Period | None) -> Plan:

@@ -1,17 +1,20 @@
-"""`brokenly serve`."""
+"""`brokenly serve`, `brokenly worker` and `brokenly migrate`."""
 
 from typing import Annotated
 
 from typer import Option
 
-from brokenly.cli import options as o
-from brokenly.cli.session import open_session, run_async, say
+from brokenly.cli.output import say
+from brokenly.cli.session import open_session, run_async
 from brokenly.model.errors import InvalidInput
+
+Host = Annotated[str, Option(help="The address to listen on.")]
+Port = Annotated[int, Option(min=0, max=65535, envvar="PORT", help="The port to listen on.")]
 
 
 def serve(
-    host: o.Host = "127.0.0.1",
-    port: o.Port = 8000,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
     with_worker: Annotated[bool, Option("--worker/--no-worker", help="Run jobs in this process too.")] = True,
 ) -> None:
     """Run the web, the scheduler and the jobs."""

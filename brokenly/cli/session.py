@@ -1,19 +1,15 @@
 """What a command needs before it can act."""
 
 import gc
-import io
-import os
 import resource
 import sys
-from collections.abc import Coroutine, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Coroutine
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from brokenly.model.errors import BrokenlyError, Conflict
+from brokenly.model.errors import Conflict
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
-
     from brokenly.settings import Settings
     from brokenly.store.database import Database
     from brokenly.store.tables.accounts import Account
@@ -59,44 +55,3 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
     # The libraries are loaded, and the collector need not walk them again.
     gc.freeze()
     return uvloop.run(work)
-
-
-def say(line: str) -> None:
-    with _output():
-        print(line)
-
-
-def write_bytes(pieces: Iterable[bytes]) -> None:
-    with _output():
-        sys.stdout.buffer.writelines(pieces)
-
-
-def write_text(lines: Iterable["RenderableType"]) -> None:
-    """Sentences are wrapped; addresses are not, so that they can be copied."""
-    from rich.console import Console
-    from rich.text import Text
-
-    class Plain(Console):
-        def on_broken_pipe(self) -> None:
-            raise BrokenPipeError  # Rich would exit with 1, which means that links have problems
-
-    with _output():
-        console = Plain(highlight=False)
-        for line in lines:
-            console.print(line, soft_wrap=isinstance(line, Text))
-
-
-@contextmanager
-def _output() -> Iterator[None]:
-    """A reader that leaves early, as `head` does, is no fault and does not change the exit status."""
-    if not sys.stdout:
-        raise BrokenlyError("Cannot write the output: it is closed.")
-    try:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
-        yield
-        sys.stdout.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
-        if not isinstance(error, BrokenPipeError):
-            raise BrokenlyError(f"Cannot write the output: {error.strerror}.") from None

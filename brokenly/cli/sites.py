@@ -6,7 +6,8 @@ import typer
 from typer import Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, open_site, say, write_bytes
+from brokenly.cli.output import say, write_bytes
+from brokenly.cli.session import open_session, open_site
 from brokenly.model.errors import InvalidInput
 from brokenly.model.schedule import DigestFrequency, Interval
 
@@ -76,7 +77,7 @@ def add_or_set(
 @app.command("list")
 def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None) -> None:
     """List the sites, with their problems and schedules."""
-    from brokenly.report.site_report import problems_in
+    from brokenly.model.verdict import problems_in
     from brokenly.report.tabular import records_as
     from brokenly.report.wording import counted
     from brokenly.service.sites import schedule_of

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from brokenly.cli.options import AccountName
-from brokenly.cli.session import open_session, say, write_text
+from brokenly.cli.output import say, write_text
+from brokenly.cli.session import open_session
 
 app = typer.Typer(help="Make, list and revoke API tokens.", no_args_is_help=True)
 

@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.session import open_session, open_site, say, write_bytes
+from brokenly.cli.output import say, write_bytes
+from brokenly.cli.session import open_session, open_site
 from brokenly.model.errors import InvalidInput
 
 if TYPE_CHECKING:

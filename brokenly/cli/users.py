@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from brokenly.cli.options import AccountName
-from brokenly.cli.session import open_session, say
+from brokenly.cli.output import say
+from brokenly.cli.session import open_session
 
 app = typer.Typer(help="Manage who may sign in to the web.", no_args_is_help=True)
 

@@ -100,3 +100,19 @@ class Trace:
     @property
     def last(self) -> Hop:
         return self.hops[-1]
+
+
+class Settled(StrEnum):
+    """What Amazon's API has said of a product. The values are reason codes."""
+
+    IN_STOCK = "api_in_stock"
+    NO_FEATURED_OFFER = "no_featured_offer"
+    OUT_OF_STOCK = "api_out_of_stock"
+    REMOVED = "api_removed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SettledTrace(Trace):
+    """A chain that ends at a product for which the API has spoken, so that its page does not count."""
+
+    settled: Settled

@@ -47,6 +47,11 @@ _LABELS = {
 }
 
 
+def problems_in(counts: dict[str, int]) -> int:
+    """Of links counted by status."""
+    return sum(counts.get(status, 0) for status in PROBLEMS)
+
+
 @dataclass(frozen=True, slots=True)
 class Verdict:
     status: Status

@@ -3,12 +3,12 @@
 import asyncio
 
 from brokenly.model.links import AmazonProduct
-from brokenly.model.trace import Failure, Hop, Trace
+from brokenly.model.trace import Failure, Hop, Settled, SettledTrace, Trace
 from brokenly.net.fetch import Fetcher
 from brokenly.net.follow import follow, joined, passed_over
 from brokenly.net.readings import LANDING
 from brokenly.pipeline.amazon_api import AmazonApi
-from brokenly.rules.amazon_api import Settled, SettledTrace, is_withheld
+from brokenly.rules.amazon_api import is_withheld
 from brokenly.rules.amazon_urls import amazon_store, amazon_tag, without_tag
 
 

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from brokenly.model.jobs import Notices
 from brokenly.model.links import AmazonProduct
+from brokenly.model.trace import Settled
 from brokenly.net.amazon_api import CallFailed, CreatorsClient, Tokens
 from brokenly.net.fetch import LONGEST_WAIT, Fetcher
-from brokenly.pipeline.amazon_credentials import Keyring
 from brokenly.pipeline.gathering import Gathering
-from brokenly.rules.amazon_api import ITEMS_A_CALL, Finding, Settled, Unsettled, explanation, tags_to_try
+from brokenly.rules.amazon_api import ITEMS_A_CALL, Finding, Unsettled, explanation, tags_to_try
 from brokenly.rules.amazon_credentials import Credential, credential_for
 from brokenly.settings import Settings
+from brokenly.store.amazon_credentials import Keyring
 
 FAILURES_BEFORE_RESTING = 3
 REST_SECONDS = 300

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Generic, Self, TypeVar
 
+from brokenly.pipeline.repeating import repeating
+
 T = TypeVar("T")
 _SIZE = 400
 _SECONDS = 0.25
@@ -36,20 +38,3 @@ class Batches(Generic[T]):
                 await self.flush()
         finally:
             await self.flush()
-
-
-@asynccontextmanager
-async def repeating(action: Callable[[], Awaitable[None]], seconds: float) -> AsyncIterator[None]:
-    """Does `action` at intervals beside the block, which its failure ends."""
-
-    async def repeat() -> None:
-        wait = seconds / 8  # sooner at first, as the next stage may be waiting for its first work
-        while True:
-            await asyncio.sleep(wait)
-            await action()
-            wait = min(seconds, wait * 1.3)
-
-    async with asyncio.TaskGroup() as group:
-        task = group.create_task(repeat())
-        yield
-        task.cancel()

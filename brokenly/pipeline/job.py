@@ -10,14 +10,14 @@ from brokenly.net.fetch import Fetcher
 from brokenly.net.guard import Guard
 from brokenly.pipeline.admit import Admission, checking
 from brokenly.pipeline.amazon_api import open_api
-from brokenly.pipeline.amazon_credentials import keyring_of
-from brokenly.pipeline.batches import repeating
 from brokenly.pipeline.crawl import crawl
 from brokenly.pipeline.own_site import OwnSite
+from brokenly.pipeline.repeating import repeating
 from brokenly.pipeline.run import Run, Workshop
 from brokenly.pipeline.settle import settle
 from brokenly.rules.affiliate import Classifier
 from brokenly.store import jobs, sites
+from brokenly.store.amazon_credentials import keyring_of
 from brokenly.store.claims import Claim, Superseded, claim_job
 from brokenly.store.database import StoreUnavailable
 

@@ -13,10 +13,10 @@ from brokenly.net.amazon_api import Tokens
 from brokenly.net.fetch import Fetcher
 from brokenly.net.guard import Guard
 from brokenly.pipeline.amazon_api import open_api
-from brokenly.pipeline.amazon_credentials import operators_keyring
 from brokenly.pipeline.check import Checker, Surroundings
 from brokenly.rules.affiliate import Classifier
 from brokenly.settings import Settings
+from brokenly.store.amazon_credentials import operators_keyring
 
 logger = logging.getLogger(__name__)
 

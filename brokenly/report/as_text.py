@@ -6,9 +6,9 @@ from rich.text import Text
 
 from brokenly.model.jobs import JobStatus
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status
+from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status, problems_in
 from brokenly.report.records import failing_for, last_known, message_of
-from brokenly.report.site_report import SiteReport, problems_in
+from brokenly.report.site_report import SiteReport
 from brokenly.report.verdict_text import Lines, badge, indented, plain
 from brokenly.report.wording import counted
 from brokenly.rules.audit import WARNING_TEXT

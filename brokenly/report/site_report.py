@@ -6,7 +6,7 @@ from typing import Self
 
 from brokenly.model.jobs import TaskStatus
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import PROBLEMS, AuditWarning
+from brokenly.model.verdict import AuditWarning, problems_in
 from brokenly.store import link_lists, tasks
 from brokenly.store.database import Database
 from brokenly.store.link_lists import LinkFilter, ListedLink
@@ -46,7 +46,3 @@ class SiteReport:
         return (
             task for task in tasks.each_task(self.db, self.job.id) if task.status is not TaskStatus.SKIPPED
         )
-
-
-def problems_in(counts: dict[str, int]) -> int:
-    return sum(counts.get(status, 0) for status in PROBLEMS)

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
-from brokenly.model.trace import Trace
+from brokenly.model.trace import Settled, Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules.amazon_urls import tag_fits_store
 from brokenly.rules.reasons import CONNECT_API
@@ -20,15 +20,6 @@ _BUYABLE = {"INSTOCK", "INSTOCKSCARCE", "LEADTIME", "PREORDER", "AVAILABLEDATE"}
 _SOLD_OUT = {"OUTOFSTOCK", "UNAVAILABLE"}
 _NO_SUCH_ITEM = {"InvalidParameterValue", "ItemNotFound", "InvalidItemId"}
 _TAG = re.compile(r"[\w.-]{1,64}", re.ASCII)
-
-
-class Settled(StrEnum):
-    """The values are reason codes."""
-
-    IN_STOCK = "api_in_stock"
-    NO_FEATURED_OFFER = "no_featured_offer"
-    OUT_OF_STOCK = "api_out_of_stock"
-    REMOVED = "api_removed"
 
 
 class Unsettled(StrEnum):
@@ -47,13 +38,6 @@ class Unsettled(StrEnum):
     NO_STOCK_STATED = "amazon_api_no_stock"
     NONE_FOUND = "amazon_api_none_found"
     MISSING = "amazon_api_missing"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SettledTrace(Trace):
-    """A chain that ends at a product for which the API has spoken, so that its page does not count."""
-
-    settled: Settled
 
 
 Finding = Settled | Unsettled

@@ -4,7 +4,7 @@ import re
 
 from brokenly.model.trace import Landing, Stock
 from brokenly.rules.page_source import PageSource
-from brokenly.rules.wording import any_of, plain
+from brokenly.rules.phrases import any_of, plain
 
 _FORM = b'id="addToCart"'
 _PRE_ORDER = b"submit.preorder"

@@ -3,8 +3,7 @@
 import re
 from urllib.parse import parse_qsl, unquote, urlencode
 
-from brokenly.model.trace import Gate, Trace
-from brokenly.rules.amazon_api import SettledTrace
+from brokenly.model.trace import Gate, SettledTrace, Trace
 from brokenly.rules.amazon_urls import amazon_product, amazon_store
 from brokenly.rules.networks import CLICK_IDS
 from brokenly.rules.urls import bare_host, origin_of, path_of, query_of, registered_domain

@@ -3,7 +3,7 @@
 import re
 
 from brokenly.rules.page_source import PageSource
-from brokenly.rules.wording import any_of, plain, title_parts
+from brokenly.rules.phrases import any_of, plain, title_parts
 
 _APOLOGY = any_of(
     "404, 410, error, errore, erreur, erro, fehler, fout, fel, fejl, feil, błąd, chyba, hata, virhe, eroare,"

@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from brokenly.model.trace import Stock
 from brokenly.rules.page_source import PageSource
+from brokenly.rules.phrases import plain, title_parts
 from brokenly.rules.product_data import JSON_LD, Product, json_ld_products, microdata_products, stock_named
 from brokenly.rules.urls import bare_host, path_of, query_of, resolve
-from brokenly.rules.wording import plain, title_parts
 
 _MOST_WATCHED_BLOCKS = 12
 

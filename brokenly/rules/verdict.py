@@ -3,11 +3,10 @@
 from itertools import pairwise
 
 from brokenly.model.links import Route
-from brokenly.model.trace import Failure, Gate, Landing, Stock, Trace
+from brokenly.model.trace import Failure, Gate, Landing, SettledTrace, Stock, Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules import page_kinds as kinds
 from brokenly.rules.affiliate import Classifier, path_meant_by
-from brokenly.rules.amazon_api import SettledTrace
 from brokenly.rules.amazon_urls import amazon_product, amazon_store, amazon_tag
 from brokenly.rules.networks import network_at
 from brokenly.rules.programmes import network_stopped_at, stop_reason

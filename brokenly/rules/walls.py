@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from brokenly.model.trace import Gate
 from brokenly.rules.page_source import PageSource
+from brokenly.rules.phrases import any_of, title_parts
 from brokenly.rules.urls import host_of
-from brokenly.rules.wording import any_of, title_parts
 
 UNNAMED_WALL = "bot protection"
 _LARGEST_WALL = 400_000

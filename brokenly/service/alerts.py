@@ -3,7 +3,7 @@
 import orjson
 
 from brokenly.report.alert import Alert, changes_alert, failing_scans_alert, slack_message
-from brokenly.service.outbox import mail_to, on_its_own, site_page
+from brokenly.service.messages import mail_to, on_its_own, site_page
 from brokenly.settings import Settings
 from brokenly.store import alerts, listeners
 from brokenly.store.database import Database

@@ -4,15 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from brokenly.pipeline.amazon_credentials import (
-    operators_keyring,
-    save_credential,
-    saved_keyring,
-    secret_name,
-)
 from brokenly.rules.amazon_credentials import Region, checked_credential
 from brokenly.settings import Settings
 from brokenly.store import credentials
+from brokenly.store.amazon_credentials import operators_keyring, save_credential, saved_keyring, secret_name
 from brokenly.store.database import Database
 
 

@@ -8,7 +8,8 @@ from brokenly.model.errors import BrokenlyError, Conflict
 from brokenly.model.schedule import DigestFrequency
 from brokenly.report.digest import digest_content, has_something_to_say
 from brokenly.report.letter import Letter
-from brokenly.service.outbox import NO_SERVER, deliver, mail_to, on_its_own, site_page
+from brokenly.service.messages import mail_to, on_its_own, site_page
+from brokenly.service.outbox import NO_SERVER, deliver
 from brokenly.settings import Settings
 from brokenly.store import accounts, digests, listeners, outbox
 from brokenly.store.database import Database

@@ -2,63 +2,22 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from email.headerregistry import Address
 from email.utils import parseaddr
 
-from brokenly.model.errors import InvalidInput, NotFound
+from brokenly.model.errors import InvalidInput
 from brokenly.net import smtp, webhook
-from brokenly.report.letter import Content
-from brokenly.service.addresses import site_path
 from brokenly.service.listeners import check_address
 from brokenly.settings import Settings
 from brokenly.store import outbox
-from brokenly.store.database import Database, StoreUnavailable
+from brokenly.store.database import Database
 from brokenly.store.listeners import alert_settings
-from brokenly.store.tables.columns import now
-from brokenly.store.tables.mail import Channel, Message, Recipient
-from brokenly.store.tables.sites import Site
+from brokenly.store.tables.mail import Channel, Message
 
 HOOKS = (Channel.WEBHOOK, Channel.SLACK)
 HOOKS_AT_ONCE = 4
 NO_SERVER = "No mail server is set. Set BROKENLY_SMTP_URL and BROKENLY_MAIL_FROM."
 logger = logging.getLogger(__name__)
-
-
-def site_page(settings: Settings, site: Site) -> str:
-    return settings.link_to(site_path(site.id))
-
-
-def mail_to(settings: Settings, site: Site, recipient: Recipient, content: Content) -> Message:
-    """Not yet stored."""
-    unsubscribe_url = settings.link_to(f"/unsubscribe/{recipient.token}")
-    letter = content.letter(unsubscribe_url)
-    return Message(
-        account_id=site.account_id,
-        site_id=site.id,
-        recipient_id=recipient.id,
-        channel=Channel.MAIL,
-        target=recipient.address,
-        subject=letter.subject,
-        body=letter.text,
-        html=letter.html,
-        unsubscribe_url=unsubscribe_url,
-        due_at=now(),
-    )
-
-
-@contextmanager
-def on_its_own(site: Site) -> Iterator[None]:
-    """Trouble with one site's message must not silence every other site."""
-    try:
-        yield
-    except NotFound:
-        pass  # the site has just been deleted
-    except StoreUnavailable:
-        raise
-    except Exception:
-        logger.exception("could not write a message", extra={"site": site.id})
 
 
 async def deliver(db: Database, settings: Settings) -> None:

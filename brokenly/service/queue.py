@@ -10,7 +10,7 @@ from procrastinate.exceptions import ConnectorException
 
 from brokenly.pipeline.run import Workshop
 from brokenly.service.runner import run_logged
-from brokenly.service.scheduler import ticking
+from brokenly.service.ticking import ticking
 from brokenly.store import jobs, workers
 from brokenly.store.database import StoreUnavailable
 

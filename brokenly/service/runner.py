@@ -6,7 +6,7 @@ from time import monotonic
 
 from brokenly.pipeline.job import run_job
 from brokenly.pipeline.run import Workshop
-from brokenly.service.scheduler import ticking
+from brokenly.service.ticking import ticking
 from brokenly.store import jobs
 from brokenly.store.database import StoreUnavailable
 from brokenly.store.tables.jobs import Job

@@ -1,23 +1,19 @@
-"""What happens by the clock. APScheduler only ticks: what is due is read from the database."""
+"""What happens by the clock: scans, carry-over, alerts, digests and deliveries."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from brokenly.model.jobs import JobKind
 from brokenly.service import alerts, digests, outbox
 from brokenly.service.jobs import new_job, start_carry_over
+from brokenly.service.ticking import Chore, ticking
 from brokenly.settings import Settings
 from brokenly.store import ledger, schedules
-from brokenly.store.database import Database, StoreUnavailable
+from brokenly.store.database import Database
 
 TICK_SECONDS = 3
-Chore = Callable[[], Awaitable[object]]
-logger = logging.getLogger(__name__)
 
 
 def start_due_jobs(db: Database) -> None:
@@ -36,25 +32,3 @@ async def scheduling(db: Database, settings: Settings) -> AsyncIterator[None]:
     }
     async with ticking(chores, TICK_SECONDS):
         yield
-
-
-@asynccontextmanager
-async def ticking(chores: dict[str, Chore], seconds: float) -> AsyncIterator[None]:
-    """Each chore runs apart from the others, never twice at once, and again after a failure."""
-    scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
-    for name, chore in chores.items():
-        scheduler.add_job(_do, "interval", (name, chore), seconds=seconds, next_run_time=datetime.now(UTC))
-    scheduler.start()
-    try:
-        yield
-    finally:
-        scheduler.shutdown(wait=False)
-
-
-async def _do(name: str, chore: Chore) -> None:
-    try:
-        await chore()
-    except StoreUnavailable as error:
-        logger.warning("chore postponed", extra={"chore": name, "cause": str(error)})
-    except asyncio.CancelledError:
-        pass  # shutting down; APScheduler would log it as a crash

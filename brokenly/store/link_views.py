@@ -144,7 +144,7 @@ def filter_choices(db: Database, site_id: int, kind: LinkKind) -> tuple[Counter[
     return networks, shops
 
 
-def links_by_id(db: Database, site_id: int) -> dict[str, dict[str, int]]:
+def links_by_publisher_id(db: Database, site_id: int) -> dict[str, dict[str, int]]:
     """How many links carry each publisher ID, by scope. Far cheaper than the audit, which counts posts."""
     query = sa.select(L.id_scope, L.publisher_id, sa.func.count())
     query = query.where(*current(site_id), L.id_scope.is_not(None), L.publisher_id.is_not(None))

@@ -1,4 +1,4 @@
-"""One link: finding it, its history, and muting it."""
+"""One link or post: finding it, a link's history, and muting it."""
 
 from datetime import datetime
 

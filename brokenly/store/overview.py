@@ -1,4 +1,4 @@
-"""The latest of many sites at once, in one query each."""
+"""What the web shows of sites' latest scans and requests, in few queries however many sites there are."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta

@@ -83,7 +83,7 @@ def close_crawl(claim: Claim, retire_unseen: bool, used_sitemap: bool, ordinary_
         own = G.site_id == claim.site_id
         if retire_unseen:
             run(session, _pages.delete().where(own, G.seen_job_id < claim.job_id))
-        traffic.share_out(session, claim.site_id)
+        traffic.set_page_views(session, claim.site_id)
         link_totals.recount(session, claim.site_id)
         are_pages = (L.kind == LinkKind.CANDIDATE, L.url_hash.in_(sa.select(G.url_hash).where(own)))
         ordinary = {"kind": LinkKind.OTHER, "resolve_after": now() + ordinary_for}

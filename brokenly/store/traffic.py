@@ -87,7 +87,7 @@ def replace_views(db: Database, traffic: Traffic, tally: Tally, instead_of: Traf
                 for views, summed in [tally.paths[path]]
             ]
             run(session, db.insert_new(_views), rows)
-        share_out(session, site_id)
+        set_page_views(session, site_id)
         link_totals.recount(session, site_id)
 
 
@@ -95,12 +95,12 @@ def clear_views(db: Database, site_id: int) -> None:
     with db.write() as session:
         lock_site(session, site_id)
         _forget(session, site_id)
-        share_out(session, site_id)
+        set_page_views(session, site_id)
         link_totals.recount(session, site_id)
 
 
-def share_out(session: Session, site_id: int) -> None:
-    """Sets each page's views. The links' totals are the caller's to recount."""
+def set_page_views(session: Session, site_id: int) -> None:
+    """The links' totals are the caller's to recount."""
     pages = run(session, sa.select(G.id, G.url, G.views).where(G.site_id == site_id).order_by(G.id)).all()
     views = views_of(session, site_id, (page.url for page in pages))
     changed = {page.id: {"views": views[page.url]} for page in pages if views[page.url] != page.views}

@@ -31,7 +31,7 @@ def audit_page(visit: Visit, site: Site) -> Response:
 
 
 def ids_page(visit: Visit, site: Site) -> Response:
-    used = link_views.links_by_id(visit.db, site.id)
+    used = link_views.links_by_publisher_id(visit.db, site.id)
     keys = sorted({*used, *site.corrected_ids}, key=lambda key: (-sum(used.get(key, {}).values()), key))
     scopes = [_scope(site, key, Counter(used.get(key, {}))) for key in keys]
     return visit.render("own_ids.html", site=site, page=paged_list(visit, scopes, SCOPES_A_PAGE))
@@ -39,7 +39,7 @@ def ids_page(visit: Visit, site: Site) -> Response:
 
 def correct_ids(visit: Visit, site: Site) -> Response:
     scope, corrections = visit.field("scope"), dict(site.corrected_ids)
-    if scope not in corrections and scope not in link_views.links_by_id(visit.db, site.id):
+    if scope not in corrections and scope not in link_views.links_by_publisher_id(visit.db, site.id):
         raise InvalidInput("scope: the site has no links on that network or store.", "scope")
     if "learn" in visit.form:
         corrections.pop(scope, None)

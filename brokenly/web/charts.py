@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from brokenly.model.verdict import UNVERIFIED
-from brokenly.report.site_report import problems_in
+from brokenly.model.verdict import UNVERIFIED, problems_in
 from brokenly.store.overview import Counted
 
 FEWEST_SLOTS = 12  # a lone bar would fill the chart

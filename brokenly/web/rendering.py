@@ -10,9 +10,8 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from brokenly.model.jobs import JobKind
-from brokenly.model.verdict import PROBLEMS, Status
+from brokenly.model.verdict import PROBLEMS, Status, problems_in
 from brokenly.report.records import attempt_error, is_snoozed, last_known, message_of
-from brokenly.report.site_report import problems_in
 from brokenly.report.templating import TEMPLATES, environment
 from brokenly.report.wording import duration
 from brokenly.rules import urls

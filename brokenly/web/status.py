@@ -3,8 +3,7 @@
 from starlette.responses import Response
 
 from brokenly.model.jobs import JobKind
-from brokenly.model.verdict import PROBLEMS
-from brokenly.report.site_report import problems_in
+from brokenly.model.verdict import PROBLEMS, problems_in
 from brokenly.service import links
 from brokenly.service.jobs import start_scan
 from brokenly.service.listeners import is_heard

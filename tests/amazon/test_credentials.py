@@ -5,10 +5,10 @@ from typer.testing import CliRunner
 
 from brokenly.cli.amazon import app
 from brokenly.model.errors import BrokenlyError, InvalidInput
-from brokenly.pipeline.amazon_credentials import saved_keyring
 from brokenly.rules.amazon_credentials import Credential
 from brokenly.settings import Settings
 from brokenly.store.accounts import add_account
+from brokenly.store.amazon_credentials import saved_keyring
 from brokenly.store.credentials import forget_secret, read_secret, save_secret, secret_names
 from tests.support.api import client_for, data, error, mounted
 from tests.support.creators import CLIENT, SECRET

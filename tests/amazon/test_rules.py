@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.model.errors import InvalidInput
-from brokenly.rules.amazon_api import Refusal, Settled, Unsettled, cause_of, read_items, tags_to_try
+from brokenly.model.trace import Settled
+from brokenly.rules.amazon_api import Refusal, Unsettled, cause_of, read_items, tags_to_try
 from brokenly.rules.amazon_credentials import Credential, checked_credential
 from tests.support.creators import offered
 

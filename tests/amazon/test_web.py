@@ -2,10 +2,10 @@ import pytest
 from parsel import Selector
 from starlette.testclient import TestClient
 
-from brokenly.pipeline.amazon_credentials import saved_keyring
 from brokenly.rules.amazon_credentials import Credential
 from brokenly.service import amazon
 from brokenly.settings import Settings
+from brokenly.store.amazon_credentials import saved_keyring
 from brokenly.web.app import create_app
 from tests.support.creators import CLIENT, SECRET
 

@@ -7,8 +7,7 @@ from pydantic import Field
 
 from brokenly.model.errors import Conflict
 from brokenly.model.options import ScanOptions
-from brokenly.model.verdict import Status
-from brokenly.report.site_report import problems_in
+from brokenly.model.verdict import Status, problems_in
 from brokenly.service import sites as managing
 from brokenly.service.addresses import share_path
 from brokenly.settings import Settings

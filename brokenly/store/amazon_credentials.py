@@ -1,4 +1,4 @@
-"""Finds the credentials that a job may use with Amazon's API."""
+"""Saves an account's credentials for Amazon's API, and finds those that a job may use."""
 
 from dataclasses import astuple, dataclass, field
 
