@@ -44,12 +44,12 @@ def worker() -> None:
     from brokenly.service.signals import until_signal
     from brokenly.service.workshop import open_workshop
 
-    start_logging()
     settings, db, _ = open_session()
     if not db.is_postgres:
         raise InvalidInput(
             "Workers need a PostgreSQL DATABASE_URL. On SQLite, `brokenly serve` runs the jobs."
         )
+    start_logging()
     say("The worker is running.")
     run_async(until_signal(unattended(open_workshop(db, settings), take_jobs=True)))
 
