@@ -196,7 +196,7 @@ def _is_well_used(use: IdUse, total: int) -> bool:
 
 
 def _share_a_stem(a: IdUse, b: IdUse) -> bool:
-    """As trailnotes-20 and trailnotes-pin-20. Numbers that start alike prove nothing."""
+    """As ridgenotes-20 and ridgenotes-pin-20. Numbers that start alike prove nothing."""
     if a == b:
         return True
     names = [use.publisher_id.rstrip("0123456789").rstrip("-") for use in (a, b)]

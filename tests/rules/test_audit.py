@@ -63,16 +63,16 @@ def test_ids_are_compared_only_where_a_publisher_has_one(url, scope):
 @pytest.mark.parametrize(
     ("uses", "strays"),
     [
-        ({"trailnotes-20": (3, 2), "stranger-20": (1, 1)}, {"stranger-20"}),
-        ({"trailnotes-20": (90, 30), "guest-20": (12, 1)}, {"guest-20"}),
-        ({"trailnotes-20": (90, 30), "theme-20": (1, 400)}, {"theme-20"}),
-        ({"trailnotes-20": (90, 30), "trailblazer-20": (1, 1)}, {"trailblazer-20"}),
-        ({"trailnotes-20": (90, 30), "trailnotes-pin-20": (1, 1), "TrailNotes0c-20": (1, 1)}, set()),
-        ({"trailnotes-20": (900, 300), "oldname-20": (20, 9), "stranger-20": (2, 2)}, {"stranger-20"}),
+        ({"ridgenotes-20": (3, 2), "stranger-20": (1, 1)}, {"stranger-20"}),
+        ({"ridgenotes-20": (90, 30), "guest-20": (12, 1)}, {"guest-20"}),
+        ({"ridgenotes-20": (90, 30), "theme-20": (1, 400)}, {"theme-20"}),
+        ({"ridgenotes-20": (90, 30), "ridgeblazer-20": (1, 1)}, {"ridgeblazer-20"}),
+        ({"ridgenotes-20": (90, 30), "ridgenotes-pin-20": (1, 1), "RidgeNotes0c-20": (1, 1)}, set()),
+        ({"ridgenotes-20": (900, 300), "oldname-20": (20, 9), "stranger-20": (2, 2)}, {"stranger-20"}),
         ({"anna-20": (2, 2), "bert-20": (1, 1)}, set()),
         ({"anna-20": (3, 3), "bert-20": (1, 1), "carl-20": (1, 1), "dora-20": (1, 1)}, set()),
-        ({"guest-20": (30, 1), "trailnotes-20": (2, 2)}, set()),
-        ({"trailnotes-21": (90, 30), "trailnotes-20": (1, 1)}, {"trailnotes-21"}),
+        ({"guest-20": (30, 1), "ridgenotes-20": (2, 2)}, set()),
+        ({"ridgenotes-21": (90, 30), "ridgenotes-20": (1, 1)}, {"ridgenotes-21"}),
     ],
 )
 def test_only_strays_among_a_clear_majority_are_accused(uses, strays):
