@@ -151,7 +151,7 @@ class Checker:
             self._route(_Queued(link, trace))
             return None
         target = trace.last.url
-        facts = facts_of(target, self._tracer.affiliate_at(target)) if is_halted(trace) else None
+        facts = facts_of(target, self._target_of(trace)) if is_halted(trace) else None
         if kind is LinkKind.AFFILIATE or (kind is LinkKind.OTHER and link.checkable and not trace.failure):
             self._resolved[link.id] = trace
         if kind is LinkKind.CANDIDATE:

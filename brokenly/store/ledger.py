@@ -35,7 +35,7 @@ def admit(claim: Claim, ordinary_too: bool) -> list[DueLink]:
     """Charges for as many of the job's waiting links as the plan and the job's own cap allow."""
     with claim.write() as session:
         account, job = lock_account(session, claim.account_id), session.get_one(Job, claim.job_id)
-        started, _ = cycle_of(now(), account.plan_period, account.plan_zone)
+        started, _ = _present_cycle(account)
         room = _room(session, account, job, started)
         if (cap := job.scan_options.max_checks) is not None:
             room = min(cap - job.links_admitted, cap if room is None else room)
@@ -110,7 +110,7 @@ def sites_with_room(db: Database) -> list[Site]:
         shares: dict[int, int] = {}
         for account_id in {site.account_id for site in sites}:
             account = session.get_one(Account, account_id)
-            started, _ = cycle_of(now(), account.plan_period, account.plan_zone)
+            started, _ = _present_cycle(account)
             shares |= _shares(session, account, started)
         return [site for site in sites if shares.get(site.id)]
 
@@ -118,7 +118,7 @@ def sites_with_room(db: Database) -> list[Site]:
 def usage(db: Database, account_id: int) -> Usage:
     with db.read() as session:
         account = session.get_one(Account, account_id)
-        started, resets = cycle_of(now(), account.plan_period, account.plan_zone)
+        started, resets = _present_cycle(account)
         held_back = sa.select(_sites.c.id).where(_sites.c.account_id == account_id, _sites.c.awaits_quota)
         carried = sa.select(sa.func.count()).where(L.site_id.in_(held_back), *_WAITING)
         pages = sa.select(sa.func.sum(_jobs.c.completed_tasks + _jobs.c.failed_tasks))
@@ -133,6 +133,10 @@ def recent_charges(db: Database, account_id: int, limit: int = 50) -> list[Charg
     query = select(Charge).where(Charge.account_id == account_id).order_by(col(Charge.at).desc())
     with db.read() as session:
         return list(session.exec(query.limit(limit)))
+
+
+def _present_cycle(account: Account) -> tuple[datetime, datetime]:
+    return cycle_of(now(), account.plan_period, account.plan_zone)
 
 
 def _left_to(job: Job) -> list[Any]:
