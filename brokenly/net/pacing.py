@@ -183,7 +183,9 @@ class Pacer:
         most = self._options.connections
         if len(self._wanted) <= _MANY_HOSTS:
             return most
-        return max(1, 2 * most * self._expected[name] // max(1, self._expected_in_all))
+        # No link is queued for a host that chains only pass through, so its waiting requests count.
+        work = max(self._expected[name], self._wanted[name])
+        return max(1, 2 * most * work // max(1, self._expected_in_all))
 
     def _release(self, name: str) -> None:
         self._wanted[name] -= 1
