@@ -7,19 +7,20 @@ from urllib.parse import quote
 
 import sqlalchemy as sa
 
-from brokenly.model.jobs import JobStatus, Source, TaskStatus
+from brokenly.model.jobs import FoundBy, JobStatus, TaskStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.schedule import Interval
 from brokenly.model.trace import Failure, Hop, Via
 from brokenly.model.verdict import ChangeKind, Status
-from brokenly.rules.reasons import advice_for, verdict_for
-from brokenly.service.sites import add_site, set_schedule
-from brokenly.store import audits, link_totals, sites
+from brokenly.rules.verdicts.reasons import advice_for, verdict_for
+from brokenly.service.actions.sites import add_site, set_schedule
+from brokenly.store import sites
 from brokenly.store.database import run
+from brokenly.store.scanning import audits, link_totals
 from brokenly.store.tables.accounts import Charge
 from brokenly.store.tables.columns import now, table_of, url_hash
 from brokenly.store.tables.jobs import Job, Task
-from brokenly.store.tables.links import LOOKS, Change, Check, Link, Placement, Telling, tier_of
+from brokenly.store.tables.links import LOOKS, AlertState, Change, Check, Link, Placement, tier_of
 from brokenly.store.tables.sites import Page, Snapshot
 
 SCANS = 26
@@ -96,7 +97,7 @@ def _task(site, job, url, chance):
     task = {
         "job_id": job.id,
         "url": url,
-        "source_type": Source.SITEMAP,
+        "source_type": FoundBy.SITEMAP,
         "source_url": f"{site.url}sitemap.xml",
     }
     if chance.random() < 0.01:
@@ -172,7 +173,7 @@ def _history(session, site, job, links):
         if link["status"].is_problem:
             turn = {"kind": ChangeKind.BROKE, "from_status": Status.HEALTHY, "to_status": link["status"]}
             changes.append(
-                common | turn | {"at": link["conclusive_since"], "job_id": job.id, "telling": Telling.DONE}
+                common | turn | {"at": link["conclusive_since"], "job_id": job.id, "telling": AlertState.DONE}
             )
     _insert(session, Check, checks)
     _insert(session, Change, changes)

@@ -19,8 +19,8 @@ from pathlib import Path
 from urllib.parse import parse_qsl, quote
 
 from brokenly.demo.proxy import LoopbackProxy, Reply
-from brokenly.rules import urls
-from brokenly.service.background import in_background
+from brokenly.rules.urls import urls
+from brokenly.service.workers.background import in_background
 
 BROKENLY = (sys.executable, "-m", "brokenly")
 SHOPS = 60

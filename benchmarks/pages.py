@@ -16,14 +16,15 @@ import httpx
 
 from benchmarks.big_site import fill
 from benchmarks.internet import Internet, staged
-from brokenly.service import access
-from brokenly.service.jobs import start_scan
-from brokenly.service.sites import add_site, share
-from brokenly.store import jobs, link_views, tasks
-from brokenly.store.accounts import account_named
-from brokenly.store.link_lists import LinkFilter
+from brokenly.service.actions import access
+from brokenly.service.actions.jobs import start_scan
+from brokenly.service.actions.sites import add_site, share
+from brokenly.store.accounts.accounts import account_named
+from brokenly.store.queries import link_screens, tasks
+from brokenly.store.queries.link_lists import LinkFilter
+from brokenly.store.scanning import jobs
 from brokenly.store.schema import open_database
-from brokenly.web.visit import SESSION_COOKIE
+from brokenly.web.framework.page_request import SESSION_COOKIE
 
 BAR_MILLISECONDS, BAR_WHILE_SCANNING = 100, 300
 POSTS, LINKS, SITES = 10_000, 50_000, 200
@@ -49,9 +50,9 @@ def prepare(db):
 
 def paths_of(db, site):
     base, shared, job = f"/sites/{site.id}", f"/share/{share(db, site)}", jobs.last_scan(db, site.id)
-    listed, _ = link_views.by_link(db, site.id, LinkFilter(), 0, 1)
+    listed, _ = link_screens.by_link(db, site.id, LinkFilter(), 0, 1)
     broken, post = listed[0]
-    footer = link_views.by_link(db, site.id, LinkFilter(page_id=post.page_id), 0, 100)[0]
+    footer = link_screens.by_link(db, site.id, LinkFilter(page_id=post.page_id), 0, 100)[0]
     everywhere = max((link for link, _ in footer), key=lambda link: link.posts)
     task = tasks.list_tasks(db, job.id, tasks.TaskView.FAILED, 0, 1)[0][0]
     tails = (

@@ -11,9 +11,9 @@ from benchmarks.big_site import fill
 from benchmarks.internet import BROKENLY, Internet, staged
 from benchmarks.pages import serving
 from benchmarks.scan import limits
-from brokenly.service.tokens import create_token
-from brokenly.store import jobs, pages
-from brokenly.store.accounts import account_named
+from brokenly.service.actions.tokens import create_token
+from brokenly.store.accounts.accounts import account_named
+from brokenly.store.scanning import jobs, pages
 from brokenly.store.schema import open_database
 
 SIZES = {"small": (50, 250, 1), "large": (10_000, 50_000, 200)}  # posts, links, sites in the account

@@ -13,10 +13,10 @@ import psycopg
 import sqlalchemy as sa
 
 from benchmarks.internet import BROKENLY, Internet, staged
-from brokenly.service.jobs import start_scan
-from brokenly.service.sites import add_site
-from brokenly.store import jobs
-from brokenly.store.accounts import account_named
+from brokenly.service.actions.jobs import start_scan
+from brokenly.service.actions.sites import add_site
+from brokenly.store.accounts.accounts import account_named
+from brokenly.store.scanning import jobs
 from brokenly.store.schema import open_database
 
 OPTIONS = {"host_delay": 0, "concurrency": 4, "per_host": 4}

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from hypothesis import settings as hypothesis_settings
 
 from brokenly.settings import read_settings
-from brokenly.store.accounts import account_named
+from brokenly.store.accounts.accounts import account_named
 from brokenly.store.schema import open_database
 from tests.support.internet import AUTHORITY, Internet
 from tests.support.scanning import Scanner
@@ -20,7 +20,7 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
-pytest_plugins = ["tests.support.processes"]
+pytest_plugins = ["tests.support.creators", "tests.support.processes"]
 
 
 def pytest_addoption(parser):

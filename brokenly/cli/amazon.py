@@ -8,7 +8,7 @@ import typer
 from brokenly.cli.options import AccountName
 from brokenly.cli.output import say
 from brokenly.cli.session import Session, open_session
-from brokenly.rules.amazon_credentials import DEFAULT_VERSION, Region
+from brokenly.rules.amazon.credentials import DEFAULT_VERSION, AmazonRegion
 
 app = typer.Typer(help="Connect Amazon's Creators API, which robot checks do not stop.", no_args_is_help=True)
 
@@ -33,7 +33,7 @@ def connect(
     The secret is asked for without being shown. In a script, pass it on standard input,
     after a line with the ID unless --id gives that.
     """
-    from brokenly.service import amazon
+    from brokenly.service.actions import amazon
 
     session = open_session(account)
     if sys.stdin.isatty():
@@ -59,12 +59,13 @@ def status(account: AccountName = None) -> None:
 @app.command()
 def disconnect(
     region: Annotated[
-        Region | None, typer.Option("--region", case_sensitive=False, help="Only this region's credential.")
+        AmazonRegion | None,
+        typer.Option("--region", case_sensitive=False, help="Only this region's credential."),
     ] = None,
     account: AccountName = None,
 ) -> None:
     """Delete the account's saved credentials."""
-    from brokenly.service import amazon
+    from brokenly.service.actions import amazon
 
     session = open_session(account)
     amazon.disconnect(session.db, session.account.id, region)
@@ -72,12 +73,12 @@ def disconnect(
 
 
 def _show(session: Session) -> None:
-    from brokenly.service import amazon
+    from brokenly.service.actions import amazon
 
     connection = amazon.connection(session.db, session.settings, session.account.id)
     say(connection.summary)
     for saved in connection.credentials:
         version = f"version {saved.version}" if saved.version else "unreadable"
         say(f"  {saved.region} ({saved.region.label}): {version}, saved {saved.saved_at:%Y-%m-%d %H:%M} UTC")
-    if connection.source is amazon.Source.NONE:
+    if connection.source is amazon.CredentialSource.NONE:
         say("Connect it with: brokenly amazon connect")

@@ -22,10 +22,10 @@ def demo(
     """Scan a small built-in blog, with no network, and show its status page."""
     from brokenly.cli.foreground import print_report, run_here
     from brokenly.demo.world import BLOG
-    from brokenly.pipeline.run import Workshop
+    from brokenly.pipeline.run import WorkerContext
     from brokenly.report.site_report import SiteReport
-    from brokenly.service import jobs, sites
-    from brokenly.service.background import unattended
+    from brokenly.service.actions import jobs, sites
+    from brokenly.service.workers.background import unattended
     from brokenly.web import server
     from brokenly.web.app import create_app
 
@@ -39,7 +39,7 @@ def demo(
             app = create_app(db, settings, demo_account_id=account.id)
             say(f"\nThe status page is at {server.address_of(listener)}/sites/{site.id}")
             say("Ctrl-C ends the demo, and nothing is kept.")
-            run_async(server.serve(app, listener, unattended(Workshop(db, settings), take_jobs=True)))
+            run_async(server.serve(app, listener, unattended(WorkerContext(db, settings), take_jobs=True)))
 
 
 @contextmanager
@@ -49,7 +49,7 @@ def _sealed_off() -> Iterator[None]:
 
     from brokenly.demo import world
     from brokenly.demo.proxy import LoopbackProxy
-    from brokenly.service.background import in_background
+    from brokenly.service.workers.background import in_background
     from brokenly.settings import PREFIX
 
     with (

@@ -25,8 +25,8 @@ def digest(
         raise InvalidInput("Give either --preview (with or without --html) or --send.")
     import logging
 
-    from brokenly.service import digests
-    from brokenly.service.sites import site_named
+    from brokenly.service.actions.sites import site_named
+    from brokenly.service.notifications import digests, outbox
     from brokenly.store.sites import list_sites
 
     settings, db, owner = open_session(account)
@@ -34,11 +34,9 @@ def digest(
     if not sites:
         raise NotFound("The account has no sites yet. Add one with: brokenly site add SITE")
     if send:
-        logging.getLogger("brokenly.service.outbox").setLevel(logging.ERROR)  # the error below says the same
+        outbox.logger.setLevel(logging.ERROR)  # the error below says the same
         for message in run_async(digests.send_now(db, settings, sites)):
             say(f"Sent to {message.target}: {message.subject}")
         return
-    for letter in (digests.preview(db, settings, each) for each in sites):
-        write_bytes(
-            [(letter.html if html else f"Subject: {letter.subject}\n\n{letter.text}").encode(), b"\n"]
-        )
+    for email in (digests.preview(db, settings, each) for each in sites):
+        write_bytes([(email.html if html else f"Subject: {email.subject}\n\n{email.text}").encode(), b"\n"])

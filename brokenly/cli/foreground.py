@@ -13,18 +13,18 @@ from brokenly.cli.output import write_bytes, write_text
 from brokenly.cli.session import Session, run_async
 from brokenly.model.errors import Conflict, ScanFailed
 from brokenly.model.jobs import JobKind, JobStatus
+from brokenly.pipeline.concurrency.repeating import repeating
 from brokenly.pipeline.job import run_job
-from brokenly.pipeline.repeating import repeating
 from brokenly.report.as_csv import links_csv
 from brokenly.report.as_json import report_json
 from brokenly.report.records import link_record
 from brokenly.report.site_report import ORDINARY, SiteReport
 from brokenly.report.tabular import records_as
-from brokenly.service import alerts, outbox
-from brokenly.service.signals import until_signal
-from brokenly.service.workshop import open_workshop
-from brokenly.store import jobs
-from brokenly.store.link_lists import ListedLink
+from brokenly.service.notifications import alerts, outbox
+from brokenly.service.workers.context import open_context
+from brokenly.service.workers.signals import until_signal
+from brokenly.store.queries.link_lists import ListedLink
+from brokenly.store.scanning import jobs
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
 
@@ -96,7 +96,7 @@ def _exit_if_stopped(job: Job) -> None:
 async def _run(session: Session, site: Site, job: Job) -> None:
     db, settings = session.db, session.settings
     async with _progress(session, site, job):
-        interrupted = await until_signal(run_job(open_workshop(db, settings), job.id))
+        interrupted = await until_signal(run_job(open_context(db, settings), job.id))
     if interrupted:
         with suppress(Conflict):  # it had just ended
             jobs.cancel_job(db, job.id)

@@ -34,11 +34,11 @@ def check(
     Nothing is stored or charged to a plan. Exits with 1 if a link has a problem.
     """
     overrides = o.given_options(locals())
-    from brokenly.net.guard import Guard
-    from brokenly.pipeline.single_links import check_links
+    from brokenly.net.http.guard import Guard
+    from brokenly.pipeline.checking.single_links import check_links
     from brokenly.report.tabular import records_as
     from brokenly.rules.options import merged_options
-    from brokenly.rules.urls import requestable
+    from brokenly.rules.urls.urls import requestable
     from brokenly.settings import read_settings
 
     options, settings, typed = merged_options({}, overrides), read_settings(), _given(urls)
@@ -75,7 +75,7 @@ def check(
 def classify(urls: Urls = None, output: o.OutputFormat = o.Format.TEXT, patterns: o.Patterns = None) -> None:
     """Say which links are affiliate links, without making a request."""
     from brokenly.report.tabular import records_as
-    from brokenly.rules.affiliate import Classifier
+    from brokenly.rules.affiliate.classifier import Classifier
 
     classifier = Classifier(patterns or ())
     records = []
@@ -99,7 +99,7 @@ def classify(urls: Urls = None, output: o.OutputFormat = o.Format.TEXT, patterns
 
 def _classified_line(record: dict[str, Any]) -> str:
     from brokenly.report.wording import printable
-    from brokenly.rules.networks import network_name
+    from brokenly.rules.affiliate.networks import network_name
 
     kind = {True: network_name(record["network"]), None: "must be resolved", False: "not affiliate"}
     destination = f" -> {record['destination']}" if record["destination"] else ""

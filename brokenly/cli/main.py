@@ -13,9 +13,9 @@ from brokenly.cli import (
     backups,
     demo,
     digest,
-    fixes,
     links,
     plans,
+    recheck,
     scan,
     serve,
     sites,
@@ -36,9 +36,9 @@ app = typer.Typer(
 app.command()(scan.scan)
 app.command()(links.check)
 app.command()(links.classify)
-app.command()(fixes.recheck)
-app.command()(fixes.rescan)
-app.command()(fixes.mute)
+app.command()(recheck.recheck)
+app.command()(recheck.rescan)
+app.command()(recheck.mute)
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(serve.worker)

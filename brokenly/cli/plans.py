@@ -24,7 +24,7 @@ def set_plan(
 ) -> None:
     """Choose a preset, or give --checks and --per."""
     from brokenly.rules.calendar import check_zone
-    from brokenly.store import accounts
+    from brokenly.store.accounts import accounts
 
     zone = time_zone and check_zone(time_zone)
     plan = None if zone and (preset, checks, per) == (None, None, None) else _chosen(preset, checks, per)
@@ -54,7 +54,7 @@ def _chosen(preset: str | None, checks: int | None, per: Period | None) -> Plan:
 
 def _show(session: Session, output: o.Format) -> None:
     from brokenly.report.tabular import records_as
-    from brokenly.store.ledger import usage
+    from brokenly.store.scanning.ledger import usage
 
     spent = usage(session.db, session.account.id)
     if output is not o.Format.TEXT:

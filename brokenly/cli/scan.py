@@ -33,7 +33,7 @@ def scan(
     """
     overrides = o.given_options(locals())
     from brokenly.cli.foreground import run_and_report
-    from brokenly.service.jobs import take_scan
+    from brokenly.service.actions.jobs import take_scan
 
     session = open_session(account)
     run_and_report(

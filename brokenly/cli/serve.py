@@ -18,10 +18,10 @@ def serve(
     with_worker: Annotated[bool, Option("--worker/--no-worker", help="Run jobs in this process too.")] = True,
 ) -> None:
     """Run the web, the scheduler and the jobs."""
-    from brokenly.service.access import setup_path
-    from brokenly.service.background import unattended
-    from brokenly.service.logs import start_logging
-    from brokenly.service.workshop import open_workshop
+    from brokenly.service.actions.access import setup_path
+    from brokenly.service.workers.background import unattended
+    from brokenly.service.workers.context import open_context
+    from brokenly.service.workers.logs import start_logging
     from brokenly.web import server
     from brokenly.web.app import create_app
 
@@ -34,15 +34,15 @@ def serve(
     say(f"Brokenly is at {server.address_of(listener)}")
     if path := setup_path(db):
         say(f"Make the first user at this one-time address: {settings.link_to(path)}")
-    run_async(server.serve(app, listener, unattended(open_workshop(db, settings), with_worker)))
+    run_async(server.serve(app, listener, unattended(open_context(db, settings), with_worker)))
 
 
 def worker() -> None:
     """Run jobs from a PostgreSQL database. Any number may run, on any machines."""
-    from brokenly.service.background import unattended
-    from brokenly.service.logs import start_logging
-    from brokenly.service.signals import until_signal
-    from brokenly.service.workshop import open_workshop
+    from brokenly.service.workers.background import unattended
+    from brokenly.service.workers.context import open_context
+    from brokenly.service.workers.logs import start_logging
+    from brokenly.service.workers.signals import until_signal
 
     settings, db, _ = open_session()
     if not db.is_postgres:
@@ -51,12 +51,12 @@ def worker() -> None:
         )
     start_logging()
     say("The worker is running.")
-    run_async(until_signal(unattended(open_workshop(db, settings), take_jobs=True)))
+    run_async(until_signal(unattended(open_context(db, settings), take_jobs=True)))
 
 
 def migrate() -> None:
     """Create or upgrade the database's tables. Every other command does this too, when it must."""
-    from brokenly.store.workers import prepare_queue
+    from brokenly.store.scanning.workers import prepare_queue
 
     db = open_session().db
     if db.is_postgres:

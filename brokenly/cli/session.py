@@ -28,7 +28,7 @@ class Session(NamedTuple):
 def open_session(account: str | None = None, may_add: bool = False) -> Session:
     """With `may_add`, an account that does not exist yet is made."""
     from brokenly.settings import read_settings
-    from brokenly.store.accounts import account_named, add_account
+    from brokenly.store.accounts.accounts import account_named, add_account
     from brokenly.store.schema import open_database
 
     settings = read_settings()
@@ -40,7 +40,7 @@ def open_session(account: str | None = None, may_add: bool = False) -> Session:
 
 
 def open_site(typed: str, account: str | None) -> tuple[Session, "Site"]:
-    from brokenly.service.sites import site_named
+    from brokenly.service.actions.sites import site_named
 
     session = open_session(account)
     return session, site_named(session.db, session.account.id, typed)

@@ -50,13 +50,13 @@ def add_or_set(
     changes = o.given_options(locals())
     from brokenly.rules.calendar import check_zone
     from brokenly.rules.options import merged_options
-    from brokenly.service import listeners, sites
+    from brokenly.service.actions import sites, subscribers
 
     # Everything is checked before anything is stored.
     if every and every.lower() not in _INTERVALS:
         raise InvalidInput(f"--every takes one of: {', '.join(_INTERVALS)}.")
     merged_options({}, changes)
-    addresses = [listeners.check_address(address) for address in notify or ()]
+    addresses = [subscribers.check_address(address) for address in notify or ()]
     zone = check_zone(time_zone) if time_zone else None
 
     adding = context.info_name == "add"
@@ -64,7 +64,7 @@ def add_or_set(
     site = (sites.watch_site if adding else sites.site_named)(db, owner.id, name)
     site = sites.set_options(db, site, changes)
     for address in addresses:
-        listeners.add_recipient(db, site, address, zone, digest)
+        subscribers.add_recipient(db, site, address, zone, digest)
     kept = site.interval or (sites.DEFAULT_INTERVAL if adding else None)
     interval = _INTERVALS[every.lower()] if every else kept
     site = sites.set_schedule(db, site, interval, site.paused if paused is None else paused)
@@ -80,7 +80,7 @@ def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = 
     from brokenly.model.verdict import problems_in
     from brokenly.report.tabular import records_as
     from brokenly.report.wording import counted
-    from brokenly.service.sites import schedule_of
+    from brokenly.service.actions.sites import schedule_of
     from brokenly.store import sites
 
     _, db, owner = open_session(account)
@@ -108,7 +108,7 @@ def report(name: o.SiteName, output: o.OutputFormat = o.Format.TEXT, account: o.
     """Print what is known of a site, without scanning it."""
     from brokenly.cli.foreground import print_report
     from brokenly.report.site_report import SiteReport
-    from brokenly.store.jobs import last_scan
+    from brokenly.store.scanning.jobs import last_scan
 
     session, site = open_site(name, account)
     if not (job := last_scan(session.db, site.id, ended=True)):
@@ -125,7 +125,7 @@ def share(
     account: o.AccountName = None,
 ) -> None:
     """Print the address of a read-only status page, for a client."""
-    from brokenly.service import sites
+    from brokenly.service.actions import sites
     from brokenly.service.addresses import share_path
 
     session, site = open_site(name, account)
@@ -147,7 +147,7 @@ def ids(
 ) -> None:
     """List the publisher IDs that a site uses, or say which are yours."""
     from brokenly.report.wording import counted, printable
-    from brokenly.store import audits
+    from brokenly.store.scanning import audits
 
     session, site = open_site(name, account)
     if scope:

@@ -17,7 +17,7 @@ def create(
     account: AccountName = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
-    from brokenly.service.tokens import create_token
+    from brokenly.service.actions.tokens import create_token
 
     session = open_session(account, may_add=True)
     say(create_token(session.db, session.account.id, name))
@@ -29,7 +29,7 @@ def list_all(account: AccountName = None) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from brokenly.service.tokens import list_tokens
+    from brokenly.service.actions.tokens import list_tokens
 
     session = open_session(account)
     table = Table("ID", "Name", "Made (UTC)", "Last used (UTC)", box=None, pad_edge=False)
@@ -45,7 +45,7 @@ def revoke(
     account: AccountName = None,
 ) -> None:
     """Revoke a token at once."""
-    from brokenly.service.tokens import revoke_token
+    from brokenly.service.actions.tokens import revoke_token
 
     session = open_session(account)
     revoke_token(session.db, session.account.id, token_id)

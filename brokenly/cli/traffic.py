@@ -12,7 +12,7 @@ from brokenly.cli.session import open_session, open_site
 from brokenly.model.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from brokenly.service.traffic import Imported
+    from brokenly.service.actions.traffic import Imported
 
 app = typer.Typer(help="Page views, which put the costliest problem on top.", no_args_is_help=True)
 Column = Annotated[
@@ -32,8 +32,8 @@ def import_file(
     """Take page views from Google Analytics, Search Console, Plausible or a spreadsheet."""
     from brokenly.rules.traffic.columns import Wanted
     from brokenly.rules.traffic.files import MAX_FILE_BYTES
-    from brokenly.service import traffic
-    from brokenly.service.sites import add_site
+    from brokenly.service.actions import traffic
+    from brokenly.service.actions.sites import add_site
     from brokenly.store.sites import delete_site
 
     content = _read(file, MAX_FILE_BYTES)
@@ -62,7 +62,7 @@ def ga4(
 ) -> None:
     """Connect Google Analytics 4. With no options, fetch its views again."""
     from brokenly.rules.traffic.ga4 import MAX_KEY_BYTES
-    from brokenly.service import traffic
+    from brokenly.service.actions import traffic
 
     if (property_id is None) != (key is None):
         raise InvalidInput("Give both --property and --key to connect, or neither to fetch again.")
@@ -76,7 +76,7 @@ def ga4(
 @app.command()
 def show(name: o.SiteName, output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None) -> None:
     """Show where the views came from, and how many rows match."""
-    from brokenly.service.traffic import Imported
+    from brokenly.service.actions.traffic import Imported
     from brokenly.store.traffic import summary
 
     session, site = open_site(name, account)
@@ -86,7 +86,7 @@ def show(name: o.SiteName, output: o.OutputFormat = o.Format.TEXT, account: o.Ac
 @app.command()
 def clear(name: o.SiteName, account: o.AccountName = None) -> None:
     """Forget the views, and the key to Google Analytics."""
-    from brokenly.service import traffic
+    from brokenly.service.actions import traffic
 
     session, site = open_site(name, account)
     traffic.clear(session.db, site)

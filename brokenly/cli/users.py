@@ -18,7 +18,7 @@ FromStdin = Annotated[bool, typer.Option("--password-stdin", help="Read the pass
 @app.command()
 def add(email: Email, account: AccountName = None, password_stdin: FromStdin = False) -> None:
     """Add a user to an account."""
-    from brokenly.service.access import add_user
+    from brokenly.service.actions.access import add_user
 
     session = open_session(account, may_add=True)
     user = add_user(session.db, session.account.id, email, _read_password(password_stdin))
@@ -30,7 +30,7 @@ def list_(
     account: Annotated[str | None, typer.Option(metavar="NAME", help="[default: every account]")] = None,
 ) -> None:
     """List users and their accounts."""
-    from brokenly.store.access import list_users
+    from brokenly.store.accounts.access import list_users
 
     session = open_session(account)
     for user, owner in list_users(session.db):
@@ -41,8 +41,8 @@ def list_(
 @app.command()
 def remove(email: Email) -> None:
     """Remove a user, who is signed out at once. The account and its sites stay."""
-    from brokenly.service.access import user_named
-    from brokenly.store.access import remove_user
+    from brokenly.service.actions.access import user_named
+    from brokenly.store.accounts.access import remove_user
 
     db = open_session().db
     user = user_named(db, email)
@@ -53,7 +53,7 @@ def remove(email: Email) -> None:
 @app.command()
 def password(email: Email, password_stdin: FromStdin = False) -> None:
     """Set a user's password, and sign them out everywhere."""
-    from brokenly.service.access import set_password, user_named
+    from brokenly.service.actions.access import set_password, user_named
 
     db = open_session().db
     user = user_named(db, email)

@@ -6,7 +6,7 @@ from html import escape
 from urllib.parse import parse_qsl, quote
 
 from brokenly.demo.proxy import Reply
-from brokenly.rules import urls
+from brokenly.rules.urls import urls
 
 BLOG = "https://camp-kitchen.example"
 _STOVES, _PANS, _LAMPS = "https://emberware.example", "https://ironpan.example", "https://lumen-lamps.example"

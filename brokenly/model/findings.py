@@ -24,7 +24,7 @@ class LinkFacts:
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class FoundLink:
     anchor: Anchor
     looks: LinkKind  # judged from the anchor alone, before any request
     facts: LinkFacts
@@ -35,7 +35,7 @@ class Sighting:
 class PageContent:
     url: str  # after redirects
     title: str
-    sightings: list[Sighting]
+    found_links: list[FoundLink]
     internal_links: list[str] | None  # kept only while links are followed
     etag: str | None
     last_modified: str | None

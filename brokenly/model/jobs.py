@@ -45,7 +45,7 @@ class TaskStatus(StrEnum):
     SKIPPED = "skipped"
 
 
-class Source(StrEnum):
+class FoundBy(StrEnum):
     SITEMAP = "sitemap"
     LINK = "link"
 
@@ -53,7 +53,7 @@ class Source(StrEnum):
 @dataclass(frozen=True, slots=True)
 class FoundPage:
     url: str
-    source_type: Source
+    source_type: FoundBy
     source_url: str | None = None
 
 

@@ -6,37 +6,38 @@ from concurrent.futures import ThreadPoolExecutor
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.model.jobs import JobKind, Notices
-from brokenly.net.fetch import Fetcher
-from brokenly.net.guard import Guard
-from brokenly.pipeline.admit import Admission, checking
-from brokenly.pipeline.amazon_api import open_api
-from brokenly.pipeline.crawl import crawl
-from brokenly.pipeline.own_site import OwnSite
-from brokenly.pipeline.repeating import repeating
-from brokenly.pipeline.run import Run, Workshop
-from brokenly.pipeline.settle import settle
-from brokenly.rules.affiliate import Classifier
-from brokenly.store import jobs, sites
-from brokenly.store.amazon_credentials import keyring_of
-from brokenly.store.claims import Claim, Superseded, claim_job
+from brokenly.net.http.fetch import Fetcher
+from brokenly.net.http.guard import Guard
+from brokenly.pipeline.checking.amazon_api import open_api
+from brokenly.pipeline.checking.reservations import Admission, checking
+from brokenly.pipeline.concurrency.repeating import repeating
+from brokenly.pipeline.finish import finish
+from brokenly.pipeline.run import Run, WorkerContext
+from brokenly.pipeline.sources.website.crawl import crawl
+from brokenly.pipeline.sources.website.own_site import OwnSite
+from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.store import sites
+from brokenly.store.accounts.amazon_credentials import keyring_of
 from brokenly.store.database import StoreUnavailable
+from brokenly.store.scanning import jobs
+from brokenly.store.scanning.claims import Claim, Superseded, claim_job
 
 HEARTBEAT_SECONDS = 1  # also how soon a cancelled job stops
 MAX_ATTEMPTS = 50
 logger = logging.getLogger(__name__)
 
 
-async def run_job(workshop: Workshop, job_id: int) -> bool:
+async def run_job(context: WorkerContext, job_id: int) -> bool:
     """Runs or resumes a job. False if it is over already, or another process holds it or its site.
 
     If this is cancelled, or raises StoreUnavailable, the job stays unfinished and can be resumed.
     """
-    claim = await asyncio.to_thread(claim_job, workshop.db, job_id)
+    claim = await asyncio.to_thread(claim_job, context.db, job_id)
     if not claim:
         return False
     notices, error = Notices(), None
     try:
-        await _work(workshop, claim, notices)
+        await _work(context, claim, notices)
     except Exception as raised:
         cause = _first_cause(raised)
         if isinstance(cause, Superseded):
@@ -66,11 +67,11 @@ async def _stages(run: Run) -> None:
             await crawl(run, on_saved=admission.during_crawl)
             await run.store(jobs.keep_notices, run.claim, run.notices.all())
         await admission.after_crawl(resolve=crawls)
-    await settle(run)
+    await finish(run)
 
 
-async def _work(workshop: Workshop, claim: Claim, notices: Notices) -> None:
-    db, settings = workshop.db, workshop.settings
+async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
+    db, settings = context.db, context.settings
     job = await asyncio.to_thread(jobs.get_job, db, claim.account_id, claim.job_id)
     site = await asyncio.to_thread(sites.get_site, db, claim.account_id, claim.site_id)
     if claim.attempt > MAX_ATTEMPTS:
@@ -82,10 +83,10 @@ async def _work(workshop: Workshop, claim: Claim, notices: Notices) -> None:
     keyring = await asyncio.to_thread(keyring_of, db, settings, claim.account_id)
     store_thread = ThreadPoolExecutor(1, "store")
     try:
-        async with Fetcher(options, guard, workshop.hosts, settings.retry_wait) as fetcher:
+        async with Fetcher(options, guard, context.hosts, settings.retry_wait) as fetcher:
             classifier = Classifier(options.patterns)
             own = OwnSite(site.url, fetcher, classifier, notices)
-            amazon = open_api(fetcher, workshop.amazon_tokens, keyring, settings, notices)
+            amazon = open_api(fetcher, context.amazon_tokens, keyring, settings, notices)
             run = Run(
                 claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread, amazon
             )

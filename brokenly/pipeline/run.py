@@ -9,15 +9,15 @@ from typing import ParamSpec, TypeVar
 
 from brokenly.model.jobs import Notices
 from brokenly.model.options import ScanOptions
-from brokenly.net.amazon_api import Tokens
-from brokenly.net.fetch import Fetcher
-from brokenly.net.pacing import Hosts
-from brokenly.pipeline.amazon_api import AmazonApi
-from brokenly.pipeline.own_site import OwnSite
-from brokenly.rules.affiliate import Classifier
+from brokenly.net.http.fetch import Fetcher
+from brokenly.net.http.pacing import Hosts
+from brokenly.net.services.amazon import Tokens
+from brokenly.pipeline.checking.amazon_api import AmazonApi
+from brokenly.pipeline.sources.website.own_site import OwnSite
+from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.settings import Settings
-from brokenly.store.claims import Claim
 from brokenly.store.database import Database
+from brokenly.store.scanning.claims import Claim
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
 
@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Workshop:
+class WorkerContext:
     """What the jobs of one process share."""
 
     db: Database

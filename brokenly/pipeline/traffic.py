@@ -4,14 +4,14 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from brokenly.model.errors import BrokenlyError, Conflict
-from brokenly.net import ga4
-from brokenly.net.fetch import Fetcher
+from brokenly.net.http.fetch import Fetcher
+from brokenly.net.services import ga4
 from brokenly.pipeline.run import Run
 from brokenly.rules.traffic.ga4 import ServiceAccount, parse_key
 from brokenly.rules.traffic.paths import Tally, is_address
 from brokenly.settings import Settings
 from brokenly.store import traffic
-from brokenly.store.credentials import read_secret
+from brokenly.store.accounts.credentials import read_secret
 from brokenly.store.database import Database, StoreUnavailable
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.traffic import Traffic, ga4_secret_name

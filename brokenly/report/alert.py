@@ -3,12 +3,12 @@
 from html import escape
 from typing import NamedTuple
 
-from brokenly.report.letter import Content, Entry, Note, section
+from brokenly.report.content import Content, Entry, Note, section
 from brokenly.report.records import Record, message_of
 from brokenly.report.wording import counted, printable
-from brokenly.store.alerts import News
-from brokenly.store.link_lists import ListedLink
-from brokenly.store.problems import Listing
+from brokenly.store.notifications.alerts import News
+from brokenly.store.queries.link_lists import ListedLink
+from brokenly.store.queries.problems import Listing
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.links import Link
 from brokenly.store.tables.sites import Site

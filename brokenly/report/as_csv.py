@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from brokenly.model.links import LinkKind
 from brokenly.report.records import attempt_error, message_of
 from brokenly.report.spreadsheet import to_csv
-from brokenly.store.link_lists import ListedLink
+from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.tables.jobs import Task
 
 _LINK_COLUMNS = (

@@ -7,7 +7,7 @@ import orjson
 from brokenly.model.verdict import problems_in
 from brokenly.report.records import Record, link_record, task_record
 from brokenly.report.site_report import ORDINARY, SiteReport
-from brokenly.store.link_lists import ListedLink
+from brokenly.store.queries.link_lists import ListedLink
 
 _PIECE_BYTES = 65_536
 

@@ -11,8 +11,8 @@ from brokenly.report.records import failing_for, last_known, message_of
 from brokenly.report.site_report import SiteReport
 from brokenly.report.verdict_text import Lines, badge, indented, plain
 from brokenly.report.wording import counted
-from brokenly.rules.audit import WARNING_TEXT
-from brokenly.store.link_lists import LinkFilter, ListedLink
+from brokenly.rules.affiliate.audit import WARNING_TEXT
+from brokenly.store.queries.link_lists import LinkFilter, ListedLink
 
 PROBLEMS_SHOWN = 200
 OTHERS_SHOWN = 10

@@ -3,11 +3,11 @@
 from zoneinfo import ZoneInfo
 
 from brokenly.model.verdict import AuditWarning, Status
-from brokenly.report.letter import Content, Note, Section, post, section
+from brokenly.report.content import Content, MailSection, Note, post, section
 from brokenly.report.wording import counted
-from brokenly.rules.audit import WARNING_TEXT
-from brokenly.rules.changes import MASS_FAILURE
-from brokenly.store.digests import Findings
+from brokenly.rules.affiliate.audit import WARNING_TEXT
+from brokenly.rules.verdicts.changes import MASS_FAILURE
+from brokenly.store.notifications.digests import Findings
 from brokenly.store.tables.sites import Site
 
 # Worth a line in a digest, but they cost no commission, so they never cause one.
@@ -97,12 +97,12 @@ def _title_of(code: str) -> str | None:
     return {MASS_FAILURE: "These results may be wrong", "backed_off": "A host refused checks"}.get(code)
 
 
-def _unmarked_posts(site_page: str, found: Findings) -> Section:
+def _unmarked_posts(site_page: str, found: Findings) -> MailSection:
     code = AuditWarning.MISSING_SPONSORED
     label, advice = WARNING_TEXT[code]
     posts = [post(each.url, each.title, counted(each.links, "link")) for each in found.unmarked_posts]
     rest = f"{site_page}/links?view=post&warning={code}"
-    return Section(
+    return MailSection(
         f"Posts with links {label.lower()}", found.unmarked_total, rest, posts=posts, advice=advice
     )
 

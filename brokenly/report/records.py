@@ -6,8 +6,8 @@ from typing import Any
 from brokenly.model.trace import Failure
 from brokenly.model.verdict import Status
 from brokenly.report.wording import duration
-from brokenly.rules.reasons import REASONS, advice_for
-from brokenly.store.link_lists import ListedLink
+from brokenly.rules.verdicts.reasons import REASONS, advice_for
+from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.tables.jobs import Task
 from brokenly.store.tables.links import Link
 

@@ -7,9 +7,9 @@ from typing import Self
 from brokenly.model.jobs import TaskStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import AuditWarning, problems_in
-from brokenly.store import link_lists, tasks
 from brokenly.store.database import Database
-from brokenly.store.link_lists import LinkFilter, ListedLink
+from brokenly.store.queries import link_lists, tasks
+from brokenly.store.queries.link_lists import LinkFilter, ListedLink
 from brokenly.store.tables.jobs import Job, Task
 from brokenly.store.tables.sites import Site
 

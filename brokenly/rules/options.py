@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
-from brokenly.rules.link_patterns import check_pattern
+from brokenly.rules.affiliate.patterns import check_pattern
 
 
 def merged_options(base: Mapping[str, Any], changes: Mapping[str, Any]) -> ScanOptions:

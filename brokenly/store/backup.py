@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, SQLModel
 
 from brokenly.model.errors import Conflict, InvalidInput
-from brokenly.store.accounts import DEFAULT
+from brokenly.store.accounts.accounts import DEFAULT
 from brokenly.store.database import Database, StoreUnavailable, run
 from brokenly.store.schema import migrate, open_database, stored_revision
 from brokenly.store.tables.accounts import Account

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, func, select
 from brokenly.model.errors import NotFound
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.tables.columns import table_of
-from brokenly.store.tables.credentials import Credential
+from brokenly.store.tables.credentials import SealedSecret
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.traffic import ga4_secret_name
 
@@ -70,7 +70,7 @@ def lock_site(session: Session, site_id: int) -> Site:
 
 
 def delete_site(db: Database, site_id: int) -> None:
-    sites, keys = table_of(Site), table_of(Credential)
+    sites, keys = table_of(Site), table_of(SealedSecret)
     with db.write() as session:
         run(session, sites.delete().where(sites.c.id == site_id))
         run(session, keys.delete().where(keys.c.name == ga4_secret_name(site_id)))

@@ -10,18 +10,17 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.errors import InvalidInput
-from brokenly.rules import urls
 from brokenly.rules.traffic.paths import PageIndex, Tally
-from brokenly.store import link_totals
+from brokenly.rules.urls import urls
 from brokenly.store.database import Database, in_chunks, run, update_each
+from brokenly.store.scanning import link_totals
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import table_of, url_hash
-from brokenly.store.tables.sites import Page, Site
-from brokenly.store.tables.traffic import PathViews, Traffic
+from brokenly.store.tables.sites import PAGE, PAGES, Site
+from brokenly.store.tables.traffic import PATH, PATHS, Traffic
 
 PAGES_SHOWN = 10
-_pages, _views, _traffic = table_of(Page), table_of(PathViews), table_of(Traffic)
-G, V = _pages.c, _views.c
+_traffic = table_of(Traffic)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +85,7 @@ def replace_views(db: Database, traffic: Traffic, tally: Tally, instead_of: Traf
                 for key, path in chunk
                 for views, summed in [tally.paths[path]]
             ]
-            run(session, db.insert_new(_views), rows)
+            run(session, db.insert_new(PATHS), rows)
         set_page_views(session, site_id)
         link_totals.recount(session, site_id)
 
@@ -101,15 +100,17 @@ def clear_views(db: Database, site_id: int) -> None:
 
 def set_page_views(session: Session, site_id: int) -> None:
     """The links' totals are the caller's to recount."""
-    pages = run(session, sa.select(G.id, G.url, G.views).where(G.site_id == site_id).order_by(G.id)).all()
+    pages = run(
+        session, sa.select(PAGE.id, PAGE.url, PAGE.views).where(PAGE.site_id == site_id).order_by(PAGE.id)
+    ).all()
     views = views_of(session, site_id, (page.url for page in pages))
     changed = {page.id: {"views": views[page.url]} for page in pages if views[page.url] != page.views}
-    update_each(session, _pages, changed)
+    update_each(session, PAGES, changed)
 
 
 def views_of(session: Session, site_id: int, page_urls: Iterable[str]) -> Counter[str]:
     views: Counter[str] = Counter()
-    if paths := run(session, sa.select(V.path, V.views).where(V.site_id == site_id)).all():
+    if paths := run(session, sa.select(PATH.path, PATH.views).where(PATH.site_id == site_id)).all():
         index = PageIndex(page_urls)
         for path, count in paths:
             if url := index.url_at(path):
@@ -122,7 +123,7 @@ def summary(db: Database, site_id: int) -> TrafficSummary:
         if not (traffic := session.get(Traffic, site_id)):
             return TrafficSummary()
         crawled = _page_urls(session, site_id)
-        paths = run(session, sa.select(V.path, V.views, V.rows).where(V.site_id == site_id)).all()
+        paths = run(session, sa.select(PATH.path, PATH.views, PATH.rows).where(PATH.site_id == site_id)).all()
     index, matched_rows = PageIndex(crawled), 0
     matched: Counter[str] = Counter()
     unmatched: Counter[str] = Counter()
@@ -149,9 +150,9 @@ def _most_viewed(views: Counter[str]) -> tuple[Viewed, ...]:
 
 
 def _page_urls(session: Session, site_id: int) -> list[str]:
-    return list(session.scalars(sa.select(G.url).where(G.site_id == site_id).order_by(G.id)))
+    return list(session.scalars(sa.select(PAGE.url).where(PAGE.site_id == site_id).order_by(PAGE.id)))
 
 
 def _forget(session: Session, site_id: int) -> None:
-    for table in (_views, _traffic):
+    for table in (PATHS, _traffic):
         run(session, table.delete().where(table.c.site_id == site_id))

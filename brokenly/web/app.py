@@ -10,9 +10,15 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from brokenly.settings import Settings
-from brokenly.store.access import has_users
+from brokenly.store.accounts.access import has_users
 from brokenly.store.database import Database, StoreUnavailable
-from brokenly.web import (
+from brokenly.web.api.app import create_api
+from brokenly.web.framework.headers import SAFE_HEADERS, SafeHeaders
+from brokenly.web.framework.page_request import PageRequest
+from brokenly.web.framework.rendering import STATIC, web_environment
+from brokenly.web.framework.routing import error_page
+from brokenly.web.metrics import metrics_route
+from brokenly.web.pages import (
     account,
     amazon,
     audit,
@@ -27,12 +33,6 @@ from brokenly.web import (
     traffic,
     unsubscribe,
 )
-from brokenly.web.api.app import create_api
-from brokenly.web.headers import SAFE_HEADERS, SafeHeaders
-from brokenly.web.metrics import metrics_route
-from brokenly.web.rendering import STATIC, web_environment
-from brokenly.web.routing import error_page
-from brokenly.web.visit import Visit
 
 _PAGES = (
     sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs, account,
@@ -73,12 +73,16 @@ def _health(request: Request) -> Response:
 def _refused(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     messages = {404: "There is no such page.", 405: "This address only takes a form. Go back to its page."}
-    response = error_page(Visit(request), error.status_code, messages.get(error.status_code, error.detail))
+    response = error_page(
+        PageRequest(request), error.status_code, messages.get(error.status_code, error.detail)
+    )
     response.headers.update(error.headers or {})
     return response
 
 
 def _crashed(request: Request, _: Exception) -> Response:
-    response = error_page(Visit(request), 500, "Something went wrong here. The server's log has the details.")
+    response = error_page(
+        PageRequest(request), 500, "Something went wrong here. The server's log has the details."
+    )
     response.headers.update(SAFE_HEADERS)  # this answer is sent from outside the middleware
     return response

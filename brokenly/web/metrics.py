@@ -15,7 +15,7 @@ from starlette.routing import Route
 from brokenly.model.verdict import Status
 from brokenly.settings import Settings
 from brokenly.store.database import Database
-from brokenly.store.gauges import Gauges, read_gauges
+from brokenly.store.queries.gauges import Gauges, read_gauges
 
 
 def metrics_route(db: Database, settings: Settings) -> Route:

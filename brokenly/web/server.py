@@ -9,8 +9,8 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from brokenly.model.errors import InvalidInput
-from brokenly.service.background import in_background
-from brokenly.service.signals import INTERRUPTIONS
+from brokenly.service.workers.background import in_background
+from brokenly.service.workers.signals import INTERRUPTIONS
 
 
 def listen(host: str, port: int) -> socket.socket:

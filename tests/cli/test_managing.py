@@ -4,7 +4,7 @@ import pytest
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.store import sites
-from brokenly.store.listeners import list_recipients
+from brokenly.store.notifications.subscribers import list_recipients
 from tests.support import markup
 from tests.support.internet import SITE
 from tests.support.scanning import stock_shelf

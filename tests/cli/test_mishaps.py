@@ -7,9 +7,9 @@ import pytest
 import typer
 
 from brokenly.cli import foreground
-from brokenly.cli.fixes import recheck
+from brokenly.cli.recheck import recheck
 from brokenly.model.errors import BrokenlyError
-from brokenly.store import jobs
+from brokenly.store.scanning import jobs
 from brokenly.store.schema import open_database
 from tests.support.internet import SITE
 from tests.support.scanning import stock_shelf
@@ -71,8 +71,8 @@ def test_a_recheck_that_is_stopped_does_not_pass_the_old_verdict_off_as_new(
     (link,) = stock_shelf(internet, 1)
     scan()
 
-    async def cancelled_at_once(workshop, job_id):
-        jobs.cancel_job(workshop.db, job_id)
+    async def cancelled_at_once(context, job_id):
+        jobs.cancel_job(context.db, job_id)
 
     monkeypatch.setattr(foreground, "run_job", cancelled_at_once)
     with pytest.raises(typer.Exit) as exited:

@@ -4,9 +4,9 @@ import pytest
 from sqlmodel import SQLModel
 
 from brokenly.model.errors import Conflict, InvalidInput
-from brokenly.service.listeners import add_recipient
-from brokenly.service.tokens import create_token
-from brokenly.store.accounts import account_named
+from brokenly.service.actions.subscribers import add_recipient
+from brokenly.service.actions.tokens import create_token
+from brokenly.store.accounts.accounts import account_named
 from brokenly.store.backup import back_up, restore
 from brokenly.store.database import run
 from brokenly.store.schema import open_database

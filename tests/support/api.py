@@ -4,7 +4,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.testclient import TestClient
 
-from brokenly.service.tokens import create_token
+from brokenly.service.actions.tokens import create_token
 from brokenly.web.api.app import create_api
 from tests.support import markup
 from tests.support.internet import Reply

@@ -4,6 +4,9 @@ import json
 from itertools import count
 from urllib.parse import parse_qsl
 
+import pytest
+
+from brokenly.service.actions import amazon
 from tests.support.internet import Reply
 
 GET_ITEMS = "https://creatorsapi.amazon/catalog/v1/getItems"
@@ -100,3 +103,14 @@ class Creators:
         if not items:
             return refusal(404, resourceType="Item", resourceId=asked["itemIds"][0])
         return answer({"itemsResult": {"items": items}} | ({"errors": errors} if errors else {}))
+
+
+@pytest.fixture
+def creators(internet):
+    return Creators(internet)
+
+
+@pytest.fixture
+def connected(db, settings, account, creators):
+    amazon.connect(db, settings, account.id, CLIENT, SECRET, "3.1")
+    return creators

@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from brokenly.pipeline.job import run_job
-from brokenly.pipeline.run import Workshop
+from brokenly.pipeline.run import WorkerContext
 from brokenly.report.as_json import report_json
 from brokenly.report.site_report import SiteReport
-from brokenly.service.jobs import take_scan
-from brokenly.store import accounts, jobs, sites
+from brokenly.service.actions.jobs import take_scan
+from brokenly.store import sites
+from brokenly.store.accounts import accounts
+from brokenly.store.scanning import jobs
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
 from tests.support import markup
@@ -52,7 +54,7 @@ class Scanner:
     def run(self, job):
         # In a thread, so that it works whether or not the test has an event loop running.
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, run_job(Workshop(self.db, self.settings), job.id)).result()
+            thread.submit(asyncio.run, run_job(WorkerContext(self.db, self.settings), job.id)).result()
         job = jobs.get_job(self.db, job.account_id, job.id)
         site = sites.get_site(self.db, job.account_id, job.site_id)
         return Scanned(site, job, json.loads(b"".join(report_json(SiteReport.of(self.db, site, job)))))

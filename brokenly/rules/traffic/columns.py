@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from brokenly.model.errors import InvalidInput
-from brokenly.rules import urls
 from brokenly.rules.traffic import headings
 from brokenly.rules.traffic.numbers import is_number
 from brokenly.rules.traffic.paths import is_address, page_path
 from brokenly.rules.traffic.tables import Table
+from brokenly.rules.urls import urls
 
 
 class Wanted(NamedTuple):

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import unquote
 
-from brokenly.rules import urls
-from brokenly.rules.traps import crawl_form
+from brokenly.rules.crawling.traps import crawl_form
+from brokenly.rules.urls import urls
 
 _HOST = r"(?:[\w-]{1,63}\.){1,9}[^\W\d_][\w-]{1,62}(?::\d+)?"
 _ADDRESS = re.compile(rf"/|https?://|{_HOST}/|[\w%-]+/(?:[\w%/-]*/)?$", re.IGNORECASE)

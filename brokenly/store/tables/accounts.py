@@ -7,7 +7,7 @@ from sqlmodel import Field, SQLModel
 
 from brokenly.model.plans import Plan
 from brokenly.model.schedule import Period
-from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, text
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
 
 
 class Account(SQLModel, table=True):
@@ -39,3 +39,7 @@ class Charge(SQLModel, table=True):
     at: datetime = stamp()
     checks: int = 0
     returned: int = 0
+
+
+CHARGES = table_of(Charge)
+CHARGE = CHARGES.c

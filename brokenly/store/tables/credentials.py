@@ -8,7 +8,8 @@ from sqlmodel import SQLModel
 from brokenly.store.tables.columns import key, owner, stamp
 
 
-class Credential(SQLModel, table=True):
+class SealedSecret(SQLModel, table=True):
+    __tablename__ = "credential"
     __table_args__ = (sa.UniqueConstraint("account_id", "name"),)
 
     id: int = key()

@@ -6,9 +6,19 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
-from brokenly.model.jobs import JobKind, JobStatus, Source, TaskStatus
+from brokenly.model.jobs import FoundBy, JobKind, JobStatus, TaskStatus
 from brokenly.model.options import ScanOptions
-from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, json, key, owner, stamp, text
+from brokenly.store.tables.columns import (
+    BIG,
+    NEVER_REUSE_IDS,
+    choice,
+    json,
+    key,
+    owner,
+    stamp,
+    table_of,
+    text,
+)
 
 _RUNNING = sa.text("status = 'running'")
 
@@ -83,7 +93,7 @@ class Task(SQLModel, table=True):
     id: int = key(big=True)
     job_id: int = owner("job", index=False)
     url: str = text()
-    source_type: Source = choice(Source)
+    source_type: FoundBy = choice(FoundBy)
     source_url: str | None = text(default=None)
     status: TaskStatus = choice(TaskStatus)
     status_code: int | None = None
@@ -108,3 +118,9 @@ class HostTurn(SQLModel, table=True):
 
     host: str = Field(primary_key=True)
     next_at: float = Field(sa_type=sa.Double)  # seconds since 1970
+
+
+JOBS = table_of(Job)
+JOB = JOBS.c
+TASKS = table_of(Task)
+TASK = TASKS.c

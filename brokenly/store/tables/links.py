@@ -9,7 +9,17 @@ from sqlmodel import Field, SQLModel
 
 from brokenly.model.links import LinkKind, Section
 from brokenly.model.verdict import ChangeKind, Status
-from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, json, key, owner, stamp, text
+from brokenly.store.tables.columns import (
+    BIG,
+    NEVER_REUSE_IDS,
+    choice,
+    json,
+    key,
+    owner,
+    stamp,
+    table_of,
+    text,
+)
 
 # Where anchors to one URL look different, the strongest look counts.
 LOOKS = (LinkKind.OTHER, LinkKind.UNTAGGED, LinkKind.CANDIDATE, LinkKind.AFFILIATE)
@@ -125,7 +135,7 @@ class Check(SQLModel, table=True):
     http_status: int | None = None
 
 
-class Telling(StrEnum):
+class AlertState(StrEnum):
     UNCONFIRMED = "unconfirmed"  # a new failure, which waits for a second look
     READY = "ready"
     DONE = "done"  # told, or not to be told
@@ -145,4 +155,12 @@ class Change(SQLModel, table=True):
     reason: str
     from_url: str | None = text(default=None)
     to_url: str | None = text(default=None)
-    telling: Telling = choice(Telling)
+    telling: AlertState = choice(AlertState)
+
+
+LINKS = table_of(Link)
+LINK = LINKS.c
+PLACEMENTS = table_of(Placement)
+PLACEMENT = PLACEMENTS.c
+CHANGES = table_of(Change)
+CHANGE = CHANGES.c

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from brokenly.model.schedule import DigestFrequency
-from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, text
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
 
 
 def _token() -> str:
@@ -76,3 +76,7 @@ class Message(SQLModel, table=True):
     leased_until: datetime | None = None
     attempts: int = 0  # fences writes: only the latest lease may make them
     last_error: str | None = text(default=None)
+
+
+MESSAGES = table_of(Message)
+MESSAGE = MESSAGES.c

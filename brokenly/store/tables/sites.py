@@ -8,7 +8,17 @@ from sqlmodel import Field, SQLModel
 
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import Interval
-from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, json, key, owner, stamp, text
+from brokenly.store.tables.columns import (
+    BIG,
+    NEVER_REUSE_IDS,
+    choice,
+    json,
+    key,
+    owner,
+    stamp,
+    table_of,
+    text,
+)
 
 
 class Site(SQLModel, table=True):
@@ -65,3 +75,11 @@ class Snapshot(SQLModel, table=True):
     site_id: int = owner("site", index=False)
     at: datetime = stamp()
     counts: dict[str, int] = json(dict)
+
+
+PAGES = table_of(Page)
+PAGE = PAGES.c
+SITES = table_of(Site)
+SITE = SITES.c
+SNAPSHOTS = table_of(Snapshot)
+SNAPSHOT = SNAPSHOTS.c

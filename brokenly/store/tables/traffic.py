@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Field, SQLModel
 
-from brokenly.store.tables.columns import BIG, stamp, text
+from brokenly.store.tables.columns import BIG, stamp, table_of, text
 
 
 class Traffic(SQLModel, table=True):
@@ -28,3 +28,7 @@ class PathViews(SQLModel, table=True):
 
 def ga4_secret_name(site_id: int) -> str:
     return f"ga4:{site_id}"
+
+
+PATHS = table_of(PathViews)
+PATH = PATHS.c

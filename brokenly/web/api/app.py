@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from brokenly.model.errors import BrokenlyError
-from brokenly.service.tokens import authenticate
+from brokenly.service.actions.tokens import authenticate
 from brokenly.settings import Settings
 from brokenly.store.database import Database
 from brokenly.web.api.calls import ENDPOINTS
@@ -24,7 +24,7 @@ from brokenly.web.api.inputs import parse_body, parse_query, read_body
 from brokenly.web.api.lookups import look_up
 from brokenly.web.api.openapi import openapi_document
 from brokenly.web.api.rate import RateLimit
-from brokenly.web.downloads import download
+from brokenly.web.framework.downloads import download
 
 
 def create_api(

@@ -1,7 +1,7 @@
 """How a call is declared. Routing, validation and the OpenAPI document all follow from one function:
 
     @endpoints.add("POST", "/sites/{site_id}/rescan", status=202)
-    def rescan_post(caller: Caller, site: Site, body: Post) -> JobData:
+    def rescan_post(caller: Caller, site: Site, body: RescanBody) -> JobData:
         '''Rescan one post.'''
 
 A handler runs off the event loop, and gets what it names:

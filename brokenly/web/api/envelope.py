@@ -60,7 +60,7 @@ class Error(BaseModel):
     job_id: int | None = Field(None, description="With scan_in_progress: the unfinished scan.")
 
 
-class Failure(BaseModel):
+class ErrorAnswer(BaseModel):
     status: Literal["error"]
     error: Error
     meta: Meta
@@ -83,7 +83,7 @@ def success(data: BaseModel, status: int) -> Response:
 async def failure(request: Request, raised: Exception) -> Response:
     error = _error_of(request, raised)
     headers = raised.headers if isinstance(raised, Refusal | HTTPException) else None
-    document = Failure(status="error", error=error, meta=_meta()).model_dump(exclude_none=True)
+    document = ErrorAnswer(status="error", error=error, meta=_meta()).model_dump(exclude_none=True)
     return _answer(document, STATUS_OF[error.code], headers)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from brokenly.model.errors import NotFound
-from brokenly.store import jobs, links, sites
-from brokenly.store.listeners import list_recipients
+from brokenly.store import sites
+from brokenly.store.notifications.subscribers import list_recipients
+from brokenly.store.queries import links
+from brokenly.store.scanning import jobs
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller
 

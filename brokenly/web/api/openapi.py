@@ -10,7 +10,7 @@ from pydantic.json_schema import models_json_schema
 
 from brokenly import __version__
 from brokenly.web.api.endpoint import Download, Endpoint
-from brokenly.web.api.envelope import STATUS_OF, Failure, Meta
+from brokenly.web.api.envelope import STATUS_OF, ErrorAnswer, Meta
 
 Schema = dict[str, Any]
 _SCHEMAS = "#/components/schemas/"
@@ -19,7 +19,9 @@ _ID = {"type": "integer", "minimum": 1}
 
 def openapi_document(endpoints: Sequence[Endpoint]) -> Schema:
     used = (kind for e in endpoints for kind in (e.takes.get("query"), e.takes.get("body"), e.returns))
-    models = [kind for kind in dict.fromkeys([Failure, Meta, *used]) if kind and issubclass(kind, BaseModel)]
+    models = [
+        kind for kind in dict.fromkeys([ErrorAnswer, Meta, *used]) if kind and issubclass(kind, BaseModel)
+    ]
     found, definitions = models_json_schema(
         [(model, "validation") for model in models], ref_template=_SCHEMAS + "{model}"
     )
@@ -101,7 +103,7 @@ def _responses(endpoint: Endpoint, references: Mapping[Any, Schema]) -> Schema:
     }
     for status in sorted(errors):
         codes = " or ".join(code for code in STATUS_OF if STATUS_OF[code] == status)
-        responses[str(status)] = {"description": codes, "content": _json(references[Failure])}
+        responses[str(status)] = {"description": codes, "content": _json(references[ErrorAnswer])}
     return responses
 
 

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from brokenly.service import listeners
-from brokenly.store.listeners import alert_settings
+from brokenly.service.actions import subscribers
+from brokenly.store.notifications.subscribers import alert_settings
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
 from brokenly.web.api.shapes import Body, Data
@@ -37,4 +37,4 @@ def change_alerts(caller: Caller, site: Site, body: AlertChanges) -> AlertsData:
     """Change the alert settings that are given, and keep the others."""
     kept = get_alerts(caller, site).model_dump(exclude={"webhook_secret"})
     wanted = kept | body.model_dump(exclude_unset=True)
-    return AlertsData.model_validate(listeners.set_alert_settings(caller.db, site, **wanted))
+    return AlertsData.model_validate(subscribers.set_alert_settings(caller.db, site, **wanted))

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pydantic import Field
 
-from brokenly.rules.amazon_credentials import DEFAULT_VERSION, Region
-from brokenly.service import amazon
+from brokenly.rules.amazon.credentials import DEFAULT_VERSION, AmazonRegion
+from brokenly.service.actions import amazon
 from brokenly.web.api.endpoint import Caller, Endpoints
 from brokenly.web.api.shapes import Body, Data, Query
 
@@ -13,13 +13,13 @@ endpoints = Endpoints("Amazon")
 
 
 class CredentialData(Data):
-    region: Region
+    region: AmazonRegion
     version: str | None = Field(description="Null if the credential cannot be decrypted.")
     saved_at: datetime
 
 
 class AmazonData(Data):
-    source: amazon.Source = Field(description="Whose credentials the account's scans use.")
+    source: amazon.CredentialSource = Field(description="Whose credentials the account's scans use.")
     credentials: list[CredentialData]
     problem: str | None
 
@@ -31,7 +31,7 @@ class NewCredential(Body):
 
 
 class WhichRegion(Query):
-    region: Region | None = Field(None, description="Every region, if left out.")
+    region: AmazonRegion | None = Field(None, description="Every region, if left out.")
 
 
 @endpoints.add("GET", "/amazon")

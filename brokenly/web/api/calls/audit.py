@@ -6,9 +6,9 @@ from pydantic import Field
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.options import Line
-from brokenly.rules.amazon_urls import amazon_store
-from brokenly.rules.audit import IdUse
-from brokenly.store import audits
+from brokenly.rules.affiliate.audit import IdUse
+from brokenly.rules.amazon.urls import amazon_store
+from brokenly.store.scanning import audits
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
 from brokenly.web.api.shapes import Body, Data

@@ -7,9 +7,10 @@ from pydantic import Field
 
 from brokenly.model.jobs import JobKind, JobStatus, Notice
 from brokenly.model.options import ScanOptions
-from brokenly.service.jobs import start_scan
-from brokenly.service.sites import add_site
-from brokenly.store import jobs, sites
+from brokenly.service.actions.jobs import start_scan
+from brokenly.service.actions.sites import add_site
+from brokenly.store import sites
+from brokenly.store.scanning import jobs
 from brokenly.store.tables.columns import MAX_ID
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site

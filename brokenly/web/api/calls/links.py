@@ -12,10 +12,10 @@ from brokenly.model.verdict import AuditWarning, ChangeKind, Status
 from brokenly.report.as_csv import links_csv
 from brokenly.report.as_json import links_json
 from brokenly.report.records import link_record
-from brokenly.rules.urls import MAX_URL_LENGTH
-from brokenly.service import links as acting
-from brokenly.store import link_lists, links
-from brokenly.store.link_lists import LinkFilter, ListedLink, Sort
+from brokenly.rules.urls.urls import MAX_URL_LENGTH
+from brokenly.service.actions import links as acting
+from brokenly.store.queries import link_lists, links
+from brokenly.store.queries.link_lists import LinkFilter, ListedLink, Sort
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.calls.jobs import JobData
 from brokenly.web.api.endpoint import Caller, Download, Endpoints
@@ -121,7 +121,7 @@ class Snooze(Body):
     days: int = Field(ge=1, le=acting.MAX_SNOOZE_DAYS)
 
 
-class Post(Body):
+class RescanBody(Body):
     url: str = Field(min_length=1, max_length=MAX_URL_LENGTH, description="A URL on the site, or a path.")
 
 
@@ -176,7 +176,7 @@ def unmute_link(caller: Caller, link: ListedLink) -> LinkData:
 
 
 @endpoints.add("POST", "/sites/{site_id}/rescan", status=202)
-def rescan_post(caller: Caller, site: Site, body: Post) -> JobData:
+def rescan_post(caller: Caller, site: Site, body: RescanBody) -> JobData:
     """Read one post again and check its links, to confirm an edit."""
     return JobData.of(acting.rescan_post(caller.db, site, body.url), site)
 

@@ -5,8 +5,8 @@ from pydantic import Field
 from brokenly.model.options import Line
 from brokenly.model.schedule import DigestFrequency
 from brokenly.rules.calendar import check_zone
-from brokenly.service import listeners
-from brokenly.store import listeners as stored
+from brokenly.service.actions import subscribers
+from brokenly.store.notifications import subscribers as stored
 from brokenly.store.tables.mail import Recipient
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
@@ -50,12 +50,12 @@ def add_recipient(caller: Caller, site: Site, body: NewRecipient) -> RecipientDa
     """Add a recipient, or change the choices of one who is there."""
     with blaming("time_zone"):
         zone = body.time_zone and check_zone(body.time_zone)
-    added = listeners.add_recipient(caller.db, site, body.address, zone, body.digest, body.alerts)
+    added = subscribers.add_recipient(caller.db, site, body.address, zone, body.digest, body.alerts)
     return RecipientData.model_validate(added)
 
 
 @endpoints.add("DELETE", "/sites/{site_id}/recipients/{recipient_id}")
 def remove_recipient(caller: Caller, site: Site, recipient: Recipient) -> Deleted:
     """Remove a recipient."""
-    listeners.remove_recipient(caller.db, site, recipient.id)
+    subscribers.remove_recipient(caller.db, site, recipient.id)
     return Deleted(id=recipient.id)

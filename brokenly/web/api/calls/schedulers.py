@@ -8,8 +8,8 @@ from pydantic import ConfigDict, Field
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import Interval
-from brokenly.rules.site_address import parse_site
-from brokenly.service.sites import add_site, set_options, set_schedule
+from brokenly.rules.urls.site_address import parse_site
+from brokenly.service.actions.sites import add_site, set_options, set_schedule
 from brokenly.store import sites
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints

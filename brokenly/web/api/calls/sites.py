@@ -8,7 +8,7 @@ from pydantic import Field
 from brokenly.model.errors import Conflict
 from brokenly.model.options import ScanOptions
 from brokenly.model.verdict import Status, problems_in
-from brokenly.service import sites as managing
+from brokenly.service.actions import sites as managing
 from brokenly.service.addresses import share_path
 from brokenly.settings import Settings
 from brokenly.store import sites

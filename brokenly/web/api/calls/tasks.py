@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from brokenly.model.jobs import Source, TaskStatus
+from brokenly.model.jobs import FoundBy, TaskStatus
 from brokenly.model.trace import Hop
 from brokenly.report.as_csv import pages_csv
 from brokenly.report.records import task_record
-from brokenly.store import tasks
+from brokenly.store.queries import tasks
+from brokenly.store.queries.tasks import TaskView
 from brokenly.store.tables.jobs import Job
-from brokenly.store.tasks import TaskView
 from brokenly.web.api.endpoint import Caller, Download, Endpoints
 from brokenly.web.api.shapes import Data, Paged, Paging, Query
 
@@ -33,7 +33,7 @@ class TaskData(Data):
     redirects: list[Hop]
     retry_count: int
     attempts: list[dict[str, Any]]
-    source_type: Source
+    source_type: FoundBy
     source_url: str | None
     cache_status: str | None
     second_cache_status: str | None

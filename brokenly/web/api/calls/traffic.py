@@ -9,7 +9,7 @@ from pydantic import Field
 
 from brokenly.rules.traffic.columns import Wanted
 from brokenly.rules.traffic.files import MAX_FILE_BYTES
-from brokenly.service import traffic
+from brokenly.service.actions import traffic
 from brokenly.store.tables.sites import Site
 from brokenly.store.traffic import Viewed, summary
 from brokenly.web.api.endpoint import Caller, Endpoints

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from brokenly.model.schedule import Period
-from brokenly.store import ledger
+from brokenly.store.scanning import ledger
 from brokenly.web.api.endpoint import Caller, Endpoints
 from brokenly.web.api.shapes import Data
 

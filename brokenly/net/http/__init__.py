@@ -1,0 +1,1 @@
+"""The one fetcher: guard, pace, deadline and size cap."""

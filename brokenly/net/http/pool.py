@@ -1,0 +1,72 @@
+"""httpx transports on aiohttp's connection pool, direct or through the environment's proxy."""
+
+import ssl
+from functools import cache
+from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
+
+import aiohttp
+import httpx
+from httpx_aiohttp import AiohttpTransport
+from httpx_aiohttp.transport import AiohttpResponseStream
+
+from brokenly.model.errors import InvalidInput
+from brokenly.net.http.guard import Guard
+from brokenly.net.http.resolver import GuardedResolver
+from brokenly.rules.urls import urls
+
+MAX_HEADER_BYTES = 128 * 1024
+AiohttpResponseStream.CHUNK_SIZE = 256 * 1024  # or it cuts what has arrived into pieces of 16 kB
+
+
+@cache
+def _trusted_certificates() -> ssl.SSLContext:
+    try:
+        return httpx.create_ssl_context()
+    except OSError as error:
+        raise InvalidInput(f"SSL_CERT_FILE cannot be read as certificates: {error}") from error
+
+
+class Pool:
+    def __init__(self, guard: Guard) -> None:
+        self._proxies = getproxies_environment()
+        self._verify = _trusted_certificates()
+        proxies = {scheme: self._proxy(scheme) for scheme in ("http", "https") if scheme in self._proxies}
+        self._direct = self._transport(GuardedResolver(guard), None)
+        self._proxied: dict[str, AiohttpTransport] = {
+            scheme: self._transport(aiohttp.ThreadedResolver(), proxy) for scheme, proxy in proxies.items()
+        }
+        self._bypasses = cache(self._bypass)
+
+    def route(self, url: str) -> tuple[httpx.AsyncBaseTransport, bool]:
+        """The transport for a URL, and whether it is a proxy."""
+        proxied = self._proxied.get(url.partition(":")[0])
+        if proxied and not self._bypasses(urls.origin_of(url)):
+            return proxied, True
+        return self._direct, False
+
+    async def close(self) -> None:
+        for transport in (self._direct, *self._proxied.values()):
+            await transport.aclose()
+
+    def _bypass(self, origin: str) -> bool:
+        return bool(proxy_bypass_environment(origin.partition("//")[2], self._proxies))
+
+    def _proxy(self, scheme: str) -> httpx.Proxy:
+        address = self._proxies[scheme]
+        address = address if "://" in address else f"http://{address}"
+        if not urls.requestable(address):
+            raise InvalidInput(f"{scheme.upper()}_PROXY must be an http:// or https:// address.")
+        return httpx.Proxy(address)
+
+    def _transport(self, resolver: aiohttp.ThreadedResolver, proxy: httpx.Proxy | None) -> AiohttpTransport:
+        session = aiohttp.ClientSession(
+            # The pacer bounds connections. A short keep-alive bounds the idle ones.
+            connector=aiohttp.TCPConnector(
+                limit=0, keepalive_timeout=5, ttl_dns_cache=300, resolver=resolver, ssl=self._verify
+            ),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            max_field_size=MAX_HEADER_BYTES,
+            max_line_size=MAX_HEADER_BYTES,
+            max_headers=512,
+        )
+        return AiohttpTransport(verify=self._verify, proxy=proxy, client=session)

@@ -1,0 +1,1 @@
+"""Takes links to their verdicts."""

@@ -1,0 +1,47 @@
+"""Checks links that are on no site, through the same checker, storing nothing."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+
+from brokenly.model.findings import CheckResult, DueLink
+from brokenly.model.jobs import Notices
+from brokenly.model.links import LinkKind
+from brokenly.model.options import ScanOptions
+from brokenly.model.verdict import Verdict
+from brokenly.net.http.fetch import Fetcher
+from brokenly.net.http.guard import Guard
+from brokenly.net.services.amazon import Tokens
+from brokenly.pipeline.checking.amazon_api import open_api
+from brokenly.pipeline.checking.checker import CheckContext, Checker
+from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.settings import Settings
+from brokenly.store.accounts.amazon_credentials import operators_keyring
+
+logger = logging.getLogger(__name__)
+
+
+async def check_links(
+    links: Sequence[str], options: ScanOptions, guard: Guard, settings: Settings
+) -> list[tuple[CheckResult, Verdict]]:
+    """In the order given. A link that is repeated is checked once."""
+    ids = {url: place for place, url in enumerate(links)}
+    results: dict[int, tuple[CheckResult, Verdict]] = {}
+    notices = Notices()
+
+    async def record(result: CheckResult) -> None:
+        assert result.verdict
+        results[result.link_id] = result, result.verdict
+
+    async with (
+        Fetcher(options, guard, retry_wait=settings.retry_wait) as fetcher,
+        asyncio.TaskGroup() as group,
+    ):
+        amazon = open_api(fetcher, Tokens(), operators_keyring(settings), settings, notices)
+        around = CheckContext(fetcher, Classifier(options.patterns), options, amazon=amazon)
+        checker = Checker(group, around, record, {})
+        checker.check(DueLink(place, url, LinkKind.AFFILIATE) for url, place in ids.items())
+        await checker.finished()
+    for notice in notices.all():
+        logger.warning(notice.message)
+    return [results[ids[url]] for url in links]

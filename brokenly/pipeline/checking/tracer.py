@@ -1,0 +1,91 @@
+"""Follows links with as few affiliate clicks as the job allows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from brokenly.model.jobs import Clicks
+from brokenly.model.links import AffiliateLink, Route
+from brokenly.model.trace import Failure, Hop, Trace
+from brokenly.net.http.fetch import Fetcher
+from brokenly.net.http.follow import follow, joined, passed_over
+from brokenly.net.http.readings import LANDING
+from brokenly.pipeline.checking.amazon import AmazonProducts, untagged
+from brokenly.pipeline.checking.amazon_api import AmazonApi
+from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.rules.affiliate.cloaks import may_act
+from brokenly.rules.amazon.urls import amazon_product
+
+
+def halted_at(url: str) -> Trace:
+    return Trace((Hop(url, requested=False),))
+
+
+def is_halted(trace: Trace) -> bool:
+    return not trace.last.requested and not trace.failure
+
+
+class Tracer:
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        classifier: Classifier,
+        clicks: Clicks,
+        is_own: Callable[[str], bool],
+        amazon: AmazonApi | None,
+    ) -> None:
+        self._fetcher, self._classifier, self._clicks, self._is_own = fetcher, classifier, clicks, is_own
+        self._amazon = AmazonProducts(fetcher, amazon)
+
+    def affiliate_at(self, url: str) -> AffiliateLink | None:
+        """The link, if it is an affiliate one as it stands. On the site's own host it can only be a cloak."""
+        link = self._classifier.classify(url)
+        return link if link and link.affiliate and not self._is_own(url) else None
+
+    async def resolve(self, url: str) -> Trace:
+        """Follows short links and cloaks, and halts before the first affiliate link or Amazon product."""
+
+        def halts(to: str) -> bool:
+            return bool(self.affiliate_at(to) or amazon_product(to)) or self._barrier(to) is not None
+
+        if halts(url):
+            return self._barred(halted_at(url))
+        return self._barred((await follow(self._fetcher, url, LANDING, stop_before=halts)).trace)
+
+    async def finish(self, trace: Trace, click: bool) -> Trace:
+        """Takes a halted chain to its end: through the network if `click`, else around it where it can."""
+        if not is_halted(trace):
+            return trace
+
+        def instead(url: str) -> str | None:
+            link = None if click else self.affiliate_at(url)
+            return untagged(url) or (link.destination if link and link.route is Route.TRACKER else None)
+
+        def halts(url: str) -> bool:
+            link = self.affiliate_at(url) if self._clicks is Clicks.NONE else None
+            opaque = link and not link.destination and link.route is not Route.AMAZON
+            return bool(amazon_product(url) or opaque or self._barrier(url))
+
+        link = self.affiliate_at(trace.last.url)
+        if link and link.destination and not click and link.route is not Route.AMAZON:
+            trace = passed_over(trace, link.destination)
+        if not halts(trace.last.url):
+            visit = await follow(self._fetcher, trace.last.url, LANDING, instead=instead, stop_before=halts)
+            trace = joined(trace, visit.trace)
+        if not is_halted(trace):
+            return trace
+        if product := amazon_product(trace.last.url):
+            return await self._amazon.complete(trace, product)
+        return replace(trace, failure=self._barrier(trace.last.url) or Failure.NOT_FOLLOWED)
+
+    def _barrier(self, url: str) -> Failure | None:
+        if self._is_own(url):
+            return Failure.MAY_ACT if may_act(url) else None
+        if self._clicks is Clicks.NONE:
+            # A network may count a visit to its own short host.
+            link = self._classifier.classify(url)
+            if link and link.route is Route.SHORT and link.network not in (None, "amazon"):
+                return Failure.NOT_FOLLOWED
+        return None
+
+    def _barred(self, trace: Trace) -> Trace:
+        return replace(trace, failure=self._barrier(trace.last.url)) if is_halted(trace) else trace

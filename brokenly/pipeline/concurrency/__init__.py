@@ -1,0 +1,1 @@
+"""Queues and batches that know nothing of links."""

@@ -1,0 +1,40 @@
+"""Gathers results, and commits them a batch at a time."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Generic, Self, TypeVar
+
+from brokenly.pipeline.concurrency.repeating import repeating
+
+T = TypeVar("T")
+_SIZE = 400
+_SECONDS = 0.25
+
+
+class Batches(Generic[T]):
+    def __init__(self, save: Callable[[list[T]], Awaitable[None]]) -> None:
+        self._save = save
+        self._items: list[T] = []
+        self._saving = asyncio.Lock()
+
+    async def add(self, item: T) -> None:
+        self._items.append(item)
+        if len(self._items) >= _SIZE:
+            await self.flush()
+
+    async def flush(self) -> None:
+        async with self._saving:
+            while self._items:
+                batch, self._items = self._items[:_SIZE], self._items[_SIZE:]
+                await self._save(batch)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
+        """However the block is left, what was added is saved."""
+        try:
+            async with repeating(self.flush, _SECONDS):
+                yield self
+                await self.flush()
+        finally:
+            await self.flush()

@@ -1,0 +1,1 @@
+"""Finds and reads the pages of a website."""

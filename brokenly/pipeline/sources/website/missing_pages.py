@@ -1,0 +1,70 @@
+"""How a site answers for an address that does not exist, so that its soft 404s can be told."""
+
+import asyncio
+import logging
+import secrets
+from dataclasses import dataclass
+
+from brokenly.net.http.follow import Followed, follow
+from brokenly.net.http.readings import SITE_PAGE
+from brokenly.pipeline.run import Run
+from brokenly.rules.affiliate.cloaks import may_act
+from brokenly.rules.html.anchors import read_anchors
+from brokenly.rules.urls import urls
+from brokenly.rules.urls.page_kinds import same_page
+
+_ECHOES = 2000  # bytes by which such pages may differ, as they repeat the address asked for
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class MissingPage:
+    ends_at: str | None  # where missing addresses are redirected
+    title: str
+    size: int
+    links: frozenset[str]
+
+    def resembles(self, asked: str, visit: Followed, links: list[str]) -> bool:
+        answer = visit.answer
+        if self.ends_at:
+            return same_page(answer.url, self.ends_at) and not same_page(asked, self.ends_at)
+        return (
+            urls.path_of(answer.url) != "/"
+            and answer.landing is not None
+            and answer.landing.title == self.title
+            and abs(len(answer.body) - self.size) <= min(_ECHOES, self.size // 10)
+            and _others(links, answer.url) == _others(list(self.links), answer.url)
+        )
+
+
+def _others(links: list[str], page: str) -> frozenset[str]:
+    return frozenset(link for link in links if not link.startswith(page))
+
+
+async def probe_missing(run: Run, start: str) -> MissingPage | None:
+    """None if the site says plainly that a page is missing."""
+    url = f"{urls.origin_of(start)}/brokenly-missing-{secrets.token_hex(6)}/"
+    try:
+        return None if run.own.forbids(url) else await _probe(run, url)
+    except Exception:
+        logger.exception("the site's page for missing addresses could not be read", extra={"url": url})
+        return None
+
+
+async def _probe(run: Run, url: str) -> MissingPage | None:
+    visit = await follow(
+        run.fetcher, url, SITE_PAGE, stop_before=lambda to: may_act(to) or not run.own.holds(to), attempts=1
+    )
+    answer = visit.answer
+    if not answer.ok or not answer.landing or answer.landing.wall or visit.stopped:
+        return None
+    run.notices.add(
+        "soft_404_site",
+        "The site answers 200 for pages that do not exist, so search engines and link checkers cannot tell "
+        "that a page is gone. Have it answer 404.",
+    )
+    content_type = answer.headers.get("content-type", "")
+    links = await asyncio.to_thread(read_anchors, answer.url, content_type, answer.body, lambda _: False)
+    ends_at = None if "brokenly-missing-" in urls.path_of(answer.url) else answer.url
+    run.own.missing_title = answer.landing.title
+    return MissingPage(ends_at, answer.landing.title, len(answer.body), _others(links.urls, answer.url))

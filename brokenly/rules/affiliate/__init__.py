@@ -1,0 +1,1 @@
+"""Which links earn, for whom, and through which network."""

@@ -1,0 +1,1 @@
+"""Amazon's addresses, pages and API answers."""

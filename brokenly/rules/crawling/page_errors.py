@@ -1,0 +1,58 @@
+"""Why one of the site's own addresses could not be read, in words for its owner."""
+
+from typing import NamedTuple
+
+from brokenly.model.trace import Failure, Trace
+from brokenly.rules.verdicts.reasons import advice_for
+
+
+class PageError(NamedTuple):
+    code: str
+    message: str
+
+
+SOFT_404 = PageError(
+    "soft_404", "It answers 200 but shows “not found”. Restore the page, or take it out of the sitemap."
+)
+LIKE_MISSING = PageError(
+    "soft_404",
+    "It answers just as addresses that do not exist do. Restore it, or take it out of the sitemap.",
+)
+DISALLOWED = PageError("robots_disallowed", "robots.txt does not allow Brokenly to read it.")
+NO_ROBOTS = PageError("robots_unreachable", "Its host's robots.txt could not be read, so it was left alone.")
+BLANK = PageError("unreadable", "It answers 200 but is blank or garbled. Look in the server's error log.")
+LEFT_SITE = PageError(
+    "left_site", "It redirects to another site. If the site has moved, scan it at its new address."
+)
+OUR_FAULT = PageError(Failure.LOCAL, "A fault in Brokenly stopped it from being read. The log has details.")
+_LET_THROUGH = "Let the user agent Brokenly through the site's firewall."
+
+
+def page_error(trace: Trace) -> PageError | None:
+    status, landing = trace.last.status, trace.landing
+    put_off = trace.failure is Failure.BACKED_OFF and status  # which says more
+    if trace.failure and not put_off:
+        return PageError(trace.failure, advice_for(trace.failure))
+    if landing and landing.wall:
+        return PageError("bot_wall", f"A robot check ({landing.wall}) stands in the way. {_LET_THROUGH}")
+    if status is None or status == 304:
+        return None
+    if 200 <= status < 300:
+        if landing and landing.parked:
+            return PageError("parked_domain", "It shows a parked domain's page. Check the registration.")
+        if landing and landing.unreadable:
+            return BLANK
+        return SOFT_404 if landing and landing.not_found else None
+    return PageError("http_error", f"HTTP {status}. {_advice_on(status)}")
+
+
+def _advice_on(status: int) -> str:
+    if status in (404, 410):
+        return "It does not exist. Restore or redirect it, or remove what links to it."
+    if status in (401, 403):
+        return f"The site refused the request. {_LET_THROUGH}"
+    if status == 429:
+        return "The site asks for fewer requests. Lower the concurrency."
+    if 500 <= status < 600:
+        return "The server failed. Look in its error log, or lower the concurrency."
+    return "The server gave no page. Check its configuration."

@@ -1,0 +1,1 @@
+"""What the page at the end of a link says about itself."""

@@ -1,0 +1,229 @@
+"""The products that a shop's page describes in JSON-LD, microdata or RDFa."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from brokenly.model.trace import Stock
+from brokenly.rules.html.page_source import Element, PageSource, parse
+
+JSON_LD = b"application/ld"  # the "+json" is sometimes written with an entity
+_DEEPEST = 12
+_LONGEST_MICRODATA = 2_000_000
+
+_AVAILABILITY = {
+    word: stock
+    for stock, words in {
+        Stock.IN_STOCK: "instock limitedavailability onlineonly instoreonly preorder presale backorder"
+        " madetoorder available availablefororder onbackorder lowstock",
+        Stock.OUT_OF_STOCK: "outofstock soldout reserved oos notavailable unavailable",
+        Stock.DISCONTINUED: "discontinued",
+    }.items()
+    for word in words.split()
+}
+_PRODUCT_TYPES = frozenset(
+    {"product", "productgroup", "productmodel", "individualproduct", "someproducts", "book", "vehicle", "car"}
+)
+_OFFER_TYPES = frozenset({"offer", "aggregateoffer"})
+_ANNOTATIONS = frozenset({"itemprop", "itemtype", "property", "typeof"})
+_LIST_TYPES = frozenset({"itemlist", "offercatalog", "listitem"})
+_OTHER_PRODUCTS = frozenset(
+    {"isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "isconsumablefor", "itemlistelement", "addon"}
+)
+
+_JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_JSON_SLIPS = re.compile(rf"({_JSON_STRING})|/\*.*?(?:\*/|\Z)|//[^\n]*|,(?=\s*+[\]}}])", re.DOTALL)
+_BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
+_JSON_START = re.compile(r"\{|\[(?=\s*+\{)")
+_LENIENT = json.JSONDecoder(strict=False)
+_LOOSE_PRODUCT = re.compile(r'"@type"\s*:\s*"Product(?:Group)?"')
+_LOOSE_VALUE = re.compile(r'"(name|availability)"\s*:\s*"([^"]{1,300})"')
+_SCOPE = re.compile(
+    rb"(?:schema\.org/|schema:|typeof=[\"'])(?:Product|ItemList|IndividualProduct|Book|Offer)"
+)
+_PROPERTY = re.compile(rb"(?:itemprop|property)=[\"']?[\w:/.]*\Z", re.IGNORECASE)
+_SCRIPT_END = re.compile(rb"</script", re.IGNORECASE)
+
+Node = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Product:
+    name: str = ""
+    urls: list[str] = field(default_factory=list)
+    offers: list[Stock] = field(default_factory=list)
+    aside: bool = False  # it stands in a side panel
+
+
+@lru_cache(maxsize=256)
+def _term(value: str) -> str:
+    """`https://schema.org/InStock`, `schema:InStock` and `in stock` all give `instock`."""
+    return re.sub("[^a-z]", "", re.split("[/:#]", value.strip().rstrip("/"))[-1].lower())
+
+
+def stock_named(value: str) -> Stock | None:
+    return _AVAILABILITY.get(_term(value[:300]))
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _strings(value: object) -> list[str]:
+    values = (v.get("@id") or v.get("@value") if isinstance(v, dict) else v for v in _listed(value))
+    return [v for v in values if isinstance(v, str)]
+
+
+def _nodes(value: object) -> Iterator[Node]:
+    """The objects of a value, with their keys in lower case and without a prefix."""
+    for item in _listed(value):
+        for node in _listed(item):
+            if isinstance(node, dict):
+                yield {key.lower().rpartition(":")[2]: inner for key, inner in node.items()}
+
+
+def _documents(text: str) -> list[Any]:
+    """The values in a JSON-LD block, forgiving what templates often get wrong."""
+    try:
+        return [_LENIENT.decode(text)]
+    except (ValueError, RecursionError):
+        text = html.unescape(text) if '"' not in text else text
+    tidied = _BAD_ESCAPE.sub(lambda m: m[1] or "", _JSON_SLIPS.sub(lambda m: m[1] or "", text))
+    documents, at = [], 0
+    try:
+        while start := _JSON_START.search(tidied, at):
+            document, at = _LENIENT.raw_decode(tidied, start.start())
+            documents.append(document)
+    except (ValueError, RecursionError):
+        return documents or _salvaged(text)
+    return documents
+
+
+def _salvaged(text: str) -> list[Any]:
+    """Broken JSON, such as a description with bare quotes, is believed only about a lone product."""
+    if len(_LOOSE_PRODUCT.findall(text)) != 1 or "ItemList" in text:
+        return []
+    values = _LOOSE_VALUE.findall(text)
+    names = [value for key, value in values if key == "name"]
+    offers = [{"availability": value} for key, value in values if key == "availability"]
+    return [{"@type": "Product", "name": names[:1], "offers": offers}]
+
+
+def _top_nodes(value: object, depth: int = 0) -> Iterator[Node]:
+    """What the page says it is about. Lists and related items are not entered."""
+    for node in _nodes(value):
+        yield node
+        if depth < _DEEPEST and _LIST_TYPES.isdisjoint(map(_term, _strings(node.get("@type")))):
+            for key in ("@graph", "mainentity", "object"):
+                yield from _top_nodes(node.get(key), depth + 1)
+
+
+def _gather(node: Node, product: Product, by_id: dict[str, Node], depth: int = 0) -> None:
+    # Each reference is used once, so cycles end.
+    if len(node) <= 2 and isinstance(reference := node.get("@id"), str):
+        node = by_id.pop(reference, node)
+    product.urls += _strings(node.get("url"))
+    product.offers += filter(None, map(stock_named, _strings(node.get("availability"))))
+    for key in ("offers", "offer", "hasvariant", "model") if depth < _DEEPEST else ():
+        for inner in _nodes(node.get(key)):
+            _gather(inner, product, by_id, depth + 1)
+
+
+def json_ld_products(page: PageSource) -> list[Product]:
+    nodes: list[Node] = []
+    for tag in page.tags_with(JSON_LD):
+        if tag[1].lower() == b"script" and (end := _SCRIPT_END.search(page.body, tag.end())):
+            for document in _documents(page.decode(tag.end(), end.start())):
+                nodes += _top_nodes(document)
+    by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 1}
+    products = []
+    for node in nodes:
+        offered = next(_nodes(node.get("itemoffered")), {})
+        subject = offered if "name" in offered else node
+        if not _PRODUCT_TYPES.isdisjoint(map(_term, _strings(subject.get("@type")))):
+            name = html.unescape("".join(_strings(subject.get("name"))[:1]))
+            products.append(product := Product(name, _strings(subject.get("@id"))))
+            _gather(node, product, by_id)
+    offers = [node for node in nodes if _OFFER_TYPES.intersection(map(_term, _strings(node.get("@type"))))]
+    if not products and len(offers) == 1:
+        products.append(product := Product())
+        _gather(offers[0], product, by_id)
+    return products
+
+
+def _terms(element: Element, *attributes: str) -> set[str]:
+    return {_term(word) for name in attributes for word in element.get(name, "").split()}
+
+
+def _value(element: Element) -> str:
+    stated = element.get("content") or element.get("href") or element.get("resource")
+    return stated or "".join(map(str, islice(element.itertext(), 10)))[:300].strip()
+
+
+def _last_availability(page: PageSource) -> int:
+    if page.is_small:
+        return page.top.rfind(b"availability")
+    at = len(page.body)
+    for _ in range(200):
+        at = page.body.rfind(b"availability", 0, at)
+        if at < 0 or _PROPERTY.search(page.body, max(0, at - 40), at):
+            break
+    return at
+
+
+def _first_annotation(page: PageSource, last: int) -> int | None:
+    scopes = islice(_SCOPE.finditer(page.body, 0, max(last, 0)), 20)
+    first = next(filter(None, (page.tag_around(scope.start()) for scope in scopes)), None)
+    if first is None and last >= 0 and b"itemprop" in page.body[max(0, last - 40) : last]:
+        first = next((tag for tag in page.tags_with(b"availability") if b"itemprop" in tag[0]), None)
+    if first is None:
+        return None
+    aside = page.body.rfind(b"<aside", 0, first.start())
+    return aside if aside >= 0 and page.body.find(b"</aside", aside, first.start()) < 0 else first.start()
+
+
+def _in_aside(element: Element) -> bool:
+    return next(element.iterancestors("aside"), None) is not None
+
+
+def microdata_products(page: PageSource) -> list[Product]:
+    """Microdata and RDFa. Only the stretch from the first product to the last offer is parsed."""
+    last = _last_availability(page)
+    if (first := _first_annotation(page, last)) is None:
+        return []
+    root = parse(page.decode(first, min(last + 2_000, first + _LONGEST_MICRODATA)))
+    products: list[Product] = []
+    unscoped = Product()
+    # With each element: the product it lies in, and whether that is also its nearest scope.
+    waiting: list[tuple[Element, Product | None, bool]] = [(root, None, False)]
+    while waiting:
+        element, product, direct = waiting.pop()
+        if not isinstance(element.tag, str) or element.tag == "template":
+            continue
+        if _ANNOTATIONS.isdisjoint(element.keys()):
+            waiting += [(child, product, direct) for child in reversed(element)]
+            continue
+        properties, types = _terms(element, "itemprop", "property"), _terms(element, "itemtype", "typeof")
+        if properties & _OTHER_PRODUCTS or types & _LIST_TYPES:
+            continue
+        if types & _PRODUCT_TYPES and not (product and properties & {"hasvariant", "model", "itemoffered"}):
+            products.append(product := Product(aside=_in_aside(element)))
+            direct = True
+        elif types & _OFFER_TYPES and not product:  # broken nesting often strands an offer
+            products.append(product := Product(aside=_in_aside(element)))
+        elif types:
+            direct = False
+        elif "availability" in properties and (stock := stock_named(_value(element))):
+            if product or not _in_aside(element):
+                (product or unscoped).offers.append(stock)
+        elif product and direct and "name" in properties:
+            product.name = product.name or _value(element)
+        elif product and direct and "url" in properties:
+            product.urls.append(_value(element))
+        waiting += ((child, product, direct) for child in reversed(element))
+    return products or [unscoped]

@@ -1,0 +1,1 @@
+"""Web addresses: reading and comparing them, and what their shape says."""

@@ -1,0 +1,1 @@
+"""What users can ask for, alike on the command line, the web and the API."""

@@ -1,0 +1,49 @@
+"""Asking for work. Each function leaves a job row for whichever process runs jobs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from brokenly.model.jobs import Clicks, JobKind
+from brokenly.rules.options import merged_options
+from brokenly.rules.urls.site_address import parse_site
+from brokenly.service.actions.sites import add_site, note_scanned_address
+from brokenly.store.database import Database
+from brokenly.store.scanning import jobs
+from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.sites import Site
+
+
+def new_job(
+    site: Site, kind: JobKind, url: str | None = None, overrides: Mapping[str, Any] | None = None
+) -> Job:
+    """Not yet stored. `overrides` hold for this job only."""
+    options = merged_options(site.options, overrides or {}).model_dump(mode="json")
+    return Job(account_id=site.account_id, site_id=site.id, kind=kind, url=url or site.url, options=options)
+
+
+def start_scan(db: Database, site: Site, overrides: Mapping[str, Any] | None = None) -> tuple[Job, bool]:
+    """The site's scan, and whether it is new: one that is under way is not started twice."""
+    return jobs.create_job(db, new_job(site, JobKind.SCAN, overrides=overrides))
+
+
+def start_carry_over(db: Database, site: Site) -> None:
+    """It finishes the last scan's work, so it knows the same links and makes no forbidden click."""
+    job = new_job(site, JobKind.CARRY_OVER)
+    if scan := jobs.last_scan(db, site.id):
+        job.allow_private = scan.allow_private
+        job.options["patterns"] = list(scan.scan_options.patterns)
+        if scan.scan_options.clicks is Clicks.NONE:
+            job.options["clicks"] = Clicks.NONE.value
+    jobs.create_job(db, job)
+
+
+def take_scan(
+    db: Database, account_id: int, typed: str, overrides: Mapping[str, Any], allow_private: bool = False
+) -> tuple[Site, Job]:
+    """A scan for this process to run: a new one, or the same one if a killed process left it unfinished."""
+    merged_options({}, overrides)  # before a site is added for nothing
+    url = parse_site(typed).url
+    site = note_scanned_address(db, add_site(db, account_id, typed, by_operator=True)[0], url)
+    wanted = new_job(site, JobKind.SCAN, url, overrides)
+    wanted.allow_private = allow_private
+    return site, jobs.take_job(db, wanted)

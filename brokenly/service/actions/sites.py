@@ -1,0 +1,104 @@
+"""Adding and changing sites, for the command line, the web and the API alike."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from brokenly.model.schedule import Interval
+from brokenly.rules.calendar import next_scan
+from brokenly.rules.options import merged_options
+from brokenly.rules.urls import urls
+from brokenly.rules.urls.site_address import parse_site
+from brokenly.store import sites
+from brokenly.store.database import Database
+from brokenly.store.tables.sites import Site
+
+DEFAULT_INTERVAL = Interval.WEEKLY
+
+
+def add_site(db: Database, account_id: int, typed: str, by_operator: bool = False) -> tuple[Site, bool]:
+    """The site, with no schedule yet, and whether it is new.
+
+    `by_operator` means typed on the command line, which exempts the host from the private-address guard.
+    """
+    address = parse_site(typed)
+    new = Site(account_id=account_id, domain=address.domain, url=address.url, typed_by_operator=by_operator)
+    site, is_new = sites.add_site(db, new)
+    if by_operator and not site.typed_by_operator:
+        site = sites.change_site(db, site.id, typed_by_operator=True)
+    return site, is_new
+
+
+def watch_site(db: Database, account_id: int, typed: str) -> Site:
+    """Adds a site for the operator. A bare domain does not replace the sitemap that it is watched by."""
+    site, _ = add_site(db, account_id, typed, by_operator=True)
+    url = parse_site(typed).url
+    if url == site.url or (site.interval and _is_home(url) and not _is_home(site.url)):
+        return site
+    return sites.change_site(db, site.id, url=url)
+
+
+def note_scanned_address(db: Database, site: Site, url: str) -> Site:
+    """A scan from the site's address retires what it does not find, so a part must not pass for the whole.
+
+    A site known only by one sitemap or post becomes the whole site once any other address is scanned.
+    """
+    keeps_its_own = not _is_home(url) if _is_home(site.url) else site.interval is not None
+    if url == site.url or keeps_its_own:
+        return site
+    return sites.change_site(db, site.id, url=_home_of(url))
+
+
+def site_named(db: Database, account_id: int, typed: str) -> Site:
+    return sites.site_at(db, account_id, parse_site(typed).domain)
+
+
+def set_options(db: Database, site: Site, changes: Mapping[str, Any]) -> Site:
+    options = merged_options(site.options, changes)
+    return sites.change_site(db, site.id, options=options.model_dump(mode="json", exclude_defaults=True))
+
+
+def set_schedule(db: Database, site: Site, interval: Interval | None, paused: bool = False) -> Site:
+    """With no interval, the site is scanned only when asked. An unchanged interval keeps its slots."""
+    if (interval, paused) == (site.interval, site.paused):
+        return site
+    now = datetime.now(UTC)
+    anchor = site.scheduled_from if interval is site.interval else now
+    next_at = next_scan(anchor, interval, now) if interval and not paused else None
+    return sites.change_site(
+        db, site.id, interval=interval, paused=paused, scheduled_from=anchor, next_scan_at=next_at
+    )
+
+
+def scan_at_next_tick(db: Database, site: Site) -> None:
+    """Brings a new site's first scheduled scan forward to now."""
+    if site.next_scan_at and not site.last_scan_at:
+        sites.change_site(db, site.id, next_scan_at=datetime.now(UTC))
+
+
+def schedule_of(site: Site) -> str:
+    if site.paused:
+        return "paused"
+    return f"scanned {site.interval.label.lower()}" if site.interval else "scanned only when asked"
+
+
+def share(db: Database, site: Site) -> str:
+    """The token of the site's read-only status page, made if there is none."""
+    if site.share_token:
+        return site.share_token
+    token = secrets.token_urlsafe(24)
+    sites.change_site(db, site.id, share_token=token)
+    return token
+
+
+def unshare(db: Database, site: Site) -> None:
+    sites.change_site(db, site.id, share_token=None)
+
+
+def _home_of(url: str) -> str:
+    return urls.origin_of(url) + "/"
+
+
+def _is_home(url: str) -> bool:
+    return url == _home_of(url)

@@ -1,0 +1,85 @@
+"""Gives a site its page views. It has one source at a time: a file, or Google Analytics."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, TypeVar
+
+from brokenly.model.options import ScanOptions
+from brokenly.net.http.fetch import Fetcher
+from brokenly.net.http.guard import Guard
+from brokenly.pipeline.traffic import fetch_views, refresh_views
+from brokenly.report.wording import counted
+from brokenly.rules.traffic.columns import Wanted
+from brokenly.rules.traffic.files import read_export
+from brokenly.rules.traffic.ga4 import parse_key, parse_property
+from brokenly.settings import Settings
+from brokenly.store import traffic
+from brokenly.store.accounts.credentials import forget_secret, save_secret
+from brokenly.store.database import Database
+from brokenly.store.tables.sites import Site
+from brokenly.store.tables.traffic import Traffic, ga4_secret_name
+from brokenly.store.traffic import TrafficSummary
+
+T = TypeVar("T")
+
+
+class Imported(NamedTuple):
+    summary: TrafficSummary
+    notes: list[str]
+
+    @property
+    def message(self) -> str:
+        return " ".join([matches_in(self.summary), *self.notes])
+
+
+def import_file(db: Database, site: Site, content: bytes, wanted: Wanted) -> Imported:
+    tally, column, notes = read_export(content, traffic.own_hosts(db, site), wanted)
+    traffic.check_matches(db, site, tally)
+    before = traffic.get_traffic(db, site.id)
+    source = f"A file, column “{column}”"
+    traffic.replace_views(db, Traffic(site_id=site.id, source=source, rows=tally.rows), tally)
+    if before and before.ga4_property:
+        forget_secret(db, site.account_id, ga4_secret_name(site.id))
+        notes = ["Google Analytics is disconnected, as it would overwrite the file's views.", *notes]
+    return Imported(traffic.summary(db, site.id), notes)
+
+
+def connect_ga4(
+    db: Database, settings: Settings, site: Site, typed_property: str, key_file: bytes
+) -> Imported:
+    """The key is kept only once it has brought views."""
+    property_id, key = parse_property(typed_property), parse_key(key_file)
+    source, tally = _fetching(settings, lambda fetcher: fetch_views(db, site, fetcher, key, property_id))
+    save_secret(db, settings, site.account_id, ga4_secret_name(site.id), key.model_dump_json())
+    traffic.replace_views(db, source, tally)
+    return Imported(traffic.summary(db, site.id), [])
+
+
+def refresh_ga4(db: Database, settings: Settings, site: Site) -> Imported:
+    _fetching(settings, lambda fetcher: refresh_views(db, settings, site, fetcher))
+    return Imported(traffic.summary(db, site.id), [])
+
+
+def clear(db: Database, site: Site) -> None:
+    traffic.clear_views(db, site.id)
+    forget_secret(db, site.account_id, ga4_secret_name(site.id))
+
+
+def matches_in(summary: TrafficSummary) -> str:
+    if not summary.source:
+        return "No page views yet, so problems are ranked by how many posts hold them."
+    rows, elsewhere = counted(summary.rows, "row"), summary.other_host_rows
+    others = f" Left out: {counted(elsewhere, 'row')} of other hosts." if elsewhere else ""
+    if not summary.pages:
+        return f"Read {rows}. They will be matched to pages at the first scan.{others}"
+    pages = f"{summary.matched_pages:,} of {counted(summary.pages, 'page')}"
+    return f"Matched {summary.matched_rows:,} of {rows}: {counted(summary.views, 'view')} on {pages}.{others}"
+
+
+def _fetching(settings: Settings, work: Callable[[Fetcher], Awaitable[T]]) -> T:
+    async def with_fetcher() -> T:
+        guard = Guard(allow_private=settings.allow_private)
+        async with Fetcher(ScanOptions(), guard, retry_wait=settings.retry_wait) as fetcher:
+            return await work(fetcher)
+
+    return asyncio.run(with_fetcher())

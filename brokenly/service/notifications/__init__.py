@@ -1,0 +1,1 @@
+"""Writes and delivers alerts and digests."""

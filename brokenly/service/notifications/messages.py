@@ -1,0 +1,51 @@
+"""What writing an alert and writing a digest have in common."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from brokenly.model.errors import NotFound
+from brokenly.report.content import Content
+from brokenly.service.addresses import site_path
+from brokenly.settings import Settings
+from brokenly.store.database import StoreUnavailable
+from brokenly.store.tables.columns import now
+from brokenly.store.tables.mail import Channel, Message, Recipient
+from brokenly.store.tables.sites import Site
+
+logger = logging.getLogger(__name__)
+
+
+def site_page(settings: Settings, site: Site) -> str:
+    return settings.link_to(site_path(site.id))
+
+
+def mail_to(settings: Settings, site: Site, recipient: Recipient, content: Content) -> Message:
+    """Not yet stored."""
+    unsubscribe_url = settings.link_to(f"/unsubscribe/{recipient.token}")
+    email = content.email(unsubscribe_url)
+    return Message(
+        account_id=site.account_id,
+        site_id=site.id,
+        recipient_id=recipient.id,
+        channel=Channel.MAIL,
+        target=recipient.address,
+        subject=email.subject,
+        body=email.text,
+        html=email.html,
+        unsubscribe_url=unsubscribe_url,
+        due_at=now(),
+    )
+
+
+@contextmanager
+def on_its_own(site: Site) -> Iterator[None]:
+    """Trouble with one site's message must not silence every other site."""
+    try:
+        yield
+    except NotFound:
+        pass  # the site has just been deleted
+    except StoreUnavailable:
+        raise
+    except Exception:
+        logger.exception("could not write a message", extra={"site": site.id})

@@ -1,0 +1,87 @@
+"""Delivers what waits in the outbox. Any number of processes may do so at once."""
+
+import asyncio
+import logging
+from email.headerregistry import Address
+from email.utils import parseaddr
+
+from brokenly.model.errors import InvalidInput
+from brokenly.net.services import smtp, webhook
+from brokenly.service.actions.subscribers import check_address
+from brokenly.settings import Settings
+from brokenly.store.database import Database
+from brokenly.store.notifications import outbox
+from brokenly.store.notifications.subscribers import alert_settings
+from brokenly.store.tables.mail import Channel, Message
+
+HOOKS = (Channel.WEBHOOK, Channel.SLACK)
+HOOKS_AT_ONCE = 4
+NO_SERVER = "No mail server is set. Set BROKENLY_SMTP_URL and BROKENLY_MAIL_FROM."
+logger = logging.getLogger(__name__)
+
+
+async def deliver(db: Database, settings: Settings) -> None:
+    """Tries whatever is due. A fault is kept with its message, which is tried again later."""
+    due = await asyncio.to_thread(outbox.due_channels, db)
+    # A process with no mail server leaves the mail to one that has.
+    work = [_send_mail(db, settings)] if Channel.MAIL in due and settings.smtp_url else []
+    if due.intersection(HOOKS):
+        work += [_post_hooks(db, settings) for _ in range(HOOKS_AT_ONCE)]
+    await asyncio.gather(*work)
+
+
+async def _send_mail(db: Database, settings: Settings) -> None:
+    # One call leases, sends and records, so that a shutdown cannot fall between them.
+    while await asyncio.to_thread(_send_next_mail, db, settings):
+        pass
+
+
+def _send_next_mail(db: Database, settings: Settings) -> bool:
+    message = outbox.lease(db, [Channel.MAIL])
+    if not message:
+        return False
+    try:
+        server = smtp.parse_server(settings.smtp_url.get_secret_value() if settings.smtp_url else "")
+        parts = (message.target, message.subject, message.body, message.html, message.unsubscribe_url)
+        smtp.send(server, smtp.Mail(_sender(settings, server), *parts, message.reference, message.created_at))
+    except smtp.MailServerFault as fault:
+        logger.warning("Mail is delayed. %s", fault)
+        outbox.postpone_mail(db, message, str(fault))
+        return False
+    except smtp.MailRefused as refusal:
+        _refused(db, message, refusal)
+    else:
+        outbox.delivered(db, message)
+    return True
+
+
+def _sender(settings: Settings, server: smtp.Server) -> Address:
+    typed = settings.mail_from or (server.user if "@" in server.user else "brokenly@localhost")
+    name, address = parseaddr(typed)
+    user, _, domain = address.rpartition("@")
+    try:
+        # Unlike a recipient, a sender may be at a bare host name.
+        if not (address.isascii() and user.isalnum() and domain.isalnum()):
+            user, _, domain = check_address(address).rpartition("@")
+        return Address(name or "Brokenly", user, domain)
+    except (InvalidInput, ValueError):
+        raise smtp.MailServerFault(f"BROKENLY_MAIL_FROM: {typed[:100]!r} is not a mail address.") from None
+
+
+async def _post_hooks(db: Database, settings: Settings) -> None:
+    while message := await asyncio.to_thread(outbox.lease, db, HOOKS):
+        wanted = await asyncio.to_thread(alert_settings, db, message.site_id)
+        secret = wanted.webhook_secret if message.channel is Channel.WEBHOOK else None
+        try:
+            await webhook.post(
+                message.target, message.body, message.reference, secret, settings.allow_private
+            )
+        except webhook.WebhookFailed as failure:
+            await asyncio.to_thread(_refused, db, message, failure)
+        else:
+            await asyncio.to_thread(outbox.delivered, db, message)
+
+
+def _refused(db: Database, message: Message, error: Exception) -> None:
+    logger.warning("A message is delayed. %s", error, extra={"site": message.site_id})
+    outbox.refused(db, message, str(error))

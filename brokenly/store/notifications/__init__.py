@@ -1,0 +1,1 @@
+"""Who hears of what, and the messages that wait."""

@@ -1,0 +1,113 @@
+"""Messages that wait. One process at a time leases each, and deletes it once it is delivered."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import select
+
+from brokenly.store.database import Database, run, update_each
+from brokenly.store.tables.columns import now
+from brokenly.store.tables.mail import MESSAGE, MESSAGES, Channel, Message
+
+LEASE = timedelta(minutes=10)  # longer than any one attempt can take
+FIRST_WAIT = timedelta(seconds=10)
+LONGEST_WAIT = timedelta(hours=1)
+GIVE_UP_AFTER = timedelta(days=3)
+GIVEN_UP_KEPT = timedelta(days=30)
+
+
+def due_channels(db: Database) -> set[Channel]:
+    with db.read() as session:
+        return set(session.scalars(sa.select(MESSAGE.channel).where(*_is_due()).distinct()))
+
+
+def lease(db: Database, channels: Collection[Channel]) -> Message | None:
+    query = (
+        select(Message)
+        .where(*_is_due(), MESSAGE.channel.in_(channels))
+        .order_by(MESSAGE.due_at, MESSAGE.id)
+        .limit(1)
+    )
+    with db.write() as session:
+        message = session.exec(query.with_for_update(skip_locked=True)).first()
+        if message:
+            message.leased_until, message.attempts = now() + LEASE, message.attempts + 1
+        return message
+
+
+def delivered(db: Database, message: Message) -> None:
+    """What was given up for the same address goes too: its error is no longer true."""
+    outdated = (
+        (MESSAGE.site_id == message.site_id) & (MESSAGE.target == message.target) & MESSAGE.due_at.is_(None)
+    )
+    with db.write() as session:
+        run(session, MESSAGES.delete().where((MESSAGE.id == message.id) | outdated))
+
+
+def refused(db: Database, message: Message, error: str) -> None:
+    """A fault of this one address. It is tried again for some days."""
+    values = _waiting(message.attempts, error)
+    with db.write() as session:
+        if now() - message.created_at > GIVE_UP_AFTER:
+            values |= {"due_at": None, "last_error": f"{error} The message has been given up."}
+            run(
+                session,
+                MESSAGES.delete().where(MESSAGE.due_at.is_(None), MESSAGE.created_at < now() - GIVEN_UP_KEPT),
+            )
+        run(
+            session,
+            MESSAGES.update()
+            .where(MESSAGE.id == message.id, MESSAGE.attempts == message.attempts)
+            .values(values),
+        )
+
+
+def postpone_mail(db: Database, message: Message, error: str) -> None:
+    """A fault of the mail server, which all due mail would meet. Nothing is given up for it."""
+    ours = (MESSAGE.id == message.id) & (MESSAGE.attempts == message.attempts)
+    due = sa.select(MESSAGE.id, MESSAGE.attempts).where(
+        MESSAGE.channel == Channel.MAIL, sa.and_(*_is_due()) | ours
+    )
+    with db.write() as session:
+        rows = run(session, due.with_for_update(skip_locked=True)).all()
+        tries = {row.id: row.attempts + (row.id != message.id) for row in rows}
+        update_each(
+            session, MESSAGES, {key: _waiting(n, error) | {"attempts": n} for key, n in tries.items()}
+        )
+
+
+def hurry_mail(db: Database, account_id: int) -> None:
+    waiting = (MESSAGE.account_id == account_id, MESSAGE.channel == Channel.MAIL, MESSAGE.due_at > now())
+    with db.write() as session:
+        run(session, MESSAGES.update().where(*waiting).values(due_at=now()))
+
+
+def undelivered(db: Database, messages: list[Message]) -> list[Message]:
+    with db.read() as session:
+        return list(session.exec(select(Message).where(MESSAGE.id.in_([message.id for message in messages]))))
+
+
+def backlog(db: Database, account_id: int) -> tuple[int, str | None]:
+    """How many of the account's messages wait, and the error of the newest that has met one."""
+    ours = MESSAGE.account_id == account_id
+    failed = (
+        sa.select(MESSAGE.last_error)
+        .where(ours, MESSAGE.last_error.is_not(None))
+        .order_by(MESSAGE.id.desc())
+        .limit(1)
+    )
+    with db.read() as session:
+        return session.scalar(sa.select(sa.func.count(MESSAGE.due_at)).where(ours)) or 0, session.scalar(
+            failed
+        )
+
+
+def _is_due() -> list[Any]:
+    return [MESSAGE.due_at <= now(), MESSAGE.leased_until.is_(None) | (MESSAGE.leased_until <= now())]
+
+
+def _waiting(attempts: int, error: str) -> dict[str, Any]:
+    wait = min(FIRST_WAIT * 2 ** min(attempts - 1, 20), LONGEST_WAIT)
+    return {"due_at": now() + wait, "leased_until": None, "last_error": error}

@@ -1,0 +1,113 @@
+"""Who hears of a site's changes."""
+
+import secrets
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, func, select
+
+from brokenly.model.errors import InvalidInput, NotFound
+from brokenly.model.schedule import DigestFrequency
+from brokenly.rules.calendar import next_digest
+from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.sites import lock_site
+from brokenly.store.tables.columns import now
+from brokenly.store.tables.mail import AlertSettings, Channel, Message, Recipient
+from brokenly.store.tables.sites import Site
+
+MAX_RECIPIENTS = 100
+
+
+def has_subscribers(db: Database, site_id: int) -> bool:
+    settings = alert_settings(db, site_id)
+    hooked = settings.webhook_url or settings.slack_url
+    return bool(hooked) or any(recipient.subscribed for recipient in list_recipients(db, site_id))
+
+
+def list_recipients(db: Database, site_id: int) -> list[Recipient]:
+    query = select(Recipient).where(Recipient.site_id == site_id).order_by(col(Recipient.address))
+    with db.read() as session:
+        return list(session.exec(query))
+
+
+def save_recipient(
+    db: Database, site_id: int, address: str, zone: str, digest: DigestFrequency, alerts: bool
+) -> Recipient:
+    ours = Recipient.site_id == site_id
+    with db.write() as session:
+        lock_site(session, site_id)
+        recipient = session.exec(select(Recipient).where(ours, Recipient.address == address)).first()
+        if not recipient:
+            if session.exec(select(func.count(col(Recipient.id))).where(ours)).one() >= MAX_RECIPIENTS:
+                raise InvalidInput(f"A site can have {MAX_RECIPIENTS} recipients at most.", "address")
+            recipient = Recipient(site_id=site_id, address=address, digest=DigestFrequency.OFF)
+            session.add(recipient)
+        if (recipient.digest, recipient.time_zone) != (digest, zone):
+            recipient.next_digest_at = next_digest(now(), digest, zone)
+        recipient.time_zone, recipient.digest, recipient.alerts = zone, digest, alerts
+        return recipient
+
+
+def remove_recipient(db: Database, site_id: int, recipient_id: int) -> None:
+    with db.write() as session:
+        lock_site(session, site_id)
+        recipient = row_by_id(session, Recipient, recipient_id)
+        if not recipient or recipient.site_id != site_id:
+            raise NotFound(f"There is no recipient {recipient_id}.")
+        session.delete(recipient)
+
+
+def subscription(db: Database, token: str) -> tuple[Recipient, Site]:
+    with db.read() as session:
+        found = session.exec(select(Recipient, Site).join(Site).where(Recipient.token == token)).first()
+    if not found:
+        raise NotFound("This unsubscribe link does not exist, or its address has been removed already.")
+    return found[0], found[1]
+
+
+def unsubscribe(db: Database, token: str) -> None:
+    """Stops all of the site's mail, queued mail too. The row stays, so a second click is no error."""
+    recipient, site = subscription(db, token)
+    silent = {"digest": DigestFrequency.OFF, "alerts": False, "next_digest_at": None}
+    with db.write() as session:
+        lock_site(session, site.id)
+        run(session, sa.update(Recipient).where(col(Recipient.id) == recipient.id).values(silent))
+        run(session, sa.delete(Message).where(col(Message.recipient_id) == recipient.id))
+
+
+def alert_settings(db: Database, site_id: int) -> AlertSettings:
+    with db.read() as session:
+        return _settings_of(session, site_id)
+
+
+def lock_alert_settings(session: Session, site_id: int) -> AlertSettings:
+    lock_site(session, site_id)
+    settings = _settings_of(session, site_id)
+    session.add(settings)
+    return settings
+
+
+def save_alert_settings(
+    db: Database, site_id: int, on_recovery: bool, on_move: bool, webhook: str | None, slack: str | None
+) -> AlertSettings:
+    with db.write() as session:
+        settings = lock_alert_settings(session, site_id)
+        if webhook != settings.webhook_url:
+            _redirect(session, site_id, Channel.WEBHOOK, webhook)
+        if slack != settings.slack_url:
+            _redirect(session, site_id, Channel.SLACK, slack)
+        settings.webhook_secret = (settings.webhook_secret or secrets.token_hex(32)) if webhook else None
+        settings.on_recovery, settings.on_move = on_recovery, on_move
+        settings.webhook_url, settings.slack_url = webhook, slack
+        return settings
+
+
+def _settings_of(session: Session, site_id: int) -> AlertSettings:
+    stored = session.exec(select(AlertSettings).where(AlertSettings.site_id == site_id)).first()
+    return stored or AlertSettings(site_id=site_id)
+
+
+def _redirect(session: Session, site_id: int, channel: Channel, url: str | None) -> None:
+    """What could not be delivered follows a corrected address, and goes with a removed one."""
+    waiting = (col(Message.site_id) == site_id, col(Message.channel) == channel)
+    change = sa.update(Message).values(target=url, due_at=now()) if url else sa.delete(Message)
+    run(session, change.where(*waiting))

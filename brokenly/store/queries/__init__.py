@@ -1,0 +1,1 @@
+"""What reports, pages and the API read."""

@@ -1,0 +1,65 @@
+"""One link or post: finding it, a link's history, and muting it."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from brokenly.model.errors import NotFound
+from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.queries.link_lists import LinkFilter, ListedLink, each_link, with_appearances
+from brokenly.store.tables.columns import MAX_ID, url_hash
+from brokenly.store.tables.links import LINK, LINKS, Change, Check
+from brokenly.store.tables.sites import Page
+
+
+def get_link(db: Database, site_id: int, link_id: int) -> ListedLink:
+    with db.read() as session:
+        found = with_appearances(session, [link_id]) if 0 < link_id <= MAX_ID else []
+    if not found or found[0].link.site_id != site_id:
+        raise NotFound(f"There is no link {link_id}.")
+    return found[0]
+
+
+def link_at(db: Database, site_id: int, url: str) -> ListedLink:
+    with db.read() as session:
+        query = sa.select(LINK.id).where(LINK.site_id == site_id, LINK.url_hash == url_hash(url))
+        found = with_appearances(session, list(session.scalars(query)))
+    if not found:
+        raise NotFound(f"{url} is not one of the site's links. Give it exactly as a scan lists it.")
+    return found[0]
+
+
+def links_read_by(db: Database, site_id: int, job_id: int) -> list[ListedLink]:
+    """The affiliate links on the posts that a job was the last to read."""
+    with db.read() as session:
+        posts = list(session.exec(select(Page.id).where(Page.site_id == site_id, Page.seen_job_id == job_id)))
+    return [link for post in posts for link in each_link(db, site_id, LinkFilter(page_id=post))]
+
+
+def get_page(db: Database, site_id: int, page_id: int) -> Page:
+    with db.read() as session:
+        page = row_by_id(session, Page, page_id)
+    if not page or page.site_id != site_id:
+        raise NotFound(f"There is no post {page_id}.")
+    return page
+
+
+def changes_of(db: Database, link_id: int, limit: int = 100) -> list[Change]:
+    """Newest first."""
+    query = select(Change).where(Change.link_id == link_id).order_by(col(Change.id).desc())
+    with db.read() as session:
+        return list(session.exec(query.limit(limit)))
+
+
+def checks_of(db: Database, link_id: int, limit: int = 30) -> list[Check]:
+    """Newest first."""
+    query = select(Check).where(Check.link_id == link_id).order_by(col(Check.id).desc())
+    with db.read() as session:
+        return list(session.exec(query.limit(limit)))
+
+
+def set_muting(db: Database, link_id: int, ignored: bool, snoozed_until: datetime | None) -> None:
+    muting = {"ignored": ignored, "snoozed_until": snoozed_until}
+    with db.write() as session:
+        run(session, LINKS.update().where(LINK.id == link_id).values(muting))

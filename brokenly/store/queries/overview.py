@@ -1,0 +1,60 @@
+"""What the web shows of sites' latest scans and requests, in few queries however many sites there are."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from brokenly.model.jobs import JobKind
+from brokenly.store.database import Database, run
+from brokenly.store.tables.columns import now
+from brokenly.store.tables.jobs import JOB, Job
+from brokenly.store.tables.sites import SITE, SITES, SNAPSHOT, SNAPSHOTS
+
+_JUST_NOW = timedelta(minutes=10)
+
+
+class Counted(NamedTuple):
+    at: datetime
+    counts: dict[str, int]
+
+
+def latest_counts(db: Database, site_ids: Sequence[int], most: int) -> dict[int, list[Counted]]:
+    """Each site's last few snapshots, oldest first."""
+    own = SNAPSHOTS.alias().c
+    newest = sa.select(own.id).where(own.site_id == SITE.id).order_by(own.at.desc()).limit(most)
+    query = sa.select(SNAPSHOT.site_id, SNAPSHOT.at, SNAPSHOT.counts).select_from(
+        SITES.join(SNAPSHOTS, SNAPSHOT.id.in_(newest))
+    )
+    found: dict[int, list[Counted]] = {site_id: [] for site_id in site_ids}
+    with db.read() as session:
+        for site_id, at, counts in run(session, query.where(SITE.id.in_(site_ids)).order_by(SNAPSHOT.at)):
+            found[site_id].append(Counted(at, counts))
+    return found
+
+
+def last_scans(db: Database, site_ids: Sequence[int]) -> dict[int, Job]:
+    newest = sa.select(JOB.id).where(JOB.site_id == SITE.id, JOB.kind == JobKind.SCAN).order_by(JOB.id.desc())
+    ids = sa.select(newest.limit(1).scalar_subquery()).where(SITE.id.in_(site_ids))
+    with db.read() as session:
+        query = select(Job).where(col(Job.id).in_([job_id for job_id in session.scalars(ids) if job_id]))
+        return {job.site_id: job for job in session.exec(query)}
+
+
+def failed_request(db: Database, site_id: int) -> Job | None:
+    """The site's latest recheck or rescan of a post, if it has just failed: someone is waiting for it."""
+    query = select(Job).where(
+        Job.site_id == site_id, col(Job.kind).in_((JobKind.RECHECK, JobKind.RESCAN_POST))
+    )
+    with db.read() as session:
+        job = session.exec(query.order_by(col(Job.id).desc()).limit(1)).first()
+    is_recent = job and job.finished_at and now() - job.finished_at < _JUST_NOW
+    return job if job and is_recent and (job.error or job.failed_tasks) else None
+
+
+def domains(db: Database, account_id: int) -> dict[int, str]:
+    query = sa.select(SITE.id, SITE.domain).where(SITE.account_id == account_id)
+    with db.read() as session:
+        return dict(run(session, query.order_by(SITE.domain)).all())

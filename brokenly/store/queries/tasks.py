@@ -1,0 +1,98 @@
+"""Reads a job's tasks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from brokenly.model.errors import NotFound
+from brokenly.model.jobs import TaskStatus
+from brokenly.store.database import Database, run
+from brokenly.store.tables.jobs import TASK, TASKS, Task
+
+SLOW_MILLISECONDS = 2000
+
+
+class TaskView(StrEnum):
+    COMPLETED = "completed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    SLOW = "slow"
+    REDIRECTED = "redirected"
+    SOFT_404 = "soft_404"
+
+
+_VIEWS = {
+    TaskView.COMPLETED: TASK.status == TaskStatus.COMPLETED,
+    TaskView.FAILED: TASK.status == TaskStatus.FAILED,
+    TaskView.SKIPPED: TASK.status == TaskStatus.SKIPPED,
+    TaskView.SLOW: TASK.response_time >= SLOW_MILLISECONDS,
+    TaskView.REDIRECTED: TASK.final_url.is_not(None),
+    TaskView.SOFT_404: TASK.error_code == "soft_404",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class TaskKind:
+    status: TaskStatus
+    code: str | None
+    message: str | None
+    pages: int
+    example: str
+
+
+def error_tally(db: Database, job_id: int) -> list[TaskKind]:
+    """The job's tasks by how they ended, the commonest way first."""
+    kind = (TASK.status, TASK.error_code, TASK.error)
+    query = (
+        sa.select(*kind, sa.func.count(), sa.func.min(TASK.url)).where(TASK.job_id == job_id).group_by(*kind)
+    )
+    with db.read() as session:
+        return [TaskKind(*row) for row in run(session, query.order_by(sa.func.count().desc()))]
+
+
+def view_counts(db: Database, job_id: int) -> dict[TaskView, int]:
+    query = sa.select(*(sa.func.count().filter(test) for test in _VIEWS.values())).where(
+        TASK.job_id == job_id
+    )
+    with db.read() as session:
+        return dict(zip(_VIEWS, run(session, query).one(), strict=True))
+
+
+def list_tasks(
+    db: Database, job_id: int, view: TaskView | None, offset: int, limit: int
+) -> tuple[list[Task], int]:
+    """A page of tasks, and how many there are."""
+    order = TASK.response_time.desc() if view is TaskView.SLOW else TASK.id
+    page = select(Task).where(*_where(job_id, view)).order_by(order, col(Task.id)).offset(offset).limit(limit)
+    with db.read() as session:
+        total = session.scalar(sa.select(sa.func.count()).where(*_where(job_id, view)))
+        return list(session.exec(page)), total or 0
+
+
+def each_task(db: Database, job_id: int, view: TaskView | None = None) -> Iterator[Task]:
+    """Read a thousand at a time, with no transaction held in between."""
+    after = 0
+    while True:
+        query = sa.select(TASKS).where(*_where(job_id, view), TASK.id > after).order_by(TASK.id).limit(1000)
+        with db.read() as session:
+            rows = run(session, query).all()
+        if not rows:
+            return
+        yield from rows  # a row has a Task's attributes, at a fraction of the cost
+        after = rows[-1].id
+
+
+def get_task(db: Database, job_id: int, task_id: int) -> Task:
+    with db.read() as session:
+        task = session.get(Task, task_id) if 0 < task_id < 2**63 else None
+    if not task or task.job_id != job_id:
+        raise NotFound(f"There is no task {task_id}.")
+    return task
+
+
+def _where(job_id: int, view: TaskView | None) -> list[Any]:
+    return [TASK.job_id == job_id, *([_VIEWS[view]] if view else [])]

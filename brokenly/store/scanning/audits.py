@@ -1,0 +1,96 @@
+"""Learns a site's own publisher IDs, and sets each link's warnings by them."""
+
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from brokenly.model.links import LinkKind
+from brokenly.model.verdict import AuditWarning
+from brokenly.rules.affiliate.audit import IdUse, id_warnings, learn_own_ids
+from brokenly.store.database import Database, run, update_each
+from brokenly.store.scanning.claims import Claim
+from brokenly.store.scanning.link_totals import current, status_counts
+from brokenly.store.sites import lock_site
+from brokenly.store.tables.columns import now
+from brokenly.store.tables.links import LINK, LINKS, LOOKS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.sites import Site
+
+
+def learn_ids(claim: Claim) -> set[str]:
+    """Lists the untagged Amazon links of the stores that the site tags. Returns the scopes with own IDs."""
+    with claim.write() as session:
+        site = lock_site(session, claim.site_id)
+        _learn(session, site)
+        return {scope for scope, ids in site.own_ids.items() if ids}
+
+
+def set_warnings(claim: Claim) -> None:
+    with claim.write() as session:
+        _warn(session, lock_site(session, claim.site_id))
+
+
+def correct_ids(db: Database, site_id: int, corrections: dict[str, list[str]]) -> Site:
+    """Takes the owner's word on which IDs are theirs, and audits again at once."""
+    with db.write() as session:
+        site = lock_site(session, site_id)
+        site.corrected_ids = corrections
+        _learn(session, site)
+        _warn(session, site)
+        site.counts = status_counts(session, site_id)
+        return site
+
+
+def id_uses(db: Database, site_id: int) -> list[IdUse]:
+    with db.read() as session:
+        return _uses(session, site_id)
+
+
+def _uses(session: Session, site_id: int) -> list[IdUse]:
+    distinct = (sa.func.count(LINK.id.distinct()), sa.func.count(PLACEMENT.page_id.distinct()))
+    query = sa.select(LINK.id_scope, LINK.publisher_id, *distinct).select_from(LINKS.join(PLACEMENTS))
+    query = query.where(*current(site_id), LINK.id_scope.is_not(None), LINK.publisher_id.is_not(None))
+    return [IdUse(*row) for row in run(session, query.group_by(LINK.id_scope, LINK.publisher_id))]
+
+
+def _learn(session: Session, site: Site) -> None:
+    own = learn_own_ids(_uses(session, site.id), site.corrected_ids)
+    site.own_ids = {scope: sorted(ids) for scope, ids in own.items()}
+    tagged = [scope for scope, ids in own.items() if ids and scope.startswith("amazon.")]
+    untagged = (LINK.site_id == site.id, LINK.kind == LinkKind.UNTAGGED, LINK.id_scope.in_(tagged))
+    run(session, LINKS.update().where(*untagged).values(kind=LinkKind.AFFILIATE, resolve_after=None))
+    # They leave the list again once the site stops tagging their store.
+    bare = (LINK.publisher_id.is_(None), LINK.id_scope.startswith("amazon."), LINK.id_scope.not_in(tagged))
+    direct = LINK.looks == LOOKS.index(LinkKind.UNTAGGED)
+    hidden = (LINK.looks == LOOKS.index(LinkKind.CANDIDATE)) & ~LINK.sponsored
+    unlisted = {"kind": LinkKind.UNTAGGED, "warnings": ""}
+    for which, resolve_after in ((direct, None), (hidden, now())):
+        listed = LINKS.update().where(*current(site.id), *bare, which)
+        run(session, listed.values(**unlisted, resolve_after=resolve_after))
+
+
+def _warn(session: Session, site: Site) -> None:
+    own = {scope: frozenset(ids) for scope, ids in site.own_ids.items()}
+
+    @cache
+    def warnings(
+        network: str | None, scope: str | None, publisher: str | None, bare: bool, traced: str
+    ) -> str:
+        found = {*id_warnings(network, scope, publisher, own), *traced.split()}
+        return " ".join(sorted(found | {AuditWarning.MISSING_SPONSORED} if bare else found))
+
+    grounds = (
+        LINK.network,
+        LINK.id_scope,
+        LINK.publisher_id,
+        LINK.undisclosed_posts > 0,
+        LINK.trace_warnings,
+    )
+    changed: dict[int, dict[str, Any]] = {}
+    for link_id, stored, *facts in run(
+        session, sa.select(LINK.id, LINK.warnings, *grounds).where(*current(site.id))
+    ):
+        if (found := warnings(*facts)) != stored:
+            changed[link_id] = {"warnings": found}
+    update_each(session, LINKS, changed)

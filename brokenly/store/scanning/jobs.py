@@ -1,0 +1,199 @@
+"""Creating, finding and ending jobs."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, func, select
+
+from brokenly.model.errors import Conflict, NotFound
+from brokenly.model.jobs import ACTIVE, JobKind, JobStatus, Notice
+from brokenly.rules.calendar import next_scan
+from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.scanning import ledger, link_totals
+from brokenly.store.scanning.claims import Claim, Superseded, is_held, lock_job, this_runner, unfinished_jobs
+from brokenly.store.sites import lock_site
+from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.jobs import Job, Task
+from brokenly.store.tables.links import Check
+from brokenly.store.tables.sites import Site, Snapshot
+
+CHECKS_KEPT = timedelta(days=30)
+SCANS_WITH_TASKS = 10
+_PACE = {"concurrency", "per_host", "host_delay", "connections", "timeout"}
+_IN_TURN = (col(Job.status) != JobStatus.RUNNING, col(Job.id))
+
+
+def create_job(db: Database, job: Job) -> tuple[Job, bool]:
+    """The job, or the site's unfinished one that does the same; and whether it is new."""
+    with db.write() as session:
+        return create_job_in(session, job)
+
+
+def create_job_in(session: Session, job: Job) -> tuple[Job, bool]:
+    lock_site(session, job.site_id)
+    for other in unfinished_jobs(session, job.site_id):
+        if _overlaps(other, job):
+            return other, False
+        if (job.kind, other.kind) == (JobKind.SCAN, JobKind.CARRY_OVER) and not other.attempt:
+            session.delete(other)  # the scan checks its links first, and would check them again
+    session.add(job)
+    session.flush()
+    return job, True
+
+
+def take_job(db: Database, wanted: Job) -> Job:
+    """Stores a job that this process will run at once, or finds the same one left unfinished."""
+    with db.write() as session:
+        site = lock_site(session, wanted.site_id)
+        unfinished = unfinished_jobs(session, site.id)
+        if held := next(filter(is_held, unfinished), None):
+            raise Conflict(f"{site.domain} is being scanned already (job {held.id}). Try again when it ends.")
+        for other in unfinished:
+            if not _asks_the_same(other, wanted):
+                _make_way(session, site, other, wanted)
+        job, _ = create_job_in(session, wanted)
+        if job.status is JobStatus.CREATED:
+            job.runner, job.heartbeat_at = this_runner(), now()  # so that no service picks it up first
+        return job
+
+
+def is_full_scan(job: Job, site: Site) -> bool:
+    """Whether it does what the site's scheduled scan would, at whatever pace."""
+    chosen, usual = (options.model_dump(exclude=_PACE) for options in (job.scan_options, site.scan_options))
+    return (job.kind, job.url, chosen) == (JobKind.SCAN, site.url, usual)
+
+
+def advance_schedule(site: Site, at: datetime) -> None:
+    if site.interval and site.next_scan_at and site.next_scan_at <= at:
+        site.next_scan_at = next_scan(site.scheduled_from, site.interval, at)
+
+
+def get_job(db: Database, account_id: int, job_id: int) -> Job:
+    with db.read() as session:
+        job = row_by_id(session, Job, job_id)
+    if not job or job.account_id != account_id:
+        raise NotFound(f"There is no job {job_id}.")
+    return job
+
+
+def list_jobs(
+    db: Database,
+    account_id: int,
+    status: JobStatus | None = None,
+    site_id: int | None = None,
+    offset: int = 0,
+    limit: int | None = None,
+) -> tuple[list[Job], int]:
+    """A page of jobs, newest first, and how many there are."""
+    where = [Job.account_id == account_id]
+    where += [Job.status == status] if status else []
+    where += [Job.site_id == site_id] if site_id is not None else []
+    with db.read() as session:
+        page = select(Job).where(*where).order_by(col(Job.id).desc()).offset(offset).limit(limit)
+        return list(session.exec(page)), session.exec(select(func.count(col(Job.id))).where(*where)).one()
+
+
+def last_scan(db: Database, site_id: int, ended: bool = False) -> Job | None:
+    query = select(Job).where(Job.site_id == site_id, Job.kind == JobKind.SCAN).order_by(col(Job.id).desc())
+    if ended:
+        query = query.where(col(Job.status).not_in(ACTIVE))
+    with db.read() as session:
+        return session.exec(query.limit(1)).first()
+
+
+def active_jobs(db: Database, account_id: int | None = None, site_id: int | None = None) -> list[Job]:
+    """Running jobs first, then the oldest."""
+    query = select(Job).where(col(Job.status).in_(ACTIVE))
+    query = query if account_id is None else query.where(Job.account_id == account_id)
+    query = query if site_id is None else query.where(Job.site_id == site_id)
+    with db.read() as session:
+        return list(session.exec(query.order_by(*_IN_TURN)))
+
+
+def runnable_jobs(db: Database) -> list[Job]:
+    """Each site's next job, where no live process holds one of them."""
+    jobs = table_of(Job).c
+    # Asked every second, so it reads only the columns that are needed to hand a job out.
+    query = sa.select(jobs.id, jobs.site_id, jobs.kind, jobs.runner, jobs.heartbeat_at)
+    by_site: dict[int, list[Job]] = {}
+    with db.read() as session:
+        for job in run(session, query.where(jobs.status.in_(ACTIVE)).order_by(*_IN_TURN)):
+            by_site.setdefault(job.site_id, []).append(job)
+    return [in_turn[0] for in_turn in by_site.values() if not any(map(is_held, in_turn))]
+
+
+def cancel_job(db: Database, job_id: int) -> Job:
+    with db.write() as session:
+        if not (job := lock_job(session, job_id)):
+            raise NotFound(f"There is no job {job_id}.")
+        if not job.status.is_active:
+            raise Conflict(f"Job {job_id} has already ended: it is {job.status}.")
+        _end(session, job, JobStatus.CANCELLED)
+        return job
+
+
+def keep_notices(claim: Claim, notices: list[Notice]) -> None:
+    claim.record(notices=[asdict(notice) for notice in notices])
+
+
+def finish_job(claim: Claim, notices: list[Notice], error: str | None = None) -> None:
+    with suppress(Superseded), claim.write() as session:
+        job = session.get_one(Job, claim.job_id)
+        job.error, job.notices = error, [asdict(notice) for notice in notices]
+        _end(session, job, JobStatus.FAILED if error else JobStatus.COMPLETED)
+        _prune(session, job.site_id)
+
+
+def _overlaps(a: Job, b: Job) -> bool:
+    return a.kind is b.kind and (a.url == b.url or not a.kind.is_quick)
+
+
+def _asks_the_same(a: Job, b: Job) -> bool:
+    return (a.kind, a.url, a.options, a.allow_private) == (b.kind, b.url, b.options, b.allow_private)
+
+
+def _make_way(session: Session, site: Site, other: Job, wanted: Job) -> None:
+    """A scan replaces a scan, and a recheck the same recheck. Any other job goes on afterwards."""
+    if _overlaps(other, wanted):
+        if site.next_scan_at and is_full_scan(other, site):
+            site.next_scan_at = now()  # still owed, unless the new one turns out to be full too
+        _end(session, other, JobStatus.CANCELLED)
+    elif other.status is JobStatus.RUNNING:
+        _wind_up(session, site, other)
+        other.status, other.runner = JobStatus.CREATED, None
+
+
+def _end(session: Session, job: Job, status: JobStatus) -> None:
+    site = session.get_one(Site, job.site_id)
+    if job.status is JobStatus.RUNNING:
+        _wind_up(session, site, job)
+    job.status, job.finished_at, job.runner = status, now(), None
+    if status is not JobStatus.COMPLETED:
+        if job.kind is JobKind.CARRY_OVER:
+            site.awaits_quota = False  # or the next tick would start it again
+    elif not job.kind.is_quick:
+        session.add(Snapshot(site_id=site.id, counts=site.counts))
+        if job.kind is JobKind.SCAN:
+            site.last_scan_at = job.finished_at
+        if is_full_scan(job, site):
+            advance_schedule(site, job.finished_at)
+
+
+def _wind_up(session: Session, site: Site, job: Job) -> None:
+    """Gives back what a running job has not used, and brings the site's totals up to date."""
+    job.links_admitted -= ledger.release(session, site.id)
+    if job.finished_tasks and not job.crawled:
+        link_totals.recount(session, site.id)
+    site.counts = link_totals.status_counts(session, site.id)
+
+
+def _prune(session: Session, site_id: int) -> None:
+    checks, tasks, jobs = table_of(Check), table_of(Task), table_of(Job)
+    run(session, checks.delete().where(checks.c.site_id == site_id, checks.c.at < now() - CHECKS_KEPT))
+    scans = sa.select(jobs.c.id).where(jobs.c.site_id == site_id, jobs.c.kind == JobKind.SCAN)
+    oldest_kept = session.scalar(scans.order_by(jobs.c.id.desc()).offset(SCANS_WITH_TASKS - 1).limit(1))
+    if oldest_kept:
+        older = sa.select(jobs.c.id).where(jobs.c.site_id == site_id, jobs.c.id < oldest_kept)
+        run(session, tasks.delete().where(tasks.c.job_id.in_(older)))

@@ -1,0 +1,1 @@
+"""What every page needs: routing, sign-in, forms and rendering."""

@@ -1,0 +1,79 @@
+"""What the pages' templates may use."""
+
+from datetime import UTC, datetime
+from hashlib import sha256
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo
+
+import jinja2
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from brokenly.model.jobs import JobKind
+from brokenly.model.verdict import PROBLEMS, Status, problems_in
+from brokenly.report.records import attempt_error, is_snoozed, last_known, message_of
+from brokenly.report.templating import TEMPLATES, environment
+from brokenly.report.wording import duration
+from brokenly.rules.affiliate.audit import WARNING_TEXT
+from brokenly.rules.affiliate.networks import network_name
+from brokenly.rules.urls import urls
+from brokenly.service.addresses import share_path
+
+STATIC = TEMPLATES / "static"
+_JOB_KINDS = {
+    JobKind.SCAN: "Scan",
+    JobKind.CARRY_OVER: "Carried-over checks",
+    JobKind.RECHECK: "Recheck",
+    JobKind.RESCAN_POST: "Rescan of a post",
+}
+_LONGEST_SHOWN = 300
+
+
+def web_environment() -> jinja2.Environment:
+    made = environment()
+    made.auto_reload = False
+    filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in)
+    made.filters.update({helper.__name__: helper for helper in filters})
+    made.tests["web_url"] = urls.is_web
+    functions = (attempt_error, is_snoozed, last_known, message_of, share_path)
+    made.globals.update({helper.__name__: helper for helper in functions})
+    made.globals.update(
+        Status=Status,
+        PROBLEMS=PROBLEMS,
+        WARNING_TEXT=WARNING_TEXT,
+        JOB_KINDS=_JOB_KINDS,
+        ASSETS=sha256(b"".join(path.read_bytes() for path in sorted(STATIC.iterdir()))).hexdigest()[:10],
+    )
+    return made
+
+
+def number(value: int) -> str:
+    return f"{value:,}"
+
+
+@jinja2.pass_context
+def when(context: Context, moment: datetime, pattern: str = "%-d %b %Y, %H:%M %Z") -> str:
+    return moment.astimezone(ZoneInfo(context["zone"])).strftime(pattern)
+
+
+@jinja2.pass_context
+def ago(context: Context, moment: datetime) -> Markup:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    if seconds < 0:
+        words = f"in {duration(-seconds * 1.01)}"  # so that a week from now is not "in 6 days"
+    else:
+        words = "just now" if seconds < 60 else f"{duration(seconds)} ago"
+    tag = Markup('<time datetime="{}" title="{}">{}</time>')
+    return tag.format(moment.isoformat(timespec="seconds"), when(context, moment), words)
+
+
+def short_url(url: str) -> str:
+    return unquote(url.removeprefix("https://").removeprefix("www.")[:_LONGEST_SHOWN])
+
+
+def post_path(url: str) -> str:
+    return unquote(urls.after_origin(url)[:_LONGEST_SHOWN]) or "/"
+
+
+def file_size(size: int) -> str:
+    return f"{size} B" if size < 1000 else jinja2.filters.do_filesizeformat(size)

@@ -1,0 +1,112 @@
+"""The account's page: its plan and usage, and its settings."""
+
+from typing import Any
+
+from starlette.responses import Response
+from starlette.routing import Route
+
+from brokenly.model.errors import Conflict, InvalidInput
+from brokenly.rules.amazon.credentials import REGION_OF_VERSION
+from brokenly.rules.calendar import check_zone
+from brokenly.service.actions import access, amazon, tokens
+from brokenly.store.accounts import accounts
+from brokenly.store.notifications.outbox import backlog
+from brokenly.store.scanning import ledger
+from brokenly.web.framework.page_request import PageRequest
+from brokenly.web.framework.routing import Handler, get, post
+from brokenly.web.framework.sections import SettingsSection
+from brokenly.web.pages.sign_in import new_password
+
+CHARGES_SHOWN = 15
+
+
+def _plan(visit: PageRequest) -> dict[str, Any]:
+    return {
+        "usage": ledger.usage(visit.db, visit.account.id),
+        "charges": ledger.recent_charges(visit.db, visit.account.id, CHARGES_SHOWN),
+    }
+
+
+def _mail(visit: PageRequest) -> dict[str, Any]:
+    waiting, last_error = backlog(visit.db, visit.account.id)
+    return {"waiting": waiting, "last_error": last_error}
+
+
+def _amazon(visit: PageRequest) -> dict[str, Any]:
+    connection = amazon.connection(visit.db, visit.settings, visit.account.id)
+    return {"connection": connection, "versions": REGION_OF_VERSION}
+
+
+SECTIONS = [
+    SettingsSection(
+        "plan", "Plan and usage", "Every look at a link is one check. Retries and hops are free.", _plan
+    ),
+    SettingsSection("mail", "Mail", "Digests and alerts go out through your own mail server.", _mail),
+    SettingsSection(
+        "amazon", "Amazon's API", "The Creators API reports stock even when pages are blocked.", _amazon
+    ),
+    SettingsSection(
+        "timezone", "Time zone", "Times are shown in it, and new recipients get their digest by it."
+    ),
+    SettingsSection(
+        "tokens",
+        "API tokens",
+        "A token opens this account's API, under /v1.",
+        lambda visit: {"tokens": tokens.list_tokens(visit.db, visit.account.id)},
+    ),
+    SettingsSection(
+        "password",
+        "Password",
+        "Changing it signs you out everywhere else.",
+        lambda _: {"shortest": access.SHORTEST_PASSWORD},
+    ),
+]
+
+
+def account_page(visit: PageRequest, new_token: str | None = None) -> Response:
+    sections = [(section, section.load(visit)) for section in SECTIONS]
+    return visit.render("account.html", sections=sections, new_token=new_token)
+
+
+def saved(visit: PageRequest, section: str, flash: str = "Saved.") -> Response:
+    return visit.redirect(f"/account#{section}", flash)
+
+
+def action(path: str, handler: Handler) -> Route:
+    return post(f"/account/{path}", handler, again=account_page)
+
+
+def save_time_zone(visit: PageRequest) -> Response:
+    accounts.set_time_zone(visit.db, visit.account.id, check_zone(visit.field("timezone")))
+    return saved(visit, "timezone")
+
+
+def create_token(visit: PageRequest) -> Response:
+    # Shown in this answer alone: a redirect would have to keep it somewhere.
+    return account_page(visit, tokens.create_token(visit.db, visit.account.id, visit.field("name")))
+
+
+def revoke_token(visit: PageRequest) -> Response:
+    tokens.revoke_token(visit.db, visit.account.id, visit.number("token"))
+    return saved(visit, "tokens", "Revoked. The token no longer works.")
+
+
+def change_password(visit: PageRequest) -> Response:
+    if not visit.user:
+        raise Conflict("The demo has no user, and so no password.")
+    try:
+        access.authenticate(visit.db, visit.user.email, visit.field("current"), visit.address)
+    except InvalidInput:
+        raise InvalidInput("The current password is wrong.", "current") from None
+    access.set_password(visit.db, visit.user, new_password(visit))
+    visit.use_session(access.start_session(visit.db, visit.user))
+    return saved(visit, "password", "Your password has been changed.")
+
+
+ROUTES = [
+    get("/account", account_page),
+    action("timezone", save_time_zone),
+    action("tokens", create_token),
+    action("tokens/{token}/revoke", revoke_token),
+    action("password", change_password),
+]

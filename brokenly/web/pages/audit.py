@@ -1,0 +1,74 @@
+"""The commission audit: its warnings, and the owner's word on which publisher IDs are theirs."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from starlette.responses import Response
+
+from brokenly.model.errors import InvalidInput
+from brokenly.rules.affiliate.networks import network_name
+from brokenly.store.queries import link_lists, link_screens
+from brokenly.store.scanning import audits
+from brokenly.store.tables.sites import Site
+from brokenly.web.framework.page_request import PageRequest
+from brokenly.web.framework.paging import paged_list
+from brokenly.web.framework.routing import get, on_site, post
+
+SCOPES_A_PAGE = 20
+IDS_SHOWN = 50
+MOST_OWN_IDS, LONGEST_ID = 1000, 200
+
+
+class Scope(NamedTuple):
+    key: str
+    label: str
+    ids: list[tuple[str, int]]  # each with its number of links
+    own: set[str]
+    corrected: bool
+
+
+def audit_page(visit: PageRequest, site: Site) -> Response:
+    return visit.render("audit.html", site=site, warnings=link_lists.warning_counts(visit.db, site.id))
+
+
+def ids_page(visit: PageRequest, site: Site) -> Response:
+    used = link_screens.links_by_publisher_id(visit.db, site.id)
+    keys = sorted({*used, *site.corrected_ids}, key=lambda key: (-sum(used.get(key, {}).values()), key))
+    scopes = [_scope(site, key, Counter(used.get(key, {}))) for key in keys]
+    return visit.render("own_ids.html", site=site, page=paged_list(visit, scopes, SCOPES_A_PAGE))
+
+
+def correct_ids(visit: PageRequest, site: Site) -> Response:
+    scope, corrections = visit.field("scope"), dict(site.corrected_ids)
+    if scope not in corrections and scope not in link_screens.links_by_publisher_id(visit.db, site.id):
+        raise InvalidInput("scope: the site has no links on that network or store.", "scope")
+    if "learn" in visit.form:
+        corrections.pop(scope, None)
+    else:
+        typed = visit.field("more").replace(",", " ").split()
+        own = sorted({*map(str, visit.form.getlist("own")), *typed})
+        if len(own) > MOST_OWN_IDS or not all(len(one) <= LONGEST_ID and one.isprintable() for one in own):
+            message = f"Give {MOST_OWN_IDS:,} IDs at most, of up to {LONGEST_ID} printable characters each."
+            raise InvalidInput(message, "more")
+        corrections[scope] = own
+    audits.correct_ids(visit.db, site.id, corrections)
+    return visit.back(f"{visit.base}/ids", "Saved, and the links have been audited again.")
+
+
+def _scope(site: Site, key: str, links: Counter[str]) -> Scope:
+    network, _, shop = key.partition(":")
+    own = set(site.own_ids.get(key, ()))
+    # The audit keeps Amazon's tags in lower case.
+    folded: Counter[str] = Counter()
+    for publisher_id, count in links.items():
+        folded[publisher_id.lower() if publisher_id.lower() in own else publisher_id] += count
+    shown = dict(folded.most_common(IDS_SHOWN)) | {one: folded[one] for one in sorted(own)}
+    label = f"{network_name(network)}, {shop}" if shop else network_name(network)
+    return Scope(key, label, list(shown.items()), own, key in site.corrected_ids)
+
+
+ROUTES = [
+    get("/sites/{site}/audit", on_site(audit_page)),
+    get("/sites/{site}/ids", on_site(ids_page)),
+    post("/sites/{site}/ids", on_site(correct_ids)),
+]

@@ -1,0 +1,126 @@
+"""A site's links: filtered, searched and sorted, by link, post or shop, and as CSV."""
+
+from enum import StrEnum
+from functools import partial
+from typing import Any
+
+from starlette.responses import Response
+
+from brokenly.model.errors import InvalidInput
+from brokenly.model.links import LinkKind
+from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status
+from brokenly.report.as_csv import links_csv
+from brokenly.report.records import message_of
+from brokenly.report.spreadsheet import to_csv
+from brokenly.store.queries import link_lists, link_screens, links, overview
+from brokenly.store.queries.link_lists import LinkFilter, Sort
+from brokenly.store.scanning import jobs
+from brokenly.store.tables.sites import Site
+from brokenly.web.framework.downloads import download
+from brokenly.web.framework.page_request import PageRequest
+from brokenly.web.framework.paging import ListPage, paged, paged_list
+from brokenly.web.framework.routing import shareable
+
+POSTS_A_PAGE = 20
+SHOPS_OFFERED = 200
+_STATUSES = {"all": (), "problems": PROBLEMS, "unverified": UNVERIFIED} | {s.value: (s,) for s in Status}
+_POST_COLUMNS = ("post", "title", "views", "url", "status", "message", "warnings", "anchor_text")
+
+
+class View(StrEnum):
+    LINK = "link"
+    POST = "post"
+    SHOP = "shop"
+
+
+class Kind(StrEnum):
+    AFFILIATE = "affiliate"
+    OTHER = "other"
+
+
+class Muted(StrEnum):
+    YES = "yes"
+    NO = "no"
+
+
+def links_page(visit: PageRequest, site: Site) -> Response:
+    db, view, wanted = visit.db, _view(visit), _wanted(visit)
+    active = {job.url: job for job in jobs.active_jobs(db, site_id=site.id)}  # before what they change
+    page: ListPage[Any]
+    if view is View.SHOP:
+        page = paged_list(visit, link_screens.by_shop(db, site.id, wanted))
+    elif view is View.POST:
+        page = paged(visit, partial(link_screens.by_post, db, site.id, wanted), POSTS_A_PAGE)
+    else:
+        page = paged(visit, partial(link_screens.by_link, db, site.id, wanted))
+    networks, shops = link_screens.filter_choices(db, site.id, wanted.kind)
+    offered = {shop for shop, _ in shops.most_common(SHOPS_OFFERED)}
+    return visit.render(
+        "links.html",
+        site=site,
+        view=view,
+        wanted=wanted,
+        status=_status(visit),
+        page=page,
+        has_links=bool(page.total or networks or shops),
+        networks=sorted({*networks, *filter(None, [wanted.network])}),
+        shops=sorted({*offered, *filter(None, [wanted.shop])}),
+        post=links.get_page(db, site.id, wanted.page_id) if wanted.page_id else None,
+        active=active,
+        failed=overview.failed_request(db, site.id),
+    )
+
+
+def links_download(visit: PageRequest, site: Site) -> Response:
+    view, wanted = _view(visit), _wanted(visit)
+    listed = link_lists.each_link(visit.db, site.id, wanted)
+    if view is View.SHOP:
+        shops = link_screens.by_shop(visit.db, site.id, wanted)
+        content = to_csv(
+            ("shop", "network", "links", "problems", *Status),
+            (
+                (s.shop, s.network, s.statuses.total(), s.problems, *(s.statuses[x] for x in Status))
+                for s in shops
+            ),
+        )
+    elif view is View.POST:
+        rows = [
+            (a.url, a.title, a.views, link.url, link.status, message_of(link), link.warnings, a.anchor_text)
+            for link, appearances in listed
+            for a in appearances
+            if wanted.page_id in (None, a.page_id)
+        ]
+        content = to_csv(_POST_COLUMNS, sorted(rows, key=lambda row: (-row[2], row[0])))
+    else:
+        content = links_csv(listed)
+    return download(f"{site.domain}-{view}s.csv", content)
+
+
+def _view(visit: PageRequest) -> View:
+    return visit.query_choice("view", View) or View.LINK
+
+
+def _status(visit: PageRequest) -> str:
+    """Posts are listed in order to be fixed, so that view starts with the problems."""
+    to_fix = _view(visit) is View.POST and not visit.query("warning")
+    return visit.query("status") or ("problems" if to_fix else "all")
+
+
+def _wanted(visit: PageRequest) -> LinkFilter:
+    if _status(visit) not in _STATUSES:
+        raise InvalidInput(f"status: choose one of {', '.join(_STATUSES)}.", "status")
+    warning, muted = visit.query_choice("warning", AuditWarning), visit.query_choice("muted", Muted)
+    return LinkFilter(
+        kind=LinkKind(visit.query_choice("kind", Kind) or Kind.AFFILIATE),
+        statuses=_STATUSES[_status(visit)],
+        network=visit.query("network") or None,
+        shop=visit.query("shop") or None,
+        warnings=(warning,) if warning else (),
+        muted=muted is Muted.YES if muted else None,
+        search=visit.query("q"),
+        page_id=visit.query_number("post"),
+        sort=visit.query_choice("sort", Sort) or Sort.IMPACT,
+    )
+
+
+ROUTES = [*shareable("/links", links_page), *shareable("/links.csv", links_download)]

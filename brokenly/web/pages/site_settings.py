@@ -1,0 +1,175 @@
+"""A site's settings."""
+
+from typing import Any
+
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from brokenly.model.errors import InvalidInput
+from brokenly.model.options import ScanOptions
+from brokenly.model.schedule import DigestFrequency, Interval
+from brokenly.service.actions import sites as service
+from brokenly.service.actions import subscribers
+from brokenly.service.actions.traffic import matches_in
+from brokenly.service.notifications import digests
+from brokenly.store import sites
+from brokenly.store.notifications.subscribers import alert_settings, list_recipients
+from brokenly.store.tables.sites import Site
+from brokenly.store.traffic import summary
+from brokenly.web.framework.page_request import PageRequest
+from brokenly.web.framework.routing import SiteHandler, get, on_site, post
+from brokenly.web.framework.sections import SettingsSection
+
+_SWITCHES = ("use_sitemap", "find_links", "all_links", "crawl_error_pages", "warm_cache")
+_VALUES = (
+    "clicks",
+    "max_pages",
+    "max_checks",
+    "concurrency",
+    "per_host",
+    "host_delay",
+    "connections",
+    "timeout",
+)
+_LINES = ("include", "exclude", "patterns")
+# Mail is styled inline. The sandbox keeps it from everything else.
+_MAIL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
+
+
+def _options(_: PageRequest, site: Site) -> dict[str, Any]:
+    return {"options": site.scan_options, "fields": ScanOptions.model_fields}
+
+
+def _traffic(visit: PageRequest, site: Site) -> dict[str, Any]:
+    known = summary(visit.db, site.id)
+    return {"traffic": known, "matches": matches_in(known)}
+
+
+SECTIONS = [
+    SettingsSection(
+        "schedule", "Schedule", "How often the site is scanned.", lambda *_: {"intervals": Interval}
+    ),
+    SettingsSection(
+        "recipients",
+        "Recipients",
+        "Who gets the digest, and an alert when a link breaks.",
+        lambda visit, site: {"recipients": list_recipients(visit.db, site.id)},
+    ),
+    SettingsSection(
+        "alerts",
+        "Alerts",
+        "What else is worth an alert, and where else it goes.",
+        lambda visit, site: {"alerts": alert_settings(visit.db, site.id)},
+    ),
+    SettingsSection("traffic", "Traffic", "Page views put the costliest problem on top.", _traffic),
+    SettingsSection("share", "Share link", "A read-only status page for a client, with no sign-in."),
+    SettingsSection(
+        "paths", "Paths and patterns", "Which pages are read, and which links are yours.", _options
+    ),
+    SettingsSection("scanning", "Scanning", "How pages are found and links are checked.", _options),
+    SettingsSection("delete", "Delete this site", "Removes its links, history and recipients for good."),
+]
+
+
+def settings_page(visit: PageRequest, site: Site) -> Response:
+    sections = [(section, section.load(visit, site)) for section in SECTIONS]
+    return visit.render("site_settings.html", site=site, sections=sections)
+
+
+def saved(visit: PageRequest, section: str, flash: str = "Saved.") -> Response:
+    return visit.back(f"{visit.base}/settings#{section}", flash)
+
+
+def action(path: str, handler: SiteHandler) -> Route:
+    return post("/sites/{site}/settings/" + path, on_site(handler), again=on_site(settings_page))
+
+
+def save_schedule(visit: PageRequest, site: Site) -> Response:
+    interval = visit.field_choice("interval", Interval)
+    service.set_schedule(visit.db, site, interval, paused=site.paused and interval is not None)
+    return saved(visit, "schedule")
+
+
+def pause(visit: PageRequest, site: Site) -> Response:
+    service.set_schedule(visit.db, site, site.interval, paused=True)
+    return saved(visit, "schedule", "Paused. No scan starts until you resume or ask for one.")
+
+
+def resume(visit: PageRequest, site: Site) -> Response:
+    service.set_schedule(visit.db, site, site.interval, paused=False)
+    return saved(visit, "schedule", "Resumed.")
+
+
+def save_paths(visit: PageRequest, site: Site) -> Response:
+    lines = {name: [line for line in visit.field(name).splitlines() if line.strip()] for name in _LINES}
+    service.set_options(visit.db, site, lines)
+    return saved(visit, "paths", "Saved. It applies from the next scan.")
+
+
+def save_scanning(visit: PageRequest, site: Site) -> Response:
+    changes: dict[str, Any] = {name: name in visit.form for name in _SWITCHES}
+    changes |= {name: visit.field(name).strip() or ScanOptions.model_fields[name].default for name in _VALUES}
+    changes["sections"] = visit.form.getlist("sections")
+    if changes["all_links"] and not changes["sections"]:
+        raise InvalidInput("Choose at least one part of the page to take ordinary links from.", "sections")
+    service.set_options(visit.db, site, changes)
+    return saved(visit, "scanning", "Saved. It applies from the next scan.")
+
+
+def save_recipient(visit: PageRequest, site: Site) -> Response:
+    digest = visit.field_choice("digest", DigestFrequency) or DigestFrequency.WEEKLY
+    zone = visit.field("timezone").strip() or None
+    subscribers.add_recipient(visit.db, site, visit.field("address"), zone, digest, "alerts" in visit.form)
+    return saved(visit, "recipients")
+
+
+def remove_recipient(visit: PageRequest, site: Site) -> Response:
+    subscribers.remove_recipient(visit.db, site, visit.number("recipient"))
+    return saved(visit, "recipients", "Removed.")
+
+
+def save_alerts(visit: PageRequest, site: Site) -> Response:
+    events = ("on_recovery" in visit.form, "on_move" in visit.form)
+    subscribers.set_alert_settings(
+        visit.db, site, *events, visit.field("webhook_url"), visit.field("slack_url")
+    )
+    return saved(visit, "alerts")
+
+
+def share(visit: PageRequest, site: Site) -> Response:
+    service.share(visit.db, site)
+    return saved(visit, "share", "Anyone who has the link can now see this site's status.")
+
+
+def unshare(visit: PageRequest, site: Site) -> Response:
+    service.unshare(visit.db, site)
+    return saved(visit, "share", "Revoked. The link no longer works.")
+
+
+def delete(visit: PageRequest, site: Site) -> Response:
+    if visit.field("confirmation").strip().lower() != site.domain:
+        raise InvalidInput(f"Type {site.domain} to confirm.", "confirmation")
+    sites.delete_site(visit.db, site.id)
+    return visit.redirect("/", f"{site.domain} has been deleted.")
+
+
+def digest_preview(visit: PageRequest, site: Site) -> Response:
+    email = digests.preview(visit.db, visit.settings, site)
+    return HTMLResponse(email.html, headers={"content-security-policy": _MAIL_POLICY})
+
+
+ROUTES = [
+    get("/sites/{site}/settings", on_site(settings_page)),
+    get("/sites/{site}/digest", on_site(digest_preview)),
+    action("schedule", save_schedule),
+    action("schedule/pause", pause),
+    action("schedule/resume", resume),
+    action("paths", save_paths),
+    action("scanning", save_scanning),
+    action("recipients", save_recipient),
+    action("recipients/{recipient}/remove", remove_recipient),
+    action("alerts", save_alerts),
+    action("share", share),
+    action("share/revoke", unshare),
+    action("delete", delete),
+]
