@@ -1,6 +1,6 @@
 """Jobs, and the pages that they crawl."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from brokenly.model.trace import Failure, Hop
@@ -82,30 +82,3 @@ class PageOutcome:
     cache_status: str | None = None
     second_cache_status: str | None = None
     second_response_time: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Notice:
-    """Something that a job did not cover, or that the owner should know."""
-
-    code: str
-    message: str
-
-
-@dataclass(slots=True)
-class Notices:
-    """A job's notices. Many of one kind are cut to a few, and counted."""
-
-    MAX_OF_A_KIND = 10
-    _kinds: dict[str, dict[str, None]] = field(default_factory=dict)
-
-    def add(self, code: str, message: str) -> None:
-        self._kinds.setdefault(code, {})[message] = None
-
-    def all(self) -> list[Notice]:
-        notices = []
-        for code, messages in self._kinds.items():
-            notices += [Notice(code, message) for message in list(messages)[: self.MAX_OF_A_KIND]]
-            if (more := len(messages) - self.MAX_OF_A_KIND) > 0:
-                notices.append(Notice(code, f"And {more:,} more like that."))
-        return notices

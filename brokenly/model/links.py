@@ -18,6 +18,8 @@ class Anchor:
     section: Section = Section.BODY
     hidden: bool = False
     cloak_markup: bool = False  # it carries a link-cloaking plug-in's class or attribute
+    in_widget: bool = False  # in a sidebar or widget area, outside the page's own text
+    quoted: bool = False  # in a copy of another post, as a homepage or category shows one
 
     @property
     def sponsored(self) -> bool:

@@ -5,7 +5,8 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 
 from brokenly.model.errors import BrokenlyError
-from brokenly.model.jobs import JobKind, Notices
+from brokenly.model.jobs import JobKind
+from brokenly.model.notices import Notices
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.pipeline.checking.amazon_api import open_api
@@ -64,7 +65,8 @@ async def _stages(run: Run) -> None:
         admission = Admission(run, checker, results)
         await admission.resume()
         if crawls and not run.job.crawled:
-            await crawl(run, on_saved=admission.during_crawl)
+            async with admission.during_crawl():
+                await crawl(run)
             await run.store(jobs.keep_notices, run.claim, run.notices.all())
         await admission.after_crawl(resolve=crawls)
     await finish(run)
@@ -76,8 +78,8 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
     site = await asyncio.to_thread(sites.get_site, db, claim.account_id, claim.site_id)
     if claim.attempt > MAX_ATTEMPTS:
         raise BrokenlyError(f"The job was interrupted {MAX_ATTEMPTS} times, and has been given up.")
-    for notice in job.notices:
-        notices.add(**notice)
+    for notice in job.noticed:
+        notices.add(notice.code, notice.message)
     options = job.scan_options
     guard = Guard([site.url] if site.typed_by_operator else [], job.allow_private or settings.allow_private)
     keyring = await asyncio.to_thread(keyring_of, db, settings, claim.account_id)

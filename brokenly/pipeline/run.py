@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import ParamSpec, TypeVar
 
-from brokenly.model.jobs import Notices
+from brokenly.model.notices import Notices
 from brokenly.model.options import ScanOptions
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.pacing import Hosts
@@ -48,6 +48,7 @@ class Run:
     notices: Notices
     store_thread: Executor
     amazon: AmazonApi | None
+    links_stored: asyncio.Event = field(default_factory=asyncio.Event)  # set as a source stores more
 
     async def store(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Database calls run off the event loop, in order, and to their end even if the job is stopped."""

@@ -4,6 +4,7 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from brokenly.model.errors import BrokenlyError, Conflict
+from brokenly.model.notices import NoticeCode
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.services import ga4
 from brokenly.pipeline.run import Run
@@ -59,4 +60,4 @@ async def refresh_if_stale(run: Run) -> None:
         kept = (
             f"Page views were not refreshed, so those of {known.imported_at:%Y-%m-%d} still rank the links."
         )
-        run.notices.add("traffic_stale", f"{kept} {error}")
+        run.notices.add(NoticeCode.TRAFFIC_STALE, f"{kept} {error}")

@@ -2,11 +2,11 @@
 
 from zoneinfo import ZoneInfo
 
+from brokenly.model.notices import Severity
 from brokenly.model.verdict import AuditWarning, Status
 from brokenly.report.content import Content, MailSection, Note, post, section
 from brokenly.report.wording import counted
 from brokenly.rules.affiliate.audit import WARNING_TEXT
-from brokenly.rules.verdicts.changes import MASS_FAILURE
 from brokenly.store.notifications.digests import Findings
 from brokenly.store.tables.sites import Site
 
@@ -79,9 +79,9 @@ def _notes(found: Findings) -> list[Note]:
                 Note("The last scan failed", f"{scan.error} Until one succeeds, this may be out of date.")
             )
         repeated: dict[str, list[str]] = {}
-        for notice in scan.notices:
-            if title := _title_of(notice["code"]):
-                repeated.setdefault(title, []).append(notice["message"])
+        for notice in scan.noticed:
+            if notice.code.severity is Severity.TROUBLE:
+                repeated.setdefault(notice.code.heading, []).append(notice.message)
         notes += [Note(title, " ".join(messages)) for title, messages in repeated.items()]
     if found.carried_over:
         waiting = (
@@ -89,12 +89,6 @@ def _notes(found: Findings) -> list[Note]:
         )
         notes.append(Note("Links carried over", waiting))
     return notes
-
-
-def _title_of(code: str) -> str | None:
-    if code.startswith(("amazon", "api")):
-        return "Trouble checking Amazon links"
-    return {MASS_FAILURE: "These results may be wrong", "backed_off": "A host refused checks"}.get(code)
 
 
 def _unmarked_posts(site_page: str, found: Findings) -> MailSection:

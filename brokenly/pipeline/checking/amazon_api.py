@@ -8,8 +8,8 @@ from functools import partial
 from time import monotonic
 from typing import NamedTuple
 
-from brokenly.model.jobs import Notices
 from brokenly.model.links import AmazonProduct
+from brokenly.model.notices import NoticeCode, Notices
 from brokenly.model.trace import Settled
 from brokenly.net.http.fetch import LONGEST_WAIT, Fetcher
 from brokenly.net.services.amazon import CallFailed, CreatorsClient, Tokens
@@ -97,7 +97,7 @@ class AmazonApi:
     def _tell(self, cause: Unsettled, store: str) -> None:
         refused = self._stores[store].refused_tags
         detail = refused[0] if cause is Unsettled.BAD_TAG else self._keyring.fault
-        self._notices.add(cause, explanation(cause, store, detail or ""))
+        self._notices.add(NoticeCode(cause), explanation(cause, store, detail or ""))
 
     async def _ask(self, store: str, question: _Question) -> Finding:
         return self._obstacle(store) or await self._batcher(store).ask(question)

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
 from brokenly.model.findings import CheckResult
+from brokenly.model.notices import NoticeCode
 from brokenly.pipeline.checking.checker import CheckContext, Checker
 from brokenly.pipeline.concurrency.batches import Batches
 from brokenly.pipeline.run import Run
@@ -49,9 +50,21 @@ class Admission:
         self._may_overlap = account.plan_checks is None and run.options.max_checks is None
         self._checker.check(await run.store(ledger.paid_for, run.claim))
 
-    async def during_crawl(self) -> None:
-        if self._may_overlap:
-            await self._admit(ordinary_too=False)
+    @asynccontextmanager
+    async def during_crawl(self) -> AsyncIterator[None]:
+        stored, crawling = self._run.links_stored, True
+
+        async def keep_up() -> None:
+            while self._may_overlap and crawling:
+                await stored.wait()
+                stored.clear()
+                await self._admit(ordinary_too=False)
+
+        async with asyncio.TaskGroup() as group:
+            group.create_task(keep_up())
+            yield
+            crawling = False
+            stored.set()
 
     async def after_crawl(self, resolve: bool) -> None:
         run, checker = self._run, self._checker
@@ -63,7 +76,7 @@ class Admission:
         await self._round(ordinary_too=True)
         if checker.unresolved:
             run.notices.add(
-                "unresolved",
+                NoticeCode.UNRESOLVED,
                 f"Short or cloaked links that could not be resolved, and may be affiliate links: "
                 f"{len(checker.unresolved):,}, such as {checker.unresolved[0]}",
             )

@@ -5,8 +5,8 @@ import logging
 from collections.abc import Sequence
 
 from brokenly.model.findings import CheckResult, DueLink
-from brokenly.model.jobs import Notices
 from brokenly.model.links import LinkKind
+from brokenly.model.notices import Notices
 from brokenly.model.options import ScanOptions
 from brokenly.model.verdict import Verdict
 from brokenly.net.http.fetch import Fetcher

@@ -2,7 +2,6 @@
 
 from brokenly.model.verdict import ChangeKind, Status
 
-MASS_FAILURE = "mass_failure"  # the code of the notice that holds a site's alerts back
 MASS_FAILURE_SHARE = 0.9
 MASS_FAILURE_MINIMUM = 5
 

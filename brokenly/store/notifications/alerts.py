@@ -10,8 +10,8 @@ from sqlmodel import Session, col, select
 
 from brokenly.model.jobs import ACTIVE, JobKind, JobStatus
 from brokenly.model.links import LinkKind
+from brokenly.model.notices import NoticeCode
 from brokenly.model.verdict import PROBLEMS, ChangeKind, Status
-from brokenly.rules.verdicts.changes import MASS_FAILURE
 from brokenly.store.database import Database, in_chunks, run
 from brokenly.store.notifications.subscribers import lock_alert_settings
 from brokenly.store.queries.link_lists import is_muted
@@ -152,7 +152,7 @@ def tell_failed_scan(db: Database, read: AlertSettings, job_id: int, messages: l
 def _is_held(session: Session, site_id: int) -> bool:
     ended = select(Job.notices).where(Job.site_id == site_id, col(Job.status).not_in(ACTIVE))
     latest = ended.order_by(col(Job.finished_at).desc().nulls_last(), col(Job.id).desc()).limit(1)
-    return any(notice["code"] == MASS_FAILURE for notice in session.scalar(latest) or [])
+    return any(notice["code"] == NoticeCode.MASS_FAILURE for notice in session.scalar(latest) or [])
 
 
 def _queue(session: Session, site_id: int, messages: list[Message]) -> None:

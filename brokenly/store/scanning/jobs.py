@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
 from brokenly.model.errors import Conflict, NotFound
-from brokenly.model.jobs import ACTIVE, JobKind, JobStatus, Notice
+from brokenly.model.jobs import ACTIVE, JobKind, JobStatus
+from brokenly.model.notices import Notice
 from brokenly.rules.calendar import next_scan
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.scanning import ledger, link_totals

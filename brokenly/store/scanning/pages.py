@@ -9,18 +9,18 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session
 
-from brokenly.model.findings import CrawledPage, FoundLink, KnownPage, PageContent
+from brokenly.model.findings import CrawledPage, KnownPage, PageContent
 from brokenly.model.jobs import PageOutcome
 from brokenly.model.links import LinkKind
 from brokenly.rules.crawling.cdn import WARM
 from brokenly.store import traffic
-from brokenly.store.database import Database, in_chunks, run, update_each
-from brokenly.store.scanning import link_queue, link_totals
+from brokenly.store.database import Database, run, update_each
+from brokenly.store.scanning import link_queue, link_totals, placements
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now, url_hash
 from brokenly.store.tables.jobs import TASK, TASKS, Job
-from brokenly.store.tables.links import LINK, LINKS, LOOKS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.links import LINK, LINKS, PLACEMENT
 from brokenly.store.tables.sites import PAGE, PAGES
 
 _OUTCOME = [field.name for field in fields(PageOutcome)]
@@ -62,7 +62,7 @@ def save_pages(claim: Claim, crawled: list[CrawledPage], read_with: str, total_t
         contents = {url_hash(page.content.url): page.content for page in crawled if page.content}
         if contents:
             page_ids = _save_contents(session, claim, contents, read_with)
-            _save_placements(
+            placements.save_placements(
                 session, claim, {page_ids[key]: page.found_links for key, page in contents.items()}
             )
 
@@ -107,7 +107,7 @@ def _task_row(claim: Claim, page: CrawledPage) -> dict[str, Any]:
 def _counters(outcomes: list[PageOutcome]) -> dict[str, int]:
     counters: Counter[str] = Counter()
     for outcome in outcomes:
-        counters[f"{outcome.status}TASKS"] += 1
+        counters[f"{outcome.status}_tasks"] += 1
         counters["total_bytes"] += outcome.size
         if outcome.status_code is not None:
             counters.update(timed_tasks=1, total_response_time=outcome.response_time or 0)
@@ -134,8 +134,6 @@ def _save_contents(
     )
     known = dict(run(session, ids).all())
     update_each(session, PAGES, {known[key]: values(contents[key]) for key in known})
-    if known:
-        run(session, PLACEMENTS.delete().where(PLACEMENT.page_id.in_(list(known.values()))))
     new = [
         {"site_id": claim.site_id, "url_hash": key, "url": page.url, **values(page)}
         for key, page in contents.items()
@@ -143,76 +141,3 @@ def _save_contents(
     ]
     run(session, PAGES.insert(), new)
     return dict(run(session, ids).all())
-
-
-def _save_placements(session: Session, claim: Claim, by_page: dict[int, list[FoundLink]]) -> None:
-    strongest: dict[str, FoundLink] = {}
-    for found_links in by_page.values():
-        for found_link in found_links:
-            if _strength(found_link) > _strength(strongest.setdefault(found_link.anchor.url, found_link)):
-                strongest[found_link.anchor.url] = found_link
-    link_ids: dict[str, int] = {}
-    for chunk in in_chunks(list(strongest.values())):
-        link_ids |= _save_links(session, claim, {url_hash(s.anchor.url): s for s in chunk})
-    rows = [
-        {
-            "page_id": page_id,
-            "link_id": link_ids[s.anchor.url],
-            "anchor_text": s.anchor.text,
-            "rel": s.anchor.rel,
-            "section": s.anchor.section,
-            "hidden": s.anchor.hidden,
-            "looks": LOOKS.index(s.looks),
-            "sponsored": s.anchor.sponsored,
-            "disclosed": s.anchor.sponsored or "nofollow" in s.anchor.rel.split(),
-            "checkable": s.checkable,
-        }
-        for page_id, found_links in by_page.items()
-        for s in found_links
-    ]
-    run(session, PLACEMENTS.insert(), rows)
-
-
-def _strength(found_link: FoundLink) -> tuple[int, bool]:
-    return LOOKS.index(found_link.looks), found_link.anchor.sponsored
-
-
-def _save_links(session: Session, claim: Claim, found_links: dict[int, FoundLink]) -> dict[str, int]:
-    """Adds new links and promotes known ones. Demoting waits until every page has been read."""
-
-    def values(found_link: FoundLink) -> dict[str, Any]:
-        return {
-            "kind": found_link.looks,
-            "looks": LOOKS.index(found_link.looks),
-            "sponsored": found_link.anchor.sponsored,
-            **found_link.facts.by_name(),
-        }
-
-    query = sa.select(LINK.url_hash, LINK.id, LINK.looks, LINK.posts, LINK.kind)
-    query = query.where(LINK.site_id == claim.site_id, LINK.url_hash.in_(list(found_links)))
-    known = {row.url_hash: row for row in run(session, query)}
-    changed: dict[int, dict[str, Any]] = {}
-    for key, row in known.items():
-        looks = LOOKS.index(found_links[key].looks)
-        if looks > row.looks:
-            promoted = {"looks": looks} if row.kind is LinkKind.AFFILIATE else values(found_links[key])
-            changed[row.id] = promoted | {"resolve_after": None}
-        if not row.posts:
-            changed.setdefault(row.id, {})["posts"] = 1
-    update_each(session, LINKS, changed)
-
-    ids = {key: row.id for key, row in known.items()}
-    new = [
-        {
-            "site_id": claim.site_id,
-            "url_hash": key,
-            "url": s.anchor.url,
-            "checkable": s.checkable,
-            **values(s),
-        }
-        for key, s in found_links.items()
-        if key not in known
-    ]
-    if new:
-        ids.update(run(session, LINKS.insert().returning(LINK.url_hash, LINK.id), new).all())
-    return {found_link.anchor.url: ids[key] for key, found_link in found_links.items()}

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from brokenly.model.jobs import FoundBy, JobKind, JobStatus, TaskStatus
+from brokenly.model.notices import Notice, NoticeCode, Severity
 from brokenly.model.options import ScanOptions
 from brokenly.store.tables.columns import (
     BIG,
@@ -68,8 +69,18 @@ class Job(SQLModel, table=True):
         return ScanOptions.model_validate(self.options)
 
     @property
+    def noticed(self) -> list[Notice]:
+        return [Notice(NoticeCode(notice["code"]), notice["message"]) for notice in self.notices]
+
+    @property
     def finished_tasks(self) -> int:
         return self.completed_tasks + self.failed_tasks + self.skipped_tasks
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether some of the site may have gone unread."""
+        doubted = any(notice.code.severity is Severity.PARTIAL for notice in self.noticed)
+        return doubted or self.status is not JobStatus.COMPLETED
 
     @property
     def percentage(self) -> float:

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Iterable
 
 from brokenly.model.errors import ScanFailed
 from brokenly.model.findings import CrawledPage
 from brokenly.model.jobs import FoundBy, FoundPage, JobKind
+from brokenly.model.notices import NoticeCode
 from brokenly.net.http.pacing import paced_name
 from brokenly.pipeline.concurrency.batches import Batches
 from brokenly.pipeline.run import Run
@@ -25,20 +26,19 @@ from brokenly.store.queries import tasks
 from brokenly.store.scanning import pages
 
 
-async def crawl(run: Run, on_saved: Callable[[], Awaitable[None]]) -> None:
-    """`on_saved` is called whenever more pages, and so more links, have been stored."""
+async def crawl(run: Run) -> None:
     start, robots = await resolve_origin(run)
     async with asyncio.TaskGroup() as group:
         planned = group.create_task(expand(run, start, robots))
         probed = group.create_task(probe_missing(run, start))
         if run.job.kind is JobKind.SCAN:
             group.create_task(refresh_if_stale(run))
-    await _Crawl(run, planned.result(), on_saved).all(probed.result())
+    await _Crawl(run, planned.result()).all(probed.result())
 
 
 class _Crawl:
-    def __init__(self, run: Run, plan: CrawlPlan, on_saved: Callable[[], Awaitable[None]]) -> None:
-        self._run, self._plan, self._on_saved = run, plan, on_saved
+    def __init__(self, run: Run, plan: CrawlPlan) -> None:
+        self._run, self._plan = run, plan
         self._limit = run.options.max_pages or MAX_PAGES
         self._paths = PathFilter(run.options.include, run.options.exclude)
         self._traps = TrapBudget()
@@ -63,7 +63,7 @@ class _Crawl:
         async def save(batch: list[CrawledPage]) -> None:
             expected = min(len(self._seen), self._limit + self._tally["skipped"])
             await run.store(pages.save_pages, run.claim, batch, picker.fingerprint, expected)
-            await self._on_saved()
+            run.links_stored.set()
 
         reader = PageReader(run, plan, picker, known, missing)
         async with Batches(save).running() as batches, asyncio.TaskGroup() as group:
@@ -134,7 +134,7 @@ class _Crawl:
             if is_trap(url) or not self._traps.admits(url):
                 if not self._tally["trapped"]:
                     message = f"Addresses that seem to go on for ever were not followed, such as {url[:200]}"
-                    self._run.notices.add("spider_trap", message)
+                    self._run.notices.add(NoticeCode.SPIDER_TRAP, message)
                 self._tally["trapped"] += 1
             else:
                 self._enqueue([FoundPage(url, FoundBy.LINK, source)])
@@ -143,7 +143,7 @@ class _Crawl:
         run, plan = self._run, self._plan
         if left := self._tally["over_limit"]:
             message = f"The crawl stopped at its limit of {self._limit:,} pages, with {left:,} more found."
-            run.notices.add("max_pages", message)
+            run.notices.add(NoticeCode.MAX_PAGES, message)
         tally = await run.store(tasks.error_tally, run.claim.db, run.job.id)
         answered = any(kind.code in (None, SOFT_404.code) for kind in tally)
         if not answered and run.job.kind is JobKind.SCAN:
@@ -153,7 +153,9 @@ class _Crawl:
         for kind in tally:
             if kind.code:
                 more = f" and {kind.pages - 1:,} more" if kind.pages > 1 else ""
-                run.notices.add(f"pages_{kind.status}", f"Not read: {kind.example}{more}. {kind.message}")
+                run.notices.add(
+                    NoticeCode(f"pages_{kind.status}"), f"Not read: {kind.example}{more}. {kind.message}"
+                )
         # Paths left out of one scan are still the site's; those left out in its settings are not.
         usual, chosen = run.site.scan_options, run.options
         whole = plan.whole and not left and (chosen.include, chosen.exclude) == (usual.include, usual.exclude)

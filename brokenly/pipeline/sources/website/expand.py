@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from brokenly.model.errors import ScanFailed
 from brokenly.model.jobs import FoundBy, FoundPage, JobKind
+from brokenly.model.notices import NoticeCode
 from brokenly.model.trace import Failure
 from brokenly.net.http.follow import follow
 from brokenly.net.http.readings import SITEMAP
@@ -65,7 +66,7 @@ async def expand(run: Run, start: str, robots: Robots) -> CrawlPlan:
         plan.follow_links = True
         if run.options.use_sitemap:
             run.notices.add(
-                "no_sitemap", "No sitemap lists any page, so the site was crawled from its homepage."
+                NoticeCode.NO_SITEMAP, "No sitemap lists any page, so the site was crawled from its homepage."
             )
         if run.site.had_sitemap:
             plan.whole, plan.revisit_known = False, run.options.use_sitemap
@@ -137,7 +138,7 @@ class _Expansion:
 
     def _incomplete(self, message: str) -> None:
         self._plan.whole, self._plan.revisit_known = False, True
-        self._run.notices.add("sitemap_incomplete", message)
+        self._run.notices.add(NoticeCode.SITEMAP_INCOMPLETE, message)
 
     async def _fetch_all(self, addresses: list[str]) -> list[_Fetched]:
         new = [url for url in dict.fromkeys(addresses) if url not in self._seen][:MAX_SITEMAPS]
@@ -173,6 +174,6 @@ class _Expansion:
                 del pages[url]
             if strangers:
                 message = f"Left out, being on other sites: {len(strangers):,}, such as {strangers[0]}"
-                self._run.notices.add("other_sites", message)
+                self._run.notices.add(NoticeCode.OTHER_SITES, message)
         for url in pages:
             own.adopt(url)

@@ -5,6 +5,7 @@ import logging
 import secrets
 from dataclasses import dataclass
 
+from brokenly.model.notices import NoticeCode
 from brokenly.net.http.follow import Followed, follow
 from brokenly.net.http.readings import SITE_PAGE
 from brokenly.pipeline.run import Run
@@ -59,7 +60,7 @@ async def _probe(run: Run, url: str) -> MissingPage | None:
     if not answer.ok or not answer.landing or answer.landing.wall or visit.stopped:
         return None
     run.notices.add(
-        "soft_404_site",
+        NoticeCode.SOFT_404_SITE,
         "The site answers 200 for pages that do not exist, so search engines and link checkers cannot tell "
         "that a page is gone. Have it answer 404.",
     )

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
-from brokenly.model.jobs import Notices
+from brokenly.model.notices import NoticeCode, Notices
 from brokenly.net.http.fetch import ATTEMPTS, Fetcher
 from brokenly.net.http.follow import Followed, follow
 from brokenly.net.http.readings import MAX_ROBOTS_BYTES, ROBOTS
@@ -76,7 +76,7 @@ class OwnSite:
             rules = Robots.parse(answer.url, answer.body)
             if len(answer.body) > MAX_ROBOTS_BYTES:
                 message = f"Only the first {MAX_ROBOTS_BYTES >> 20} MB of {url} were read."
-                self._notices.add("robots_truncated", message)
+                self._notices.add(NoticeCode.ROBOTS_TRUNCATED, message)
         elif not (answer.failure or answer.is_transient):
             rules = Robots.open()
         file = self._robots[origin] = RobotsFile(rules, visit)
@@ -93,7 +93,7 @@ class OwnSite:
         self._fetcher.pacer.pace_site(url, rules.crawl_delay)
         if rules.crawl_delay >= _NOTABLE_DELAY:
             self._notices.add(
-                "crawl_delay",
+                NoticeCode.CRAWL_DELAY,
                 f"robots.txt asks for {rules.crawl_delay:g} seconds between requests, which slows scans. "
                 "A “User-agent: Brokenly” group with a shorter Crawl-delay would speed them up.",
             )

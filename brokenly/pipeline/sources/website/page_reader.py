@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from brokenly.model.findings import CrawledPage, KnownPage, PageContent
 from brokenly.model.jobs import FoundBy, FoundPage, PageOutcome, TaskStatus
+from brokenly.model.notices import NoticeCode
 from brokenly.net.http.fetch import MAX_PAGE_BYTES, Answer
 from brokenly.net.http.follow import Followed, follow
 from brokenly.net.http.readings import SITE_PAGE
@@ -122,7 +123,7 @@ class PageReader:
         if truncated or not answer.complete:
             limits = f"{MAX_PAGE_BYTES >> 20} MB or {MAX_LINKS_PER_PAGE:,} links"
             message = f"{answer.url} was read only in part: it is cut off, or past {limits}."
-            self._run.notices.add("page_truncated", message)
+            self._run.notices.add(NoticeCode.PAGE_TRUNCATED, message)
             content = replace(content, etag=None, last_modified=None)
         return content, None
 

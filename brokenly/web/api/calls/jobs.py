@@ -5,7 +5,8 @@ from typing import Self
 
 from pydantic import Field
 
-from brokenly.model.jobs import JobKind, JobStatus, Notice
+from brokenly.model.jobs import JobKind, JobStatus
+from brokenly.model.notices import Notice
 from brokenly.model.options import ScanOptions
 from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.sites import add_site
