@@ -30,6 +30,14 @@ class Failure(StrEnum):
     MAY_ACT = "may_act"  # the next hop could sign in, sign out or fill a cart on the publisher's site
     BACKED_OFF = "backed_off"  # the host keeps refusing us, so it was not asked again
 
+    @property
+    def is_transient(self) -> bool:
+        """Whether asking again may well succeed."""
+        return self in _TRANSIENT
+
+
+_TRANSIENT = {Failure.DNS, Failure.REFUSED, Failure.RESET, Failure.TIMEOUT, Failure.PROXY, Failure.LOCAL}
+
 
 class Via(StrEnum):
     """How a hop's URL was come by."""
@@ -79,6 +87,7 @@ class Landing:
 
     title: str = ""
     excerpt: str = ""  # the start of a small page's visible text
+    product: str = ""  # the name of the product that a good page is about
     wall: str | None = None  # the vendor of a bot wall or robot check
     gate: Gate | None = None
     parked: bool = False

@@ -34,7 +34,6 @@ _HEADERS = {
     "Accept-Encoding": "gzip",
     "Accept-Language": "en,*;q=0.5",
 }
-_TRANSIENT = {Failure.DNS, Failure.REFUSED, Failure.RESET, Failure.TIMEOUT, Failure.PROXY, Failure.LOCAL}
 _PROXY_SERVERS = ("squid", "tinyproxy", "privoxy", "mitmproxy")
 _OVERLOADED = {429, 502, 503, 504, 508}
 
@@ -60,7 +59,7 @@ class Answer:
     @property
     def is_transient(self) -> bool:
         if self.failure or self.status is None:
-            return self.failure in _TRANSIENT
+            return self.failure is not None and self.failure.is_transient
         walled = self.landing and self.landing.wall
         return not walled and (self.status in (408, 425, 429) or 500 <= self.status < 600)
 
@@ -75,7 +74,8 @@ class Answer:
         try:
             if value.isdecimal():
                 return float(value)
-            return max(0, (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds())
+            due = parsedate_to_datetime(value)  # the asctime form names no zone, and means UTC
+            return max(0, (due.replace(tzinfo=due.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
         except (ValueError, TypeError, OverflowError):
             return 0
 

@@ -51,8 +51,9 @@ def read_anchors(
                 break
             wanted[target] = keep(target)
         if wanted[target] or (len(attributes) > 1 and (_is_cloaked(attributes) or _is_paid(attributes))):
-            anchor = _anchor(target, element)
-            key = (target, anchor.text, anchor.section, anchor.hidden, anchor.rel)
+            quoted = any(_is_another_post(link, base, url, keep) for link in element.post_headings())
+            anchor = _anchor(target, element, quoted)
+            key = (target, anchor.text, anchor.section, anchor.hidden, anchor.rel, anchor.in_widget, quoted)
             if key not in anchors and len(anchors) >= MAX_LINKS_PER_PAGE:
                 whole = False
                 break
@@ -87,6 +88,25 @@ def _is_cloaked(attributes: Mapping[str, str]) -> bool:
     return not (_CLOAK_CLASSES.isdisjoint(classes) and _CLOAK_ATTRIBUTES.isdisjoint(attributes))
 
 
-def _anchor(url: str, element: LinkElement) -> Anchor:
-    region, rel = element.region(), " ".join(_rel(element.attributes))
-    return Anchor(url, element.text(), rel, region.section, region.hidden, _is_cloaked(element.attributes))
+def _is_another_post(link: Mapping[str, str], base: str, url: str, keep: Callable[[str], bool]) -> bool:
+    target = _target(base, link.get("href", ""), relative=True)
+    if not target or urls.bare_host(target) != urls.bare_host(url):
+        return False
+    # A post's later pages are headed by a link to its first.
+    within = f"{urls.path_of(url)}/".startswith(urls.path_of(target).rstrip("/") + "/")
+    same = within and urls.query_of(target) in urls.query_of(url)
+    return not (same or keep(target) or _is_cloaked(link) or _is_paid(link))
+
+
+def _anchor(url: str, element: LinkElement, quoted: bool) -> Anchor:
+    region = element.region()
+    return Anchor(
+        url=url,
+        text=element.text(),
+        rel=" ".join(_rel(element.attributes)),
+        section=region.section,
+        hidden=region.hidden,
+        cloak_markup=_is_cloaked(element.attributes),
+        in_widget=region.in_widget,
+        quoted=quoted,
+    )

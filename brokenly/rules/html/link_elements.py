@@ -27,6 +27,8 @@ class LinkElement(Protocol):
     def attributes(self) -> Mapping[str, str]: ...
     def text(self) -> str: ...
     def region(self) -> Region: ...
+    def post_headings(self) -> Sequence[Mapping[str, str]]:
+        """The attributes of the link that heads each post around this element."""
 
 
 def link_elements(url: str, content_type: str, body: bytes) -> tuple[Sequence[LinkElement], bool]:
@@ -110,6 +112,28 @@ class _TreeLink:
             region = self._regions[element] = region.inside(element.tag, _attributes(element))
         return region
 
+    def post_headings(self) -> Sequence[Mapping[str, str]]:
+        posts = (
+            up
+            for up in self._element.iterancestors()
+            if up.tag == "article" or not {"hentry", "wp-block-post"}.isdisjoint(up.get("class", "").split())
+        )
+        return [_attributes(link) for post in posts if (link := _heading_link(post)) is not None]
+
+
+def _heading_link(post: etree._Element) -> etree._Element | None:
+    heading = next(post.iter("h1", "h2", "h3", "h4"), None)
+    if heading is None:
+        return None
+    for up in heading.iterancestors():
+        if up is post:
+            break
+        if up.tag == "a":
+            return up
+        if up.tag == "article" or re.search("(entry|post)-(content|body)", up.get("class", "")):
+            return None
+    return next(heading.iter("a"), None)
+
 
 @dataclass(slots=True)
 class _StreamedLink:
@@ -123,6 +147,9 @@ class _StreamedLink:
 
     def region(self) -> Region:
         return self._region
+
+    def post_headings(self) -> Sequence[Mapping[str, str]]:
+        return []
 
 
 class _TooDeep(Exception):

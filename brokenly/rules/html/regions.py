@@ -27,6 +27,16 @@ _CONTENT_NAMES = frozenset(
     {"article", "main", "aside", "section", "blockquote", "figure", "hentry", "card"}
     | {f"{kind}-{part}" for kind in ("entry", "post", "article") for part in ("header", "content", "footer")}
 )
+# What holds a post's own text. Nothing in it is a widget, whatever it is called.
+_POST_NAMES = frozenset(
+    {"article", "hentry", "entry-content", "post-content", "post-body", "article-content", "article-body"}
+    | {"wp-block-post-content", "gh-content", "elementor-widget-theme-post-content"}
+)
+_WIDGET_NAMES = frozenset(
+    {"aside", "complementary", "widget", "widget-area", "secondary-sidebar", "wp-block-template-part"}
+    | {"sidebar", "sidebar-primary", "sidebar-secondary", "primary-sidebar", "sidebar-wrapper", "gh-sidebar"}
+    | {"left-sidebar", "right-sidebar", "sidebar-left", "sidebar-right", "elementor-widget-sidebar"}
+)
 _HIDING_STYLE = re.compile(
     r"(?:^|;)\s*+(?:display\s*+:\s*+none|visibility\s*+:\s*+(?:hidden|collapse))", re.IGNORECASE
 )
@@ -43,6 +53,8 @@ class Region(NamedTuple):
     section: Section = Section.BODY
     hidden: bool = False
     in_content: bool = False
+    in_post: bool = False
+    in_widget: bool = False
 
     def inside(self, tag: str, attributes: Mapping[str, str]) -> "Region":
         """The region of a child element."""
@@ -53,7 +65,12 @@ class Region(NamedTuple):
         names = [tag, role, attributes.get("id", "").lower().replace("_", "-"), *classes]
         hidden = self.hidden or tag == "template" or _hides(attributes, classes)
         if "main" in (tag, role):  # ends a header that was left open
-            return Region(Section.BODY, hidden, in_content=True)
+            return Region(Section.BODY, hidden, in_content=True, in_post=self.in_post)
+        # Themes also put "sidebar" on the wrapper of both columns, so a post's text ends a widget area.
+        is_post = not _POST_NAMES.isdisjoint(names) or {"widget", "blog"} <= set(classes)
+        is_widget = not _WIDGET_NAMES.isdisjoint(names) or names[2] == "secondary"
+        in_post = self.in_post or (is_post and not (self.in_widget and tag == "article"))
+        in_widget = not in_post and (self.in_widget or is_widget)
         in_content = self.in_content or tag in _CONTENT_NAMES or not _CONTENT_NAMES.isdisjoint(names[1:])
         section = self.section
         if section is Section.BODY:
@@ -65,7 +82,7 @@ class Region(NamedTuple):
             and _CONTENT_NAMES.isdisjoint(set(classes) - {tag})
         ):
             section = _named(names[::-1], _LOCAL_NAMES) or section
-        return Region(section, hidden, in_content)
+        return Region(section, hidden, in_content, in_post, in_widget)
 
 
 def _named(names: list[str], sections: Mapping[str, Section]) -> Section | None:

@@ -157,3 +157,56 @@ def test_no_markup_spoils_the_links_before_it(scraps):
     links = read_anchors(PAGE, "", LINK.encode() + b"".join(scraps), bool)
     assert links.anchors[0] == Anchor(SHOP, "Buy")
     assert {anchor.url for anchor in links.anchors} == set(links.urls)
+
+
+def shop_links(html):
+    return read(html, keep=lambda url: "shop.example" in url or "/go/" in url).anchors
+
+
+@pytest.mark.parametrize(
+    ("around", "expected"),
+    [
+        ("<aside>", True),
+        ("<main><div role=complementary>", True),
+        ('<div id="secondary">', True),
+        ('<section class="widget widget_text">', True),
+        ('<div class="widget-area"><article>', True),
+        ('<div class="wp-block-template-part">', True),
+        ('<div class="widget HTML">', True),
+        ('<div class="gh-sidebar">', True),
+        ("<article><aside>", False),
+        ('<div class="entry-content"><div class="widget">', False),
+        ('<div class="elementor-widget">', False),
+        ('<div class="widget Blog">', False),
+        ('<div class="right-sidebar"><main>', False),
+        ('<div class="right-sidebar"><article><div class="entry-content">', False),
+        ('<body class="sidebar"><p class="secondary">', False),
+    ],
+)
+def test_widget_areas_lie_outside_the_post(around, expected):
+    assert [anchor.in_widget for anchor in shop_links(around + LINK)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("around", "expected"),
+    [
+        ('<article><header><h2><a href="/stoves/">Stoves</a></h2></header>', True),
+        ('<li class="wp-block-post"><h3><a href="https://www.blog.example/?p=4">Stoves</a></h3>', True),
+        ('<div class="hentry"><a href="/stoves/"><h2>Stoves</h2></a>', True),
+        ('<article><h1>Tents</h1><article><h3><a href="/stoves/">Stoves</a></h3>', True),
+        ('<article><article><h3><a href="/stoves/">Stoves</a></h3></article>', False),
+        ('<article><h1><a href="/posts/tents#top">Tents</a></h1>', False),
+        ('<article><h1>Tents</h1><h2><a href="/stoves/">Stoves</a></h2>', False),
+        ('<article><div class="entry-content"><h2><a href="/stoves/">Stoves</a></h2>', False),
+        ('<article><h2><a href="/go/stove">Stove</a></h2>', False),
+        ('<article><h2><a href="https://other.example/stoves/">Stoves</a></h2>', False),
+    ],
+)
+def test_a_post_headed_by_a_link_to_another_page_is_a_copy(around, expected):
+    assert shop_links(around + LINK)[-1].quoted == expected
+
+
+def test_the_same_link_in_the_post_a_widget_and_a_copy_is_three_anchors():
+    html = f'{LINK}<aside>{LINK}</aside><article><h2><a href="/stoves/">Stoves</a></h2>{LINK}</article>'
+    places = [(anchor.in_widget, anchor.quoted) for anchor in shop_links(html)]
+    assert places == [(False, False), (True, False), (False, True)]
