@@ -11,7 +11,7 @@ from html import unescape
 from html.entities import html5
 from itertools import chain
 
-from brokenly.rules.crawling.sitemap_text import DAMAGED, Incomplete, text_pieces
+from brokenly.rules.crawling.sitemap_text import DAMAGED, ByteBudget, Incomplete, text_pieces
 from brokenly.rules.urls import urls
 
 MAX_SITEMAP_URLS = 200_000
@@ -41,11 +41,11 @@ class Sitemap:
     incomplete: str | None = None  # why entries may be missing
 
 
-def parse_sitemap(url: str, body: bytes) -> Sitemap | None:
-    """None if `body` is something else, such as a web page."""
+def parse_sitemap(url: str, body: bytes, budget: ByteBudget | None = None) -> Sitemap | None:
+    """None if `body` is something else, such as a web page. What it inflates to is charged either way."""
     found = _Found(url)
     try:
-        pieces = text_pieces(body)
+        pieces = text_pieces(body, budget)
         head = next((piece for piece in pieces if piece.strip()), "")
         root = _ROOT.search(head)
         if root and not _WEB_PAGE.search(head, 0, root.start()):

@@ -2,7 +2,9 @@
 
 import codecs
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import chain
+from threading import Lock
 
 from w3lib.encoding import html_encoding
 from zlib_ng import zlib_ng
@@ -17,26 +19,43 @@ class Incomplete(Exception):
     """Reading cannot go on. What was read so far stands."""
 
 
-def text_pieces(body: bytes) -> Iterator[str]:
-    return _decoded(_inflated(body))
+@dataclass(slots=True)
+class ByteBudget:
+    """What one or more sitemaps may inflate to. Readers in several threads may share it."""
+
+    limit: int
+    spent: int = 0
+    _lock: Lock = field(default_factory=Lock, repr=False, compare=False)
+
+    def spend(self, size: int) -> None:
+        with self._lock:
+            self.spent += size
+        if self.spent > self.limit:
+            raise Incomplete(f"the site's sitemaps together are larger than {self.limit / 2**20:,.0f} MB")
 
 
-def _inflated(body: bytes) -> Iterator[bytes]:
+def text_pieces(body: bytes, budget: ByteBudget | None = None) -> Iterator[str]:
+    return _decoded(_inflated(body, budget))
+
+
+def _inflated(body: bytes, budget: ByteBudget | None) -> Iterator[bytes]:
     pieces: Iterator[bytes] = (body[start : start + _PIECE] for start in range(0, len(body), _PIECE))
     for _layer in range(2):  # a .gz file is often compressed again on its way
         first = next(pieces, b"")
-        pieces = _capped(chain([first], pieces))
+        pieces = chain([first], pieces)
         if first.startswith(_GZIP):
-            pieces = _gathered(_gunzipped(pieces))
-    return _capped(pieces)
+            pieces = _gathered(_gunzipped(_capped(pieces, budget)))
+    return _capped(pieces, budget)
 
 
-def _capped(pieces: Iterator[bytes]) -> Iterator[bytes]:
+def _capped(pieces: Iterator[bytes], budget: ByteBudget | None) -> Iterator[bytes]:
     size = 0
     for piece in pieces:
         size += len(piece)
         if size > MAX_SITEMAP_BYTES:
             raise Incomplete(f"it is larger than {MAX_SITEMAP_BYTES // 2**20} MB")
+        if budget:
+            budget.spend(len(piece))
         yield piece
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.rules.crawling.sitemap import MAX_SITEMAP_URLS, Sitemap, parse_sitemap
-from brokenly.rules.crawling.sitemap_text import MAX_SITEMAP_BYTES
+from brokenly.rules.crawling.sitemap_text import MAX_SITEMAP_BYTES, ByteBudget
 
 MAP = "https://blog.example/maps/all.xml"
 A, B = "https://blog.example/caf%C3%A9/", "https://blog.example/b?x=1&copy=2"
@@ -132,3 +132,20 @@ SCRAPS = ["<urlset>", "</urlset>", "<url>", "</url>", "<loc>", "</loc>", "<![CDA
 def test_any_bytes_give_web_addresses_or_nothing(scraps):
     sitemap = parse(b"".join(scraps))
     assert sitemap is None or all(page.startswith("http") for page in sitemap.pages)
+
+
+def test_sitemaps_share_one_budget_and_keep_what_was_read_within_it():
+    text = b"<urlset><url><loc>https://blog.example/a</loc></url>" + b" " * 2**21 + b"</urlset>"
+    body, budget = gzip.compress(text), ByteBudget(3 * 2**20)
+    assert parse_sitemap(MAP, body, budget) == Sitemap(["https://blog.example/a"], [])
+    assert budget.spent == len(body) + len(text)
+    reason = "the site's sitemaps together are larger than 3 MB"
+    assert parse_sitemap(MAP, body, budget) == Sitemap(["https://blog.example/a"], [], reason)
+    assert parse_sitemap(MAP, body, budget) == Sitemap([], [], reason)
+    assert budget.spent < 3.5 * 2**20
+
+
+def test_what_is_no_sitemap_is_charged_too():
+    budget = ByteBudget(2**30)
+    assert parse_sitemap(MAP, gzip.compress(b" " * 2**21), budget) is None
+    assert budget.spent > 2**21
