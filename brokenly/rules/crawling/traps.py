@@ -5,6 +5,7 @@ from collections import Counter
 from urllib.parse import unquote
 
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.parameter_names import BLOG_PAGE_KEYS, BLOG_POST_KEYS, is_tracking
 
 MAX_DEPTH = 15
 MAX_LENGTH = 2_000
@@ -15,10 +16,10 @@ MAX_DATES_PER_CALENDAR = 120
 MAX_NUMBERED_PAGES = 20_000
 MAX_LISTING_PAGES = 5_000
 
-_NOISE = re.compile(
-    r"utm_.*|mc_[ce]id|mtm_.*|pk_.*|_hs(?:enc|mi)|_g[al]|(?:fb|g|d|ms|y|tt|tw)cl[k]?id|[gw]braid|gad_source"
-    r"|igshid|srsltid|epik|ck_subscriber_id|replytocom|showcomment|like_comment|unapproved"
-    r"|moderation-hash|share|nb|_wpnonce|doing_wp_cron|relatedposts_.*"
+# What a reader can do on a page, which stays the same page.
+_ACTION = re.compile(
+    r"replytocom|showcomment|like_comment|unapproved|moderation-hash|share|nb|_wpnonce|doing_wp_cron"
+    r"|relatedposts_.*"
 )
 _SESSION = re.compile(
     r"[;?&](?:(?:php|j|asp)?sess(?:ion)?_?id\w{0,12}|oscsid|zenid|cfid|cftoken)=|[?&](?:sid|s)=[0-9a-f]{26}"
@@ -38,15 +39,12 @@ _FILE = re.compile(
 _FILE_QUERY = re.compile(r"(?:^|&)(?:feed=|format=(?:rss|atom|json|feed|ical|pdf)|(?:outlook-)?ical=)")
 _NUMBER = re.compile(r"\d+")
 _PAGING = re.compile(r"[/?&](?:page|paged|pg|start|offset)[/=-]\d")
-# Parameters that name a page, rather than a view of one.
-_IDENTIFIER = re.compile(r"p|t|f|cat|tag|title|name|slug|post|article|product|topic|page|paged|pg|.*id")
-_POST_IDENTIFIERS = frozenset({"p", "id", "page_id", "product_id", "products_id", "t"})
 
 
 def crawl_form(url: str) -> str:
     """A requestable URL without the parameters that only say how a visitor came to it."""
     address, _, query = (urls.requestable(url) or url).partition("?")
-    kept = [pair for pair in query.split("&") if pair and not _NOISE.fullmatch(_name(pair))]
+    kept = [pair for pair in query.split("&") if pair and not _is_noise(_name(pair))]
     return f"{address}?{'&'.join(kept)}" if kept else address
 
 
@@ -92,11 +90,20 @@ def _family(url: str) -> tuple[tuple[str, str], int]:
     shape = _NUMBER.sub("0", urls.path_of(url))
     if _CALENDAR.search(target) and _DATE.search(target):
         return ("calendar", shape), MAX_DATES_PER_CALENDAR
-    if not all(_IDENTIFIER.fullmatch(name) for name in names) and _POST_IDENTIFIERS.isdisjoint(names):
+    if not all(map(_names_a_page, names)) and BLOG_POST_KEYS.isdisjoint(names):
         return ("views", urls.path_of(url)), MAX_QUERIES_PER_PATH
     if _PAGING.search(target):
         return ("listing", shape), MAX_LISTING_PAGES
     return ("numbered", shape), MAX_NUMBERED_PAGES
+
+
+def _is_noise(name: str) -> bool:
+    return is_tracking(name) or _ACTION.fullmatch(name) is not None
+
+
+def _names_a_page(name: str) -> bool:
+    """Rather than a view of one."""
+    return name in BLOG_PAGE_KEYS or name.endswith("id")
 
 
 def _target(url: str) -> str:

@@ -9,13 +9,12 @@ from urllib.parse import unquote
 
 from brokenly.rules.crawling.traps import crawl_form
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.parameter_names import OTHER_PAGE_KEYS
 
 _HOST = r"(?:[\w-]{1,63}\.){1,9}[^\W\d_][\w-]{1,62}(?::\d+)?"
 _ADDRESS = re.compile(rf"/|https?://|{_HOST}/|[\w%-]+/(?:[\w%/-]*/)?$", re.IGNORECASE)
 _STARTS_WITH_HOST = re.compile(rf"(?://)?{_HOST}/")
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
-# With one of these a query names another page, which is not the one at its bare path.
-_NAMES_A_PAGE = re.compile(r"[?&](?:p|s|id|cat|tag|paged?|(?:page|post|products?|attachment)_id)=")
 
 
 def is_address(cell: str) -> bool:
@@ -27,11 +26,11 @@ def page_path(url: str) -> str:
     target = urls.after_origin(url) if urls.is_web(url) else url
     path, _, query = target.partition("#")[0].partition("?")
     path = "/" + _INDEX_FILE.sub("", path).strip("/")
-    return unicodedata.normalize("NFC", unquote(path + _without_tracking(query) if query else path))
+    return unicodedata.normalize("NFC", unquote(path + _plain_query(query) if query else path))
 
 
 @lru_cache(maxsize=4096)
-def _without_tracking(query: str) -> str:
+def _plain_query(query: str) -> str:
     kept = urls.query_of(crawl_form(f"https://site/?{query}"))
     return kept and "?" + "&".join(sorted(kept.split("&")))
 
@@ -78,6 +77,6 @@ class PageIndex:
         if found or "?" not in path:
             return found
         bare, _, query = path.partition("?")
-        naming = "&".join(pair for pair in query.split("&") if _NAMES_A_PAGE.match(f"?{pair}"))
+        naming = "&".join(pair for pair in query.split("&") if pair.partition("=")[0] in OTHER_PAGE_KEYS)
         plainer = f"{bare}?{naming}" if naming else bare
         return self._exact.get(plainer) or self._any_case.get(plainer.lower())

@@ -4,8 +4,8 @@ import re
 from urllib.parse import parse_qsl, unquote, urlencode
 
 from brokenly.model.trace import Gate, SettledTrace, Trace
-from brokenly.rules.affiliate.networks import CLICK_IDS
 from brokenly.rules.amazon.urls import amazon_product, amazon_store
+from brokenly.rules.urls.parameter_names import SEARCH_KEYS, SHOP_PAGE_KEYS, may_be_tracking
 from brokenly.rules.urls.urls import bare_host, origin_of, path_of, query_of, registered_domain
 
 
@@ -23,17 +23,12 @@ _PLACES = "|".join(
 _LOCALE = re.compile(rf"(?:{_PLACES})(?:[-_](?:[a-z]{{2}}|han[st]|int|row|\d{{3}})){{0,2}}|-")
 _EXTENSION = re.compile(r"\.(?:[a-z]{2}(?:-[a-z]{2})?\.)?(?:s?html?|php|aspx?|jsp|cfm|do|cmd)$")
 _HOME_NAMES = _words("index default home homepage main welcome startseite accueil inicio")
-_PAGE_KEYS = _words("""p id page page_id pageid post post_id product products_id product_id productid prod
-    prodid id_product item item_id itemid sku asin article cat category category_id id_category cpath route
-    main_page controller node goods_id model isbn hid appid""")
 _HOME_VALUES = _HOME_NAMES | {"common/home"}
 _SEARCH_NAMES = _words("""search searches searchresults searchresult searchpage catalogsearch searchdisplay
     productsearch sitesearch advancedsearchresult sch suche suchergebnis suchergebnisse recherche rechercher
     buscar busca busqueda búsqueda pesquisa cerca ricerca zoeken zoek szukaj sok sök søk søg haku arama
     searchresultspage searchshow pdsearch hledat hledani poisk
     検索""")
-_SEARCH_KEYS = _words("""s q k query search keyword keywords search_query searchterm searchtext search_term
-    ssearch field-keywords term ntt _nkw""")
 _LISTING_NAMES = _words("s shop store products catalog catalogue collections all results find browse list")
 _RESULTS_NAMES = _LISTING_NAMES | _SEARCH_NAMES | _words("w keyword wholesale")
 _PRODUCT_NAMES = _words("""p dp ip pd pdp itm item items product products produkt produkte produit produits
@@ -64,10 +59,6 @@ _SALE_DOMAINS = _words("""sedo.com sedoparking.com dan.com afternic.com hugedoma
     above.com efty.com sav.com""")
 _SALE_PATHS = re.compile(r"forsale\.(?:godaddy|dynadot)\.com/|godaddy\.com/forsale/")
 _GENERIC_LABELS = _LISTING_NAMES | _PRODUCT_NAMES | _HOME_NAMES | {"www", "buy", "new", "web", "online"}
-_TRACKING_PREFIXES = ("utm_", "mtm_", "pk_", "mc_", "pf_rd_", "pd_rd_", "aff_", "_ga", "_hs")
-_TRACKING_KEYS = frozenset(name.lower() for name in CLICK_IDS) | _words("""gclid gbraid wbraid dclid fbclid
-    msclkid ttclid yclid srsltid _gl clickid click_id ref ref_ referrer source affid subid sid sessionid
-    session_id jsessionid phpsessid oscsid zenid""")
 
 
 def _path(url: str) -> str:
@@ -90,15 +81,15 @@ def _names(url: str) -> list[str]:
 def _parameters(url: str) -> set[tuple[str, str]]:
     """Those that have a value and do not merely track the visitor."""
     pairs = ((name.lower(), value) for name, value in parse_qsl(query_of(url)))
-    return {(k, v) for k, v in pairs if k not in _TRACKING_KEYS and not k.startswith(_TRACKING_PREFIXES)}
+    return {(k, v) for k, v in pairs if not may_be_tracking(k)}
 
 
 def _page_parameters(url: str) -> set[tuple[str, str]]:
-    return {(k, v) for k, v in _parameters(url) if k in _PAGE_KEYS and v.lower() not in _HOME_VALUES}
+    return {(k, v) for k, v in _parameters(url) if k in SHOP_PAGE_KEYS and v.lower() not in _HOME_VALUES}
 
 
 def _search_terms(url: str) -> set[tuple[str, str]]:
-    return {(k, v) for k, v in _parameters(url) if k in _SEARCH_KEYS}
+    return {(k, v) for k, v in _parameters(url) if k in SEARCH_KEYS}
 
 
 def _subdomain(url: str) -> str:

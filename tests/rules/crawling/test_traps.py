@@ -44,6 +44,8 @@ def test_files(path):
     [
         ("/a?utm_source=x&p=1%2F2&fbclid=y#top", "/a?p=1%2F2"),
         ("/a/?replytocom=5", "/a/"),
+        ("/a/?awc=1&pk_campaign=x&PHPSESSID=1f", "/a/"),
+        ("/a/?pk_id=7&ref=b&sid=3", "/a/?pk_id=7&ref=b&sid=3"),
         ("/a/?share=facebook&nb=1", "/a/"),
         ("/A b?shared=1", "/A%20b?shared=1"),
     ],
