@@ -86,7 +86,8 @@ def _assertion(key: ServiceAccount) -> str:
     try:
         from google.auth import crypt, jwt
     except ImportError:
-        raise Ga4Failed("Google Analytics needs an extra: pip install 'brokenly[ga4]'.") from None
+        message = "Google Analytics needs an extra. In Brokenly's folder, run: pip install '.[ga4]'"
+        raise Ga4Failed(message) from None
     now = int(time.time())
     claims = {"iss": key.client_email, "scope": SCOPE, "aud": TOKEN_URL, "iat": now, "exp": now + 3600}
     try:

@@ -84,7 +84,7 @@ def test_wrong_input_is_refused_before_any_request(internet, connect, monkeypatc
         with pytest.raises(BrokenlyError, match=cause):
             connect(typed, key)
     monkeypatch.setitem(sys.modules, "google.auth", None)
-    with pytest.raises(BrokenlyError, match=r"brokenly\[ga4\]"):
+    with pytest.raises(BrokenlyError, match=r"install '\.\[ga4\]'"):
         connect()
     assert not internet.requests
 
