@@ -59,6 +59,15 @@ WARNING_TEXT: Mapping[AuditWarning, WarningText] = {
 }
 
 
+def warning_advice(warning: AuditWarning | str, *networks: str | None) -> str:
+    """What to do about links of these networks. A retired one has advice of its own."""
+    if warning == AuditWarning.RETIRED_NETWORK:
+        retired = (NETWORKS[key].retired for key in dict.fromkeys(networks) if key and key in NETWORKS)
+        if advice := " ".join(filter(None, retired)):
+            return advice
+    return WARNING_TEXT[AuditWarning(warning)].advice
+
+
 def trace_warnings(trace: Trace, classifier: Classifier) -> set[AuditWarning]:
     warnings = set()
     redirects = [hop for hop in trace.hops[:-1] if hop.requested]

@@ -20,7 +20,7 @@ _HOMEPAGE = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|default|ho
 class Network:
     key: str
     name: str
-    retired: str | None = None  # a sentence on how it closed or moved
+    retired: str | None = None  # how it closed or moved, and what to do: shown as the warning's advice
     click_ids: tuple[str, ...] = ()  # the parameters that it adds on landing, in lower case
     stable_publisher_id: bool = True  # False: one publisher has another ID in each programme or shop
 

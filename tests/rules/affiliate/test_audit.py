@@ -11,6 +11,7 @@ from brokenly.rules.affiliate.audit import (
     id_warnings,
     learn_own_ids,
     trace_warnings,
+    warning_advice,
 )
 from brokenly.rules.affiliate.classifier import Classifier
 
@@ -124,3 +125,17 @@ def test_an_id_is_held_against_the_sites_own(network, scope, publisher, warnings
 
 def test_every_warning_has_a_text():
     assert set(WARNING_TEXT) == set(AuditWarning)
+
+
+def test_advice_on_a_retired_network_says_where_it_went():
+    advice = warning_advice("retired_network", "shareasale", None, "envato", "shareasale")
+    assert advice.count("ShareASale has closed and moved into Awin") == 1
+    assert advice.endswith("Make a new one in Impact.")
+
+
+@pytest.mark.parametrize(
+    ("warning", "network"),
+    [("retired_network", None), ("retired_network", "custom"), ("foreign_tag", "shareasale")],
+)
+def test_other_advice_is_the_warnings_own(warning, network):
+    assert warning_advice(warning, network) == WARNING_TEXT[warning].advice
