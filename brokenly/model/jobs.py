@@ -45,6 +45,18 @@ class TaskStatus(StrEnum):
     SKIPPED = "skipped"
 
 
+class Fate(StrEnum):
+    """What a crawl made of a page that was known before it."""
+
+    CHANGED = "changed"  # it lost something, and has yet to be judged
+    DIVERTED = "diverted"  # it leads elsewhere, perhaps only for now, and has yet to be judged
+    EDITED = "edited"  # it changed or moved, and is still itself
+    DOUBTED = "doubted"  # what came does not seem to be the page
+    FAILED = "failed"  # nothing came that could be read
+    VANISHED = "vanished"  # it is missing, or has given way to something else
+    DROPPED = "dropped"  # the owner left it out, or it goes on under another spelling
+
+
 class FoundBy(StrEnum):
     SITEMAP = "sitemap"
     LINK = "link"

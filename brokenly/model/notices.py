@@ -35,6 +35,9 @@ class NoticeCode(StrEnum):
     PAGES_COMPLETED = "pages_completed"
     PAGES_SKIPPED = "pages_skipped"
     PAGES_FAILED = "pages_failed"
+    SEEMS_GONE = "seems_gone"  # the job failed over losses that the owner may confirm
+    PAGES_UNLISTED = "pages_unlisted", Severity.PARTIAL
+    SOME_PATHS = "some_paths", Severity.PARTIAL
     SITEMAP_INCOMPLETE = "sitemap_incomplete", Severity.PARTIAL
     MAX_PAGES = "max_pages", Severity.PARTIAL
     PAGE_TRUNCATED = "page_truncated", Severity.PARTIAL
@@ -60,6 +63,16 @@ class NoticeCode(StrEnum):
     AMAZON_NO_STOCK = "amazon_api_no_stock"
     AMAZON_NONE_FOUND = "amazon_api_none_found"
     AMAZON_MISSING = "amazon_api_missing"
+
+
+# What each notice that makes a scan partial means, in short.
+GAPS = {
+    NoticeCode.MAX_PAGES: "The scan stopped at its limit of pages.",
+    NoticeCode.SOME_PATHS: "Only part of the site was asked for.",
+    NoticeCode.SITEMAP_INCOMPLETE: "The sitemap could not be read in full.",
+    NoticeCode.PAGES_UNLISTED: "The site no longer lists many of its pages.",
+    NoticeCode.PAGE_TRUNCATED: "Some pages were read only in part.",
+}
 
 
 @dataclass(frozen=True, slots=True)

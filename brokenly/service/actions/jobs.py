@@ -21,9 +21,13 @@ def new_job(
     return Job(account_id=site.account_id, site_id=site.id, kind=kind, url=url or site.url, options=options)
 
 
-def start_scan(db: Database, site: Site, overrides: Mapping[str, Any] | None = None) -> tuple[Job, bool]:
+def start_scan(
+    db: Database, site: Site, overrides: Mapping[str, Any] | None = None, confirm_gone: bool = False
+) -> tuple[Job, bool]:
     """The site's scan, and whether it is new: one that is under way is not started twice."""
-    return jobs.create_job(db, new_job(site, JobKind.SCAN, overrides=overrides))
+    job = new_job(site, JobKind.SCAN, overrides=overrides)
+    job.confirm_gone = confirm_gone
+    return jobs.create_job(db, job)
 
 
 def start_carry_over(db: Database, site: Site) -> None:
@@ -38,12 +42,17 @@ def start_carry_over(db: Database, site: Site) -> None:
 
 
 def take_scan(
-    db: Database, account_id: int, typed: str, overrides: Mapping[str, Any], allow_private: bool = False
+    db: Database,
+    account_id: int,
+    typed: str,
+    overrides: Mapping[str, Any],
+    allow_private: bool = False,
+    confirm_gone: bool = False,
 ) -> tuple[Site, Job]:
     """A scan for this process to run: a new one, or the same one if a killed process left it unfinished."""
     merged_options({}, overrides)  # before a site is added for nothing
     url = parse_site(typed).url
     site = note_scanned_address(db, add_site(db, account_id, typed, by_operator=True)[0], url)
     wanted = new_job(site, JobKind.SCAN, url, overrides)
-    wanted.allow_private = allow_private
+    wanted.allow_private, wanted.confirm_gone = allow_private, confirm_gone
     return site, jobs.take_job(db, wanted)

@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
-from brokenly.model.jobs import FoundBy, JobKind, JobStatus, TaskStatus
-from brokenly.model.notices import Notice, NoticeCode, Severity
+from brokenly.model.jobs import Fate, FoundBy, JobKind, JobStatus, TaskStatus
+from brokenly.model.notices import GAPS, Notice, NoticeCode
 from brokenly.model.options import ScanOptions
 from brokenly.store.tables.columns import (
     BIG,
@@ -38,6 +38,7 @@ class Job(SQLModel, table=True):
     url: str = text()  # where a scan starts, the post to rescan, or the link to recheck
     options: dict[str, Any] = json(dict)
     allow_private: bool = False
+    confirm_gone: bool = False  # the owner says that what seems lost is really gone
 
     attempt: int = 0  # fences writes: only the latest claim may make them
     runner: str | None = None  # the machine and process that hold it
@@ -45,6 +46,7 @@ class Job(SQLModel, table=True):
     created_at: datetime = stamp()
     started_at: datetime | None = None
     finished_at: datetime | None = None
+    believed: bool = False  # its crawl was judged sound, so what it held back may be stored
     crawled: bool = False
     error: str | None = text(default=None)
     notices: list[dict[str, str]] = json(list)
@@ -53,6 +55,7 @@ class Job(SQLModel, table=True):
     completed_tasks: int = 0
     failed_tasks: int = 0
     skipped_tasks: int = 0
+    unread_tasks: int = 0  # of the failed and skipped, those that may hide links
     timed_tasks: int = 0
     total_response_time: int = Field(default=0, sa_type=BIG)
     total_bytes: int = Field(default=0, sa_type=BIG)
@@ -79,8 +82,27 @@ class Job(SQLModel, table=True):
     @property
     def is_partial(self) -> bool:
         """Whether some of the site may have gone unread."""
-        doubted = any(notice.code.severity is Severity.PARTIAL for notice in self.noticed)
-        return doubted or self.status is not JobStatus.COMPLETED
+        return self.coverage_gap is not None
+
+    @property
+    def coverage_gap(self) -> str | None:
+        """Why finding no problem would be no all-clear, in one short sentence."""
+        if self.status.is_active:
+            return "The scan has not finished."
+        if self.status is JobStatus.CANCELLED:
+            return "The scan was stopped early."
+        if self.unread_tasks:
+            pages = "page" if self.finished_tasks == 1 else "pages"
+            return f"{self.unread_tasks:,} of {self.finished_tasks:,} {pages} could not be read."
+        if self.status is JobStatus.FAILED:
+            return "The scan failed."
+        codes = {notice.code for notice in self.noticed}
+        return next((gap for code, gap in GAPS.items() if code in codes), None)
+
+    @property
+    def can_confirm_gone(self) -> bool:
+        """Whether it failed over pages that seem gone, which a scan with `confirm_gone` would accept."""
+        return self.status is JobStatus.FAILED and any(n.code is NoticeCode.SEEMS_GONE for n in self.noticed)
 
     @property
     def percentage(self) -> float:
@@ -122,6 +144,21 @@ class Task(SQLModel, table=True):
     completed_at: datetime = stamp()
 
 
+class HeldPage(SQLModel, table=True):
+    """What a known page stands to lose, kept aside until its job's crawl has been judged."""
+
+    __tablename__ = "held_page"
+
+    id: int = key(big=True)
+    job_id: int = owner("job")
+    page_id: int = owner("page")
+    url: str = text()  # of its task
+    fate: Fate = choice(Fate)
+    cause: str = text(default="")
+    outline: bytes | None = None
+    content: bytes | None = None  # deflated JSON
+
+
 class HostTurn(SQLModel, table=True):
     """When a host may next be asked, by any process."""
 
@@ -131,6 +168,8 @@ class HostTurn(SQLModel, table=True):
     next_at: float = Field(sa_type=sa.Double)  # seconds since 1970
 
 
+HELD_PAGES = table_of(HeldPage)
+HELD = HELD_PAGES.c
 JOBS = table_of(Job)
 JOB = JOBS.c
 TASKS = table_of(Task)

@@ -42,6 +42,7 @@ class Site(SQLModel, table=True):
 
     last_scan_at: datetime | None = None
     had_sitemap: bool = False
+    unlisted_since: datetime | None = None  # since when many pages that still exist are no longer listed
     own_ids: dict[str, list[str]] = json(dict)
     counts: dict[str, int] = json(dict)  # affiliate links by status, when the last job ended
 
@@ -61,11 +62,15 @@ class Page(SQLModel, table=True):
     url: str = text()
     title: str = text(default="")
     views: int = Field(default=0, sa_type=BIG)
+    added_job_id: int = 0
     seen_job_id: int = 0
     etag: str | None = text(default=None)
     last_modified: str | None = text(default=None)
     read_with: str = ""
     internal_links: bytes | None = None  # deflated lines
+    outline: bytes | None = None  # what it was like when last believed; format 0001 kept none
+    doubted_since: datetime | None = None
+    doubted_reads: int = 0  # in a row
 
 
 class Snapshot(SQLModel, table=True):
