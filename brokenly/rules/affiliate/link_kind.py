@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from brokenly.model.findings import DueLink
 from brokenly.model.links import LinkKind
-from brokenly.model.trace import Failure, Trace
+from brokenly.model.trace import Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.networks import CUSTOM, NETWORKS
@@ -15,7 +15,6 @@ from brokenly.rules.urls.urls import bare_host, query_of
 
 ORDINARY_PAGE_FOR = timedelta(days=30)
 ORDINARY_SHORT_LINK_FOR = timedelta(days=7)
-_PASSING_FAILURES = {Failure.DNS, Failure.RESET, Failure.TIMEOUT, Failure.PROXY, Failure.LOCAL}
 # Unlike `clickid` or `siteid`, these prove a network even behind a host that the table does not know.
 _TELLING_CLICK_IDS = {"irclickid", "cjevent", "awc", "sscid", "raneaid", "ps_xid", "_ef_transaction_id"}
 
@@ -39,7 +38,7 @@ def kind_of_unrecognised(link: DueLink, trace: Trace, verdict: Verdict, classifi
 
 def ordinary_for(trace: Trace, is_own: bool) -> timedelta:
     """How long "not an affiliate link" is believed. A cloak's owner may point it elsewhere any day."""
-    if trace.failure in _PASSING_FAILURES or _may_differ_later(trace):
+    if (trace.failure and trace.failure.is_transient) or _may_differ_later(trace):
         return timedelta(0)
     if not is_own:
         return ORDINARY_SHORT_LINK_FOR
