@@ -16,6 +16,7 @@ from brokenly.rules.urls import urls
 
 MAX_SITEMAP_URLS = 200_000
 MAX_SITEMAP_DEPTH = 100
+MAX_IDLE_MARKS = 1_000_000  # tags and lines in a row that give no new address
 _MAX_TOKEN = 4 * 1024 * 1024  # one comment, CDATA section, tag or run of text
 
 _ROOT = re.compile(r"<(?:[\w.-]{1,40}:)?(urlset|sitemapindex|rss|feed|rdf)[\s>/]", re.IGNORECASE)
@@ -45,7 +46,7 @@ def parse_sitemap(url: str, body: bytes, budget: ByteBudget | None = None) -> Si
     """None if `body` is something else, such as a web page. What it inflates to is charged either way."""
     found = _Found(url)
     try:
-        pieces = text_pieces(body, budget)
+        pieces = _while_fruitful(text_pieces(body, budget), found)
         head = next((piece for piece in pieces if piece.strip()), "")
         root = _ROOT.search(head)
         if root and not _WEB_PAGE.search(head, 0, root.start()):
@@ -63,13 +64,16 @@ class _Found:
         self._pages: dict[str, None] = {}
         self._children: dict[str, None] = {}
 
+    def __len__(self) -> int:
+        return len(self._pages) + len(self._children)
+
     def add(self, address: str, *, child: bool = False) -> None:
         if not urls.is_web(address):
             address = self._completed(address)
         url = urls.requestable(address)
         listed = self._children if child else self._pages
         if url and url not in listed:
-            if len(self._pages) + len(self._children) >= MAX_SITEMAP_URLS:
+            if len(self) >= MAX_SITEMAP_URLS:
                 raise Incomplete(f"it lists more than {MAX_SITEMAP_URLS:,} URLs")
             listed[url] = None
 
@@ -80,6 +84,17 @@ class _Found:
 
     def sitemap(self, incomplete: str | None) -> Sitemap:
         return Sitemap(list(self._pages), list(self._children), incomplete)
+
+
+def _while_fruitful(pieces: Iterator[str], found: _Found) -> Iterator[str]:
+    """A few kilobytes can inflate to a minute's worth of empty tags."""
+    idle = 0
+    for piece in pieces:
+        if idle > MAX_IDLE_MARKS:
+            raise Incomplete(f"it runs for {MAX_IDLE_MARKS:,} tags or lines with no new address")
+        before = len(found)
+        yield piece
+        idle = 0 if len(found) > before else idle + sum(map(piece.count, "<\r\n"))
 
 
 def _read_lines(pieces: Iterator[str], found: _Found) -> bool:
@@ -118,7 +133,7 @@ def _read_markup(pieces: Iterator[str], found: _Found) -> None:
             if unfinished is not None:
                 rest = token[0]
                 break
-            if stack and (cdata or (text and not text.isspace())):
+            if stack and stack[-1].name in _TELLING and (cdata or (text and not text.isspace())):
                 stack[-1].text.append(_unescaped(text) + _unescaped(cdata or ""))
             if not tag or not (stack or _ROOT.match(f"<{tag}>")):
                 continue

@@ -102,7 +102,7 @@ def _decoded(pieces: Iterator[bytes]) -> Iterator[str]:
     first = next(pieces, b"")
     # Cut at a tag or line, since half a character would pass for another encoding.
     sample = first if len(first) < _PIECE else first[: max(first.rfind(b"<"), first.rfind(b"\n"), 4)]
-    encoding = html_encoding(None, sample.lstrip())
+    encoding = html_encoding(None, sample.lstrip() + b"\n")  # the detector crashes on a final "<meta"
     try:
         text = codecs.iterdecode(chain([first], pieces), encoding, "replace")
         yield from (piece.replace("\ufeff", "") for piece in text)

@@ -7,7 +7,7 @@ import zlib
 from itertools import islice
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding
 
 from brokenly.model.errors import InvalidInput
 from brokenly.rules.traffic.columns import Wanted, cell_at, columns_of, label
@@ -106,7 +106,9 @@ def _check_size(size: int) -> None:
 
 
 def _text_of(content: bytes) -> str:
-    text: str = html_to_unicode(None, content)[1]
+    # With no "<", since a tag in a cell must not pass for the file's declaration of its encoding.
+    encoding = html_encoding(None, content.replace(b"<", b" "))
+    text = content.decode(encoding, "replace").removeprefix("\ufeff")
     if text.count("\0", 0, 1000) > 2:
         raise InvalidInput("This is not a CSV file. Save it as CSV, in UTF-8.", "file")
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:

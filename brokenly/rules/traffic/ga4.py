@@ -21,7 +21,8 @@ class ServiceAccount(BaseModel):
 
 def parse_key(content: bytes) -> ServiceAccount:
     try:
-        return ServiceAccount.model_validate_json(html_to_unicode(None, content[:MAX_KEY_BYTES])[1])
+        _, text = html_to_unicode("application/json; charset=utf-8", content[:MAX_KEY_BYTES])
+        return ServiceAccount.model_validate_json(text)
     except ValidationError:
         raise InvalidInput(
             "This is not a service account's key: a JSON file with client_email and private_key. "

@@ -14,6 +14,7 @@ from brokenly.rules.urls.parameter_names import OTHER_PAGE_KEYS
 _HOST = r"(?:[\w-]{1,63}\.){1,9}[^\W\d_][\w-]{1,62}(?::\d+)?"
 _ADDRESS = re.compile(rf"/|https?://|{_HOST}/|[\w%-]+/(?:[\w%/-]*/)?$", re.IGNORECASE)
 _STARTS_WITH_HOST = re.compile(rf"(?://)?{_HOST}/")
+_LONGEST_COMPOSED = 1000  # composing a run of accents takes quadratic time
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
 
 
@@ -26,7 +27,9 @@ def page_path(url: str) -> str:
     target = urls.after_origin(url) if urls.is_web(url) else url
     path, _, query = target.partition("#")[0].partition("?")
     path = "/" + _INDEX_FILE.sub("", path).strip("/")
-    return unicodedata.normalize("NFC", unquote(path + _plain_query(query) if query else path))
+    # A database drops NUL, which would make two paths one.
+    path = unquote(path + _plain_query(query) if query else path).replace("\0", "%00")
+    return unicodedata.normalize("NFC", path) if len(path) <= _LONGEST_COMPOSED else path
 
 
 @lru_cache(maxsize=4096)
@@ -42,7 +45,6 @@ class Tally:
     own_hosts: frozenset[str]  # with no "www."
     paths: dict[str, tuple[int, int]] = field(default_factory=dict)  # views, and the rows that they sum
     rows: int = 0
-    other_hosts: int = 0
     first: str = ""  # a row to quote if none matches
 
     def add(self, address: str, views: int, host: str = "") -> None:
@@ -54,7 +56,6 @@ class Tally:
         elif host:
             host = urls.bare_host(host if urls.is_web(host) else f"https://{host}") or host
         if host and host not in self.own_hosts:
-            self.other_hosts += 1
             return
         path = page_path(address)
         summed, rows = self.paths.get(path, (0, 0))

@@ -149,3 +149,17 @@ def test_what_is_no_sitemap_is_charged_too():
     budget = ByteBudget(2**30)
     assert parse_sitemap(MAP, gzip.compress(b" " * 2**21), budget) is None
     assert budget.spent > 2**21
+
+
+def test_a_file_cut_inside_a_meta_tag_is_read():
+    assert parse_sitemap(MAP, b"<html><META") is None
+    assert parse_sitemap(MAP, b"<urlset><loc>/a</loc><meta").pages == ["https://blog.example/a"]
+
+
+@pytest.mark.parametrize(
+    ("start", "filler"), [(b"<urlset><loc>/a</loc>", b"<b></b>"), (b"https://blog.example/a", b"\r")]
+)
+def test_reading_stops_when_no_new_address_comes(start, filler):
+    sitemap = parse_sitemap(MAP, start + filler * 2_000_000)
+    assert sitemap.pages == ["https://blog.example/a"]
+    assert "no new address" in sitemap.incomplete

@@ -105,7 +105,7 @@ def test_an_export_gives_the_same_views_however_it_was_saved(name):
 
 def test_rows_are_counted_and_a_table_that_is_left_out_is_named():
     tally = read(CONSOLE).tally
-    assert (tally.rows, tally.other_hosts) == (4, 1)
+    assert (tally.rows, sum(rows for _, rows in tally.paths.values())) == (4, 3)
     assert "line 15 was left out" in read(GA4 + "\n" + GA4).notes[0]
 
 
@@ -176,6 +176,8 @@ def test_columns_can_be_named_by_heading_or_number():
         ("/?p=13", None),
         ("/?s=stoves", None),
         ("/?gclid=1", "/"),
+        ("/?item_id=5", None),
+        ("/stoves/?t=17&category=gas", "/stoves/"),
         ("/Tents", "/Tents"),
         ("/tents", "/tents"),
         ("/stoves/more", None),
@@ -203,3 +205,17 @@ def test_what_a_spreadsheet_writes_is_read_back(views, style, encoding):
 def test_any_text_is_read_or_refused(pieces):
     with suppress(InvalidInput):
         assert all(views >= 0 for views in views_in("".join(pieces)).values())
+
+
+@pytest.mark.parametrize("tag", ["<meta", "<meta charset=koi8-r>", "<meta charset=iso-2022-kr>"])
+def test_a_tag_in_a_cell_is_only_text(tag):
+    assert views_in(f"Page,Views,Title\n/café,56,{tag}") == {"/café": 56}
+
+
+def test_a_path_with_nul_stays_apart_from_the_page():
+    assert views_in("Page,Views\n/a,5\n/a%00,1\n/a\0,2") == {"/a": 5, "/a%00": 3}
+
+
+def test_accents_are_composed_unless_the_path_is_too_long_to_be_a_page():
+    assert page_path("/cafe\u0301") == "/café"
+    assert page_path(pile := "/a" + "\u0301\u0316" * 30_000) == pile
