@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Option
 
 from brokenly.cli.output import say
-from brokenly.cli.session import open_session
 from brokenly.model.errors import Conflict
 
 
@@ -14,9 +13,10 @@ def backup(
     file: Path, replace: Annotated[bool, Option("--replace", help="Overwrite FILE if it exists.")] = False
 ) -> None:
     """Write everything in the database to FILE. Safe while Brokenly runs."""
-    from brokenly.store.backup import back_up
+    from brokenly.settings import read_settings
+    from brokenly.store.backup import back_up, open_existing
 
-    db = open_session().db
+    db = open_existing(read_settings().database)
     if file.exists() and not db.is_postgres and file.samefile(str(db)):
         raise Conflict(f"{file} is the database itself. Name another file.")
     if file.exists() and not replace:
@@ -28,10 +28,15 @@ def restore(
     file: Path, replace: Annotated[bool, Option("--replace", help="Discard what the database holds.")] = False
 ) -> None:
     """Load a backup into the database, SQLite or PostgreSQL. Stop Brokenly first."""
+    from brokenly.settings import read_settings
     from brokenly.store import backup
+    from brokenly.store.database import Database
 
-    db = open_session().db
-    say(f"Restored {_summary(backup.restore(db, file, replace))} to the database at {db}.")
+    db = Database(read_settings().database)
+    restored = backup.restore(db, file, replace)
+    say(f"Restored {_summary(restored.rows)} to the database at {db}.")
+    if not restored.had_checksum:
+        say("This backup is from before they had checksums. It passed all other checks. Make a new one.")
 
 
 def _summary(rows: dict[str, int]) -> str:

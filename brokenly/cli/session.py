@@ -29,10 +29,14 @@ def open_session(account: str | None = None, may_add: bool = False) -> Session:
     """With `may_add`, an account that does not exist yet is made."""
     from brokenly.settings import read_settings
     from brokenly.store.accounts.accounts import account_named, add_account
-    from brokenly.store.schema import open_database
+    from brokenly.store.database import Database
+    from brokenly.store.presence import announce
+    from brokenly.store.schema import migrate
 
     settings = read_settings()
-    db = open_database(settings.database)
+    db = Database(settings.database)
+    announce(db)
+    migrate(db)
     if may_add and account:
         with suppress(Conflict):
             print(f"Added the account {add_account(db, account).name}.", file=sys.stderr)

@@ -1,46 +1,78 @@
 """Backups. One is a SQLite database, so an old one opens through the same migrations as any other."""
 
-import shutil
+import os
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlmodel import Session, SQLModel
 
-from brokenly.model.errors import Conflict, InvalidInput
+from brokenly.model.errors import Conflict, InvalidInput, NotFound
 from brokenly.store.accounts.accounts import DEFAULT
-from brokenly.store.database import Database, StoreUnavailable, run
+from brokenly.store.backup_file import address_of, open_backup, seal
+from brokenly.store.database import Database, _url_of, run
+from brokenly.store.presence import alone_with
 from brokenly.store.schema import migrate, open_database, stored_revision
 from brokenly.store.tables.accounts import Account
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.sites import Site
 
 _ROWS_AT_ONCE = 2000
+
+
+class Restored(NamedTuple):
+    rows: dict[str, int]
+    had_checksum: bool
+
+
+def open_existing(address: str) -> Database:
+    """Makes neither a file nor tables where there are none."""
+    advice = "Nothing was backed up. Check BROKENLY_DATA_DIR and DATABASE_URL."
+    url = _url_of(address)
+    if url.get_backend_name() == "sqlite" and not os.path.isfile(str(url.database)):  # noqa: PTH113
+        raise NotFound(f"There is no database at {url.database}. {advice}")
+    db = Database(address)
+    with db.read() as session:
+        if not stored_revision(session):
+            raise NotFound(f"The database at {db} holds nothing of Brokenly's. {advice}")
+    migrate(db)
+    return db
 
 
 def back_up(db: Database, file: Path) -> dict[str, int]:
     """Everything as it stood at one moment, while jobs go on. Gives each table's number of rows."""
     try:
+        if file.exists() and _is_emptier_than(file, db):
+            raise Conflict(
+                f"The database at {db} has no sites, so {file} was not overwritten. "
+                "Check BROKENLY_DATA_DIR and DATABASE_URL, or name another file."
+            )
         with TemporaryDirectory(prefix=".brokenly-", dir=file.parent) as folder:
             draft = Path(folder) / "backup"
             with (
-                closing(open_database(_address(draft))) as copy,
+                closing(open_database(address_of(draft))) as copy,
                 db.snapshot() as source,
                 copy.write() as target,
             ):
                 rows = _copy(source, target)
+            seal(draft)
             draft.replace(file)
     except OSError as error:
         raise InvalidInput(f"Cannot write {file}: {error.strerror}.") from None
     return rows
 
 
-def restore(db: Database, file: Path, replace: bool) -> dict[str, int]:
+def restore(db: Database, file: Path, replace: bool) -> Restored:
     """All or nothing. The file is left as it is."""
-    with TemporaryDirectory() as folder, closing(_opened_copy(file, Path(folder))) as backup:
-        with backup.snapshot() as source, db.write() as target:
-            if not replace and _holds_data(target):
+    with alone_with(db), open_backup(file) as backup:
+        migrate(db)
+        with backup.db.snapshot() as source, db.write() as target:
+            if _holds_data(target) and not _holds_data(source):
+                raise Conflict(f"{file} is a backup of an empty database, so nothing was replaced by it.")
+            if _holds_data(target) and not replace:
                 raise Conflict(f"The database at {db} is not empty. Give --replace to discard what it holds.")
             for table in reversed(SQLModel.metadata.sorted_tables):
                 run(target, table.delete())
@@ -48,26 +80,23 @@ def restore(db: Database, file: Path, replace: bool) -> dict[str, int]:
             run(target, table_of(Job).update().values(runner=None))  # unfinished ones resume here
             if db.is_postgres:
                 _advance_sequences(target)
-        return rows
+        return Restored(rows, backup.has_checksum)
 
 
-def _address(file: Path) -> str:
-    return sa.URL.create("sqlite", database=str(file)).render_as_string()
-
-
-def _opened_copy(file: Path, folder: Path) -> Database:
+def _is_emptier_than(file: Path, db: Database) -> bool:
+    with db.read() as session:
+        if _holds_sites(session) or not file.stat().st_size:
+            return False
+        holds_data = _holds_data(session)
     try:
-        backup = Database(_address(shutil.copyfile(file, folder / "backup")))
-        with backup.read() as session:
-            whole = stored_revision(session) and session.scalar(sa.text("PRAGMA quick_check")) == "ok"
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from None
-    except StoreUnavailable:
-        whole = False
-    if not whole:
-        raise InvalidInput(f"{file} is not a Brokenly backup, or it is damaged.")
-    migrate(backup)
-    return backup
+        with open_backup(file) as earlier, earlier.db.read() as session:
+            return _holds_sites(session) or (_holds_data(session) and not holds_data)
+    except InvalidInput:
+        return True  # even a damaged backup is worth more
+
+
+def _holds_sites(session: Session) -> bool:
+    return bool(session.scalar(sa.select(table_of(Site).select().exists())))
 
 
 def _copy(source: Session, target: Session) -> dict[str, int]:
