@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.errors import InvalidInput
+from brokenly.rules.traffic.fit import is_of_this_site
 from brokenly.rules.traffic.paths import PageIndex, Tally
 from brokenly.rules.urls import urls
 from brokenly.store.database import Database, in_chunks, run, update_each
@@ -60,13 +61,20 @@ def check_matches(db: Database, site: Site, tally: Tally) -> None:
     """Before the first scan, any row on the site's host may match."""
     with db.read() as session:
         crawled = _page_urls(session, site.id)
-    if not any(map(PageIndex(crawled).url_at, tally.paths) if crawled else tally.paths):
-        known = f"its pages are like {crawled[0][:100]}" if tally.paths else "that is on another host"
-        raise InvalidInput(
-            f"No row of {tally.rows:,} matches a page of {site.domain}. {tally.first}, but {known}. "
-            "Check that the views are this site's, or scan it first.",
-            "file",
-        )
+    views = {path: count for path, (count, _) in tally.paths.items()}
+    if is_of_this_site(views, crawled) if crawled else views:
+        return
+    index = PageIndex(crawled)
+    matched = sum(rows for path, (_, rows) in tally.paths.items() if index.url_at(path))
+    if matched:
+        found = f"Only {matched:,} of {tally.rows:,} rows would match a page of {site.domain}"
+        stray = max((path for path in views if not index.url_at(path)), key=views.__getitem__, default="/")
+        cause = f"It has no page at {stray[:100]!r}, for one"
+    else:
+        found = f"No row of {tally.rows:,} matches a page of {site.domain}"
+        known = f"its pages are like {crawled[0][:100]}" if views else "that is on another host"
+        cause = f"{tally.first}, but {known}"
+    raise InvalidInput(f"{found}. {cause}. Check that the views are this site's, or scan it first.", "file")
 
 
 def replace_views(db: Database, traffic: Traffic, tally: Tally, instead_of: Traffic | None = None) -> None:

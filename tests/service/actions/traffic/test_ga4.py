@@ -12,6 +12,7 @@ from brokenly.store.tables.traffic import Traffic
 from tests.support.api import client_for, data, error, mounted
 from tests.support.google import EMAIL, PROPERTY, REPORT_URL, TOKEN_URL, key_file
 from tests.support.internet import SITE, Reply
+from tests.support.markup import urlset
 
 BY_VIEWS = [(3, 900), (1, 42), (2, 42)]
 
@@ -41,6 +42,18 @@ def test_a_scan_refreshes_views_that_are_a_day_old(db, site, scan, google, conne
     let_a_day_pass(db, site)
     assert "traffic_stale" not in scan().notices
     assert ranking()[0] == (1, 7)
+
+
+def test_views_that_hardly_match_replace_nothing(db, site, scan, internet, google, connect, ranking):
+    internet.routes[f"{SITE}/sitemap.xml"] = urlset(SITE + p for p in ("/", "/boots/", "/tents/", "/stoves/"))
+    scan()
+    connect()
+    google.rows = [("campfire-blog.com", path, 7) for path in ("/", "/soup/", "/bread/")]
+    with pytest.raises(BrokenlyError, match="Only 1 of 3 rows"):
+        connect()
+    let_a_day_pass(db, site)
+    assert "Only 1 of 3 rows" in scan().notices["traffic_stale"]
+    assert ranking() == BY_VIEWS
 
 
 def test_a_failed_refresh_is_a_notice_and_keeps_the_views(db, site, scan, internet, connect, ranking):
