@@ -1,11 +1,12 @@
 """Options that several commands take. One left out is None, and the site's own setting holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
+from brokenly.model.errors import InvalidInput
 from brokenly.model.jobs import Clicks
 from brokenly.model.links import Section
 
@@ -60,3 +61,16 @@ def given_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
     from brokenly.model.options import ScanOptions
 
     return {name: arguments[name] for name in ScanOptions.model_fields if arguments.get(name) is not None}
+
+
+def defaults_of(flags: Iterable[str], context: Context) -> dict[str, Any]:
+    """The defaults of the scan options that the command has under these flags."""
+    from brokenly.model.options import ScanOptions
+
+    fields = ScanOptions.model_fields
+    names = {one.opts[0].lstrip("-"): one.name for one in context.command.params if one.name in fields}
+    try:
+        chosen = [str(names[flag.lstrip("-").replace("_", "-")]) for flag in flags]
+    except KeyError:
+        raise InvalidInput(f"--reset takes one of: {', '.join(names)}.") from None
+    return {name: fields[name].default for name in chosen}

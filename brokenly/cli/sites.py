@@ -45,17 +45,22 @@ def add_or_set(
     sections: o.Sections = None,
     crawl_error_pages: o.CrawlErrorPages = None,
     warm_cache: o.WarmCache = None,
+    reset: Annotated[
+        list[str] | None,
+        Option(metavar="OPTION", help="Put a scan option, such as max-checks, back to its default."),
+    ] = None,
     account: o.AccountName = None,
 ) -> None:
     changes = o.given_options(locals())
+    changes = o.defaults_of(reset or (), context) | changes
     from brokenly.rules.calendar import check_zone
-    from brokenly.rules.options import merged_options
+    from brokenly.rules.options import site_options
     from brokenly.service.actions import sites, subscribers
 
     # Everything is checked before anything is stored.
     if every and every.lower() not in _INTERVALS:
         raise InvalidInput(f"--every takes one of: {', '.join(_INTERVALS)}.")
-    merged_options({}, changes)
+    site_options({}, changes)
     addresses = [subscribers.check_address(address) for address in notify or ()]
     zone = check_zone(time_zone) if time_zone else None
 
@@ -147,13 +152,12 @@ def ids(
 ) -> None:
     """List the publisher IDs that a site uses, or say which are yours."""
     from brokenly.report.wording import counted, printable
+    from brokenly.service.actions.own_ids import set_own_ids
     from brokenly.store.scanning import audits
 
     session, site = open_site(name, account)
     if scope:
-        scope = scope.strip().lower().removeprefix("www.")
-        others = {key: value for key, value in site.corrected_ids.items() if key != scope}
-        site = audits.correct_ids(session.db, site.id, others | ({scope: own} if own else {}))
+        site = set_own_ids(session.db, site, {scope: own or None})
     for use in sorted(audits.id_uses(session.db, site.id), key=lambda use: (use.scope, -use.links)):
         is_own = use.publisher_id.lower() in map(str.lower, site.own_ids.get(use.scope, ()))
         line = f"{use.scope:24}  {use.publisher_id:24}  {counted(use.links, 'link'):12}"

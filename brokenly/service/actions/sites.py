@@ -7,7 +7,7 @@ from typing import Any
 
 from brokenly.model.schedule import Interval
 from brokenly.rules.calendar import next_scan
-from brokenly.rules.options import merged_options
+from brokenly.rules.options import site_options
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.site_address import parse_site
 from brokenly.store import sites
@@ -55,7 +55,7 @@ def site_named(db: Database, account_id: int, typed: str) -> Site:
 
 
 def set_options(db: Database, site: Site, changes: Mapping[str, Any]) -> Site:
-    options = merged_options(site.options, changes)
+    options = site_options(site.options, changes)
     return sites.change_site(db, site.id, options=options.model_dump(mode="json", exclude_defaults=True))
 
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from brokenly.model.errors import InvalidInput
 from brokenly.rules.affiliate.networks import network_name
+from brokenly.service.actions.own_ids import set_own_ids
 from brokenly.store.queries import link_lists, link_screens
-from brokenly.store.scanning import audits
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
 from brokenly.web.framework.paging import paged_list
@@ -16,7 +15,6 @@ from brokenly.web.framework.routing import get, on_site, post
 
 SCOPES_A_PAGE = 20
 IDS_SHOWN = 50
-MOST_OWN_IDS, LONGEST_ID = 1000, 200
 
 
 class Scope(NamedTuple):
@@ -39,19 +37,8 @@ def ids_page(visit: PageRequest, site: Site) -> Response:
 
 
 def correct_ids(visit: PageRequest, site: Site) -> Response:
-    scope, corrections = visit.field("scope"), dict(site.corrected_ids)
-    if scope not in corrections and scope not in link_screens.links_by_publisher_id(visit.db, site.id):
-        raise InvalidInput("scope: the site has no links on that network or store.", "scope")
-    if "learn" in visit.form:
-        corrections.pop(scope, None)
-    else:
-        typed = visit.field("more").replace(",", " ").split()
-        own = sorted({*map(str, visit.form.getlist("own")), *typed})
-        if len(own) > MOST_OWN_IDS or not all(len(one) <= LONGEST_ID and one.isprintable() for one in own):
-            message = f"Give {MOST_OWN_IDS:,} IDs at most, of up to {LONGEST_ID} printable characters each."
-            raise InvalidInput(message, "more")
-        corrections[scope] = own
-    audits.correct_ids(visit.db, site.id, corrections)
+    own = None if "learn" in visit.form else [*map(str, visit.form.getlist("own")), visit.field("more")]
+    set_own_ids(visit.db, site, {visit.field("scope"): own})
     return visit.back(f"{visit.base}/ids", "Saved, and the links have been audited again.")
 
 

@@ -43,14 +43,14 @@ async def test_dropping_the_schedule_leaves_nothing_paused(owner, path, stored):
 
 async def test_saving_untouched_forms_changes_nothing(owner, path, stored):
     await owner.press(
-        path, "Save", "#scanning", clicks="none", host_delay="0.5", use_sitemap=None, max_checks="0"
+        path, "Save", "#scanning", clicks="none", host_delay="0.5", use_sitemap=None, max_checks="7"
     )
     await owner.press(path, "Save", "#paths", include=" /a/ \r\n\r\n/b/", patterns="/recommends/")
     assert stored().scan_options == ScanOptions(
         clicks="none",
         host_delay=0.5,
         use_sitemap=False,
-        max_checks=0,
+        max_checks=7,
         include=["/a/", "/b/"],
         patterns=[check_pattern("/recommends/")],
     )

@@ -1,13 +1,10 @@
 """The publisher IDs that a site counts as its own."""
 
-from typing import Annotated
-
 from pydantic import Field
 
-from brokenly.model.errors import InvalidInput
 from brokenly.model.options import Line
 from brokenly.rules.affiliate.audit import IdUse
-from brokenly.rules.amazon.urls import amazon_store
+from brokenly.service.actions.own_ids import set_own_ids
 from brokenly.store.scanning import audits
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
@@ -23,9 +20,7 @@ class OwnIds(Data):
 
 
 class Corrections(Body):
-    corrected_ids: dict[Line, Annotated[list[Line], Field(max_length=200)]] = Field(
-        max_length=1000, examples=[{"amazon.com": ["myblog-20"]}]
-    )
+    corrected_ids: dict[Line, list[Line]] = Field(max_length=1000, examples=[{"amazon.com": ["myblog-20"]}])
 
 
 @endpoints.add("GET", "/sites/{site_id}/ids")
@@ -43,9 +38,5 @@ def correct_own_ids(caller: Caller, site: Site, body: Corrections) -> OwnIds:
 
     This replaces earlier corrections, and the warnings follow at once. A scope left out is learnt.
     """
-    known = {use.scope for use in audits.id_uses(caller.db, site.id)} | site.corrected_ids.keys()
-    for scope in body.corrected_ids:
-        if scope not in known and amazon_store(f"https://www.{scope}/") != scope:
-            message = f"{scope!r} is neither an Amazon store, such as amazon.com, nor a scope in `uses`."
-            raise InvalidInput(message, "corrected_ids")
-    return get_own_ids(caller, audits.correct_ids(caller.db, site.id, body.corrected_ids))
+    left_out = dict.fromkeys(site.corrected_ids.keys() - body.corrected_ids.keys())
+    return get_own_ids(caller, set_own_ids(caller.db, site, left_out | body.corrected_ids))

@@ -77,7 +77,7 @@ def create_scheduler(caller: Caller, body: NewScheduler) -> SchedulerData:
 
     A new site is added. The options become the site's own.
     """
-    options = body.given_options()
+    options = body.given_site_options()
     site, _ = add_site(caller.db, caller.account_id, body.domain)
     if site.interval:
         raise Conflict(f"domain: {site.domain} already has scheduler {site.id}. Change that one instead.")
@@ -107,7 +107,7 @@ def change_scheduler(caller: Caller, scheduler: Site, body: SchedulerChange) -> 
     hours = body.schedule_interval_hours
     interval = _INTERVALS[hours] if hours else scheduler.interval
     paused = scheduler.paused if body.is_enabled is None else not body.is_enabled
-    site = set_options(caller.db, scheduler, body.given_options())
+    site = set_options(caller.db, scheduler, body.given_site_options())
     return SchedulerData.of(set_schedule(caller.db, site, interval, paused))
 
 

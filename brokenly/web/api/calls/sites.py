@@ -53,7 +53,7 @@ class SiteList(Paged):
 @endpoints.add("POST", "/sites", status=201)
 def create_site(caller: Caller, body: WithDomain) -> SiteData:
     """Add a site, with no scan and no schedule."""
-    options = body.given_options()
+    options = body.given_site_options()
     site, is_new = managing.add_site(caller.db, caller.account_id, body.domain)
     if not is_new:
         raise Conflict(f"domain: {site.domain} is already site {site.id}.")
@@ -76,7 +76,7 @@ def get_site(caller: Caller, site: Site) -> SiteData:
 @endpoints.add("PATCH", "/sites/{site_id}")
 def change_site(caller: Caller, site: Site, body: WithOptions) -> SiteData:
     """Change the options of a site's future scans."""
-    return SiteData.of(managing.set_options(caller.db, site, body.given_options()), caller.settings)
+    return SiteData.of(managing.set_options(caller.db, site, body.given_site_options()), caller.settings)
 
 
 @endpoints.add("DELETE", "/sites/{site_id}")
