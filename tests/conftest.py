@@ -20,7 +20,7 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
-pytest_plugins = ["tests.support.creators", "tests.support.processes"]
+pytest_plugins = ["tests.support.creators", "tests.support.processes", "tests.support.wordpress"]
 
 
 def pytest_addoption(parser):
