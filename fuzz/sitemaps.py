@@ -13,6 +13,7 @@ SEEDS = [
     _URLSET,
     _URLSET.decode().encode("utf-16"),
     gzip.compress(_URLSET, mtime=0),
+    b'<?xml version="1.0" encoding="iso-2022-jp"?><urlset><loc>/\x1b$B$"\x1b(B</loc></urlset>',
     b"<sitemapindex><sitemap><loc>blog.example/posts.xml</loc></sitemap></sitemapindex>",
     b'<rss><item><link>/a</link></item><item><guid isPermaLink="true">https://a.b/</guid></item></rss>',
     b"<feed><entry><link rel='alternate' href='https://blog.example/a'/></entry></feed>",

@@ -106,5 +106,5 @@ def _decoded(pieces: Iterator[bytes]) -> Iterator[str]:
     try:
         text = codecs.iterdecode(chain([first], pieces), encoding, "replace")
         yield from (piece.replace("\ufeff", "") for piece in text)
-    except LookupError:  # an encoding that browsers refuse to read
+    except (LookupError, UnicodeError):  # an encoding that browsers refuse, or an endless escape in one
         raise Incomplete(DAMAGED) from None

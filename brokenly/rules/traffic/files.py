@@ -18,6 +18,7 @@ from brokenly.rules.traffic.tables import MAX_LINES, Table, is_comment, rows_in,
 
 MAX_FILE_BYTES = 50 * 2**20
 MAX_FILES_IN_ZIP = 100
+MAX_ENTRIES_IN_ZIP = 10_000
 _PAGES_FILE = re.compile(r"(?:^|/)(?:pages|imported_pages[\d_]*)\.csv$", re.IGNORECASE)
 _ROWS_TO_FIND_PAGES = 100
 
@@ -117,6 +118,8 @@ def _text_of(content: bytes) -> str:
 
 
 def _pages_in_zip(content: bytes) -> str:
+    if content.count(b"PK\x01\x02") > MAX_ENTRIES_IN_ZIP:  # zipfile would load every entry first
+        raise InvalidInput(f"The zip holds over {MAX_ENTRIES_IN_ZIP:,} files. Give the one CSV file.", "file")
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             files = [

@@ -14,6 +14,7 @@ from brokenly.rules.traffic.paths import is_address
 MAX_LINES = 1_000_000
 MAX_COLUMNS = 500
 MAX_TABLES = 1000
+MAX_ROW_LENGTH = 2**20
 _SEPARATORS = "\t;|,"  # the comma last: it also stands inside numbers
 _ROWS_TO_FIND_SEPARATOR = 2000
 _SAMPLE = 200
@@ -30,8 +31,18 @@ class Table:
 
 
 def rows_in(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    line = 1
+    line, row_length = 1, 0
+
+    def lines() -> Iterator[str]:
+        """The csv module bounds a cell, but not how many a row has."""
+        nonlocal row_length
+        for next_line in io.StringIO(text, newline=None):
+            row_length += len(next_line)
+            if row_length > MAX_ROW_LENGTH:
+                raise csv.Error
+            yield next_line
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     try:
         for raw in reader:
             if len(raw) > MAX_COLUMNS and any(raw[MAX_COLUMNS:]):
@@ -42,7 +53,7 @@ def rows_in(text: str, separator: str) -> Iterator[Row]:
             while cells and not cells[-1]:
                 cells.pop()
             yield line, cells
-            line = reader.line_num + 1
+            line, row_length = reader.line_num + 1, 0
     except csv.Error:
         message = f"Line {line} opens a quotation mark that is not closed, or is too long. Mend that line."
         raise InvalidInput(message, "file") from None

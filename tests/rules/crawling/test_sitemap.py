@@ -163,3 +163,8 @@ def test_reading_stops_when_no_new_address_comes(start, filler):
     sitemap = parse_sitemap(MAP, start + filler * 2_000_000)
     assert sitemap.pages == ["https://blog.example/a"]
     assert "no new address" in sitemap.incomplete
+
+
+def test_an_endless_escape_is_damage():
+    body = b'<?xml version="1.0" encoding="iso-2022-jp"?><urlset><loc>/a</loc>\x1b$' + b"(" * 12
+    assert parse_sitemap(MAP, body).incomplete == "the file is cut off or damaged"

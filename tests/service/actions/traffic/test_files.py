@@ -219,3 +219,14 @@ def test_a_path_with_nul_stays_apart_from_the_page():
 def test_accents_are_composed_unless_the_path_is_too_long_to_be_a_page():
     assert page_path("/cafe\u0301") == "/café"
     assert page_path(pile := "/a" + "\u0301\u0316" * 30_000) == pile
+
+
+@pytest.mark.parametrize("piece", ["," * 1000, "," * 1000 + '"\n"'], ids=["one line", "many lines"])
+def test_an_endless_row_is_refused(piece):
+    with pytest.raises(InvalidInput, match=r"Line 3 .* too long"):
+        read("Page,Views\n/a,1\n" + piece * 1100)
+
+
+def test_a_zip_of_countless_files_is_refused():
+    with pytest.raises(InvalidInput, match="over 10,000 files"):
+        read(zipped(dict.fromkeys(map(str, range(10_001)), ""), zipfile.ZIP_STORED))
