@@ -172,7 +172,7 @@ def learn_own_ids(
             by_scope[use.scope].append(use)
     learnt = {scope: _without_strays(found) for scope, found in by_scope.items()}
     return learnt | {
-        scope: frozenset(_spelt(own, scope) for own in ids) for scope, ids in corrections.items()
+        scope: frozenset(_spelt(own, scope) for own in ids) for scope, ids in corrections.items() if ids
     }
 
 

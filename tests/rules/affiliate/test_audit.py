@@ -139,3 +139,8 @@ def test_advice_on_a_retired_network_says_where_it_went():
 )
 def test_other_advice_is_the_warnings_own(warning, network):
     assert warning_advice(warning, network) == WARNING_TEXT[warning].advice
+
+
+def test_an_empty_list_of_own_ids_means_learn():
+    uses = [IdUse("amazon.com", "ridge-20", links=5, posts=5)]
+    assert learn_own_ids(uses, {"amazon.com": []}) == {"amazon.com": {"ridge-20"}}
