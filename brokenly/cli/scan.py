@@ -1,5 +1,9 @@
 """`brokenly scan`."""
 
+from typing import Annotated
+
+from typer import Option
+
 from brokenly.cli import options as o
 from brokenly.cli.session import open_session
 
@@ -24,6 +28,9 @@ def scan(
     sections: o.Sections = None,
     crawl_error_pages: o.CrawlErrorPages = None,
     warm_cache: o.WarmCache = None,
+    confirm_gone: Annotated[
+        bool, Option("--confirm-gone", help="Accept that the pages which seem gone or emptied really are.")
+    ] = False,
     allow_private: o.AllowPrivate = False,
     account: o.AccountName = None,
 ) -> None:
@@ -37,5 +44,7 @@ def scan(
 
     session = open_session(account)
     run_and_report(
-        session, *take_scan(session.db, session.account.id, site, overrides, allow_private), output
+        session,
+        *take_scan(session.db, session.account.id, site, overrides, allow_private, confirm_gone),
+        output,
     )

@@ -25,6 +25,13 @@ LEFT_SITE = PageError(
     "left_site", "It redirects to another site. If the site has moved, scan it at its new address."
 )
 OUR_FAULT = PageError(Failure.LOCAL, "A fault in Brokenly stopped it from being read. The log has details.")
+SIGN_IN = PageError("sign_in", "It redirects to a sign-in. Let the user agent Brokenly read it without one.")
+NOT_ITSELF = "not_itself"  # the code of a read that was not believed
+WALLS = ("bot_wall", SIGN_IN.code)
+# Why a known page seems lost, though its request did not fail.
+UNLISTED = "The site no longer lists it, or links to it."
+MERGED = "It redirects to another of the site's pages."
+NO_PAGE = "It answers with something other than a web page. Look in the server's error log."
 _LET_THROUGH = "Let the user agent Brokenly through the site's firewall."
 
 
@@ -44,6 +51,15 @@ def page_error(trace: Trace) -> PageError | None:
             return BLANK
         return SOFT_404 if landing and landing.not_found else None
     return PageError("http_error", f"HTTP {status}. {_advice_on(status)}")
+
+
+def is_missing(code: str | None, status: int | None) -> bool:
+    return code == SOFT_404.code or (code == "http_error" and status in (404, 410))
+
+
+def hides_links(code: str | None, status: int | None) -> bool:
+    """Whether a page that ended so may have links that went unread, against its owner's wish."""
+    return code not in (None, DISALLOWED.code, LEFT_SITE.code) and not is_missing(code, status)
 
 
 def _advice_on(status: int) -> str:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from brokenly.model.errors import ScanFailed
-from brokenly.model.jobs import FoundBy, FoundPage, JobKind
+from brokenly.model.jobs import FoundBy, FoundPage
 from brokenly.model.notices import NoticeCode
 from brokenly.model.trace import Failure
 from brokenly.net.http.follow import follow
@@ -15,6 +15,7 @@ from brokenly.pipeline.run import Run
 from brokenly.rules.crawling.page_errors import OUR_FAULT, page_error
 from brokenly.rules.crawling.robots import Robots
 from brokenly.rules.crawling.sitemap import Sitemap, parse_sitemap
+from brokenly.rules.crawling.sitemap_text import ByteBudget
 from brokenly.rules.urls import urls
 
 USUAL_PLACES = (
@@ -29,6 +30,7 @@ USUAL_PLACES = (
 MAX_DEPTH = 20
 MAX_SITEMAPS = 50_000
 MAX_PAGES = 1_000_000
+MAX_ALL_SITEMAP_BYTES = 256 * 1024 * 1024
 _SITEMAPS_AT_ONCE = 6  # each may be 50 MB
 _NAMES_A_SITEMAP = re.compile(r"\.(xml|gz|txt|rss|atom)$", re.IGNORECASE)
 # A sitemap at such an address is a slip in robots.txt, which no later scan will get past.
@@ -56,8 +58,6 @@ class _Fetched:
 
 async def expand(run: Run, start: str, robots: Robots) -> CrawlPlan:
     plan = CrawlPlan(urls.origin_of(start) + "/", follow_links=run.options.find_links)
-    if run.job.kind is JobKind.RESCAN_POST:
-        return CrawlPlan(plan.home, {run.job.url: FoundPage(run.job.url, FoundBy.LINK)}, whole=False)
     typed_sitemap = bool(_NAMES_A_SITEMAP.search(urls.path_of(start)))
     if run.options.use_sitemap:
         typed_sitemap = await _Expansion(run, plan).find(start, robots, typed_sitemap)
@@ -82,6 +82,7 @@ class _Expansion:
         self._run, self._plan = run, plan
         self._seen: set[str] = set()
         self._at_once = asyncio.Semaphore(_SITEMAPS_AT_ONCE)
+        self._budget = ByteBudget(MAX_ALL_SITEMAP_BYTES)
         self._outages: list[str] = []
 
     async def find(self, start: str, robots: Robots, typed_sitemap: bool) -> bool:
@@ -90,7 +91,9 @@ class _Expansion:
         if typed and typed.sitemap:
             await self._descend([typed])
             # One sitemap among several says nothing of the pages that the others list.
-            self._plan.whole &= self._run.job.url == self._run.site.url
+            if self._run.job.url != self._run.site.url:
+                self._plan.whole = False
+                self._run.notices.add(NoticeCode.SOME_PATHS, f"Only the pages in {start} were read.")
         elif typed and typed_sitemap:
             raise ScanFailed(f"Cannot read the sitemap {start}: {typed.fault}")
         else:
@@ -154,13 +157,15 @@ class _Expansion:
             return _Fetched(url, None, OUR_FAULT.message, outage=True)
 
     async def _read(self, url: str) -> _Fetched:
+        if self._budget.spent > self._budget.limit:
+            return _Fetched(url, None, f"The site's sitemaps are larger than {self._budget.limit >> 20} MB.")
         visit = await follow(self._run.fetcher, url, SITEMAP, stop_before=self._run.own.is_off_limits)
         answer = visit.answer
         if error := page_error(visit.trace):
             outage = answer.failure not in _NOWHERE if answer.failure else answer.is_transient
             return _Fetched(url, None, error.message, outage)
         self._seen.add(answer.url)
-        sitemap = await asyncio.to_thread(parse_sitemap, answer.url, answer.body)
+        sitemap = await asyncio.to_thread(parse_sitemap, answer.url, answer.body, self._budget)
         if sitemap and self._run.own.holds(url) and urls.path_of(url) == urls.path_of(answer.url):
             self._run.own.adopt(answer.url)  # the site has moved
         return _Fetched(answer.url, sitemap, "It is not a sitemap.")

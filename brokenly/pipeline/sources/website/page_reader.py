@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from brokenly.model.findings import CrawledPage, KnownPage, PageContent
-from brokenly.model.jobs import FoundBy, FoundPage, PageOutcome, TaskStatus
+from brokenly.model.documents import Document, KnownPage, PageContent
+from brokenly.model.jobs import Fate, FoundBy, FoundPage, PageOutcome, TaskStatus
+from brokenly.model.links import LinkKind
 from brokenly.model.notices import NoticeCode
 from brokenly.net.http.fetch import MAX_PAGE_BYTES, Answer
 from brokenly.net.http.follow import Followed, follow
@@ -15,11 +16,14 @@ from brokenly.net.http.readings import SITE_PAGE
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.website.expand import CrawlPlan
 from brokenly.pipeline.sources.website.missing_pages import MissingPage
-from brokenly.pipeline.sources.website.picking import Picker
+from brokenly.pipeline.sources.website.picking import Picker, fingerprint
 from brokenly.rules.affiliate.cloaks import could_be_page, may_act
 from brokenly.rules.crawling import page_errors
 from brokenly.rules.crawling.cdn import COLD, cache_status
-from brokenly.rules.crawling.page_errors import PageError, page_error
+from brokenly.rules.crawling.outline import outline_of
+from brokenly.rules.crawling.page_errors import PageError, is_missing, page_error
+from brokenly.rules.crawling.read_belief import Doubt
+from brokenly.rules.crawling.redirects import fate_by_redirect, is_sign_in
 from brokenly.rules.crawling.traps import crawl_form, is_file
 from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, read_anchors
 from brokenly.rules.urls import urls
@@ -41,25 +45,29 @@ class PageReader:
     ) -> None:
         self._run, self._plan, self._picker = run, plan, picker
         self._known, self._missing = known, missing
+        self._read_with = fingerprint(run.options, plan.follow_links)
 
-    async def refusal(self, found: FoundPage) -> CrawledPage | None:
+    async def refusal(self, found: FoundPage) -> Document | None:
         """The page, skipped, if robots.txt does not let us ask for it."""
         rules = (await self._run.own.robots_for(found.url)).rules
         if rules and rules.allows(found.url):
             return None
-        error = page_errors.DISALLOWED if rules else page_errors.NO_ROBOTS
-        return CrawledPage(found, PageOutcome(TaskStatus.SKIPPED, None, *error), kept=found.url)
+        if not rules:
+            return _failed(found, PageOutcome(TaskStatus.SKIPPED, None, *page_errors.NO_ROBOTS))
+        outcome = PageOutcome(TaskStatus.SKIPPED, None, *page_errors.DISALLOWED)
+        return Document(found=found, outcome=outcome, ended_at=found.url)
 
-    async def read(self, found: FoundPage) -> CrawledPage:
+    async def read(self, found: FoundPage) -> Document:
         """A fault with one page fails only that page, whose known links stand."""
         try:
             return await self._read(found)
         except Exception:
             logger.exception("a page could not be read", extra={"url": found.url})
-            outcome = PageOutcome(TaskStatus.FAILED, None, *page_errors.OUR_FAULT, response_time=0)
-            return CrawledPage(found, outcome, kept=found.url)
+            return _failed(
+                found, PageOutcome(TaskStatus.FAILED, None, *page_errors.OUR_FAULT, response_time=0)
+            )
 
-    async def _read(self, found: FoundPage) -> CrawledPage:
+    async def _read(self, found: FoundPage) -> Document:
         visit = await follow(
             self._run.fetcher,
             found.url,
@@ -67,26 +75,37 @@ class PageReader:
             stop_before=lambda url: self._leaves_site(found, url),
             headers_for=self._conditions,
         )
-        answer, error = visit.answer, page_error(visit.trace)
-        if found.url == self._plan.home and not visit.stopped and answer.ok:
+        answer, error, last = visit.answer, page_error(visit.trace), visit.trace.last.url
+        to_affiliate = visit.stopped and self._run.classifier.classify(last) is not None
+        fate = fate_by_redirect(visit.trace, visit.stopped, to_affiliate)
+        if found.url == self._plan.home and not visit.stopped and answer.ok and not fate:
             self._run.own.adopt(answer.url)
-        left_site = visit.stopped and not self._run.own.holds(visit.trace.last.url)
-        content = None
-        if not visit.stopped and answer.status != 304 and answer.body and not visit.trace.failure:
+        content, listed = None, found.source_type is FoundBy.SITEMAP
+        if fate is Fate.DIVERTED and is_sign_in(found.url, last):
+            error = page_errors.SIGN_IN if listed or found.url == self._plan.home else None
+        elif not visit.stopped and answer.status != 304 and answer.body and not visit.trace.failure:
             content, error = await self._content(found, visit, error)
         outcome = _outcome(visit, error)
-        if left_site and found.source_type is FoundBy.SITEMAP:
+        left_site = visit.stopped and not self._run.own.holds(last)
+        if left_site and listed and not error:
             outcome.error_code, outcome.error = page_errors.LEFT_SITE
         if self._run.options.warm_cache and not error and outcome.cache_status in COLD:
             await self._ask_again(answer.url, outcome)
 
-        vanished = answer.status in (404, 410) or outcome.error_code == page_errors.SOFT_404.code
-        moved = found.url if answer.url != found.url and (not error or vanished) else None
-        if content:
-            return CrawledPage(found, outcome, content, gone=moved)
-        if vanished or left_site:
-            return CrawledPage(found, outcome, gone=found.url)
-        return CrawledPage(found, outcome, kept=answer.url if moved else found.url, gone=moved)
+        if error and error is not page_errors.SIGN_IN:
+            fate = Fate.VANISHED if is_missing(error.code, answer.status) else Fate.FAILED
+            cause = error.message
+        elif fate is Fate.VANISHED:
+            cause = page_errors.LEFT_SITE.message if left_site else page_errors.MERGED
+        elif fate:
+            cause = error.message if error else Doubt.DETOUR.value
+        elif content or answer.status == 304:
+            cause = ""
+        else:
+            fate, cause = Fate.DIVERTED, page_errors.NO_PAGE
+        return Document(
+            found=found, outcome=outcome, ended_at=answer.url, content=content, fate=fate, cause=cause
+        )
 
     def _leaves_site(self, found: FoundPage, url: str) -> bool:
         own = self._run.own
@@ -98,7 +117,7 @@ class PageReader:
     def _conditions(self, url: str) -> dict[str, str]:
         known = self._known.get(url)
         # A conditional request may leave a CDN's cache cold.
-        if not known or known.read_with != self._picker.fingerprint or self._run.options.warm_cache:
+        if not known or known.read_with != self._read_with or self._run.options.warm_cache:
             return {}
         headers = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
         return {name: value for name, value in headers.items() if value and value.isascii()}
@@ -117,8 +136,7 @@ class PageReader:
                 return None, error
             content, links, truncated = await loop.run_in_executor(_parsers, self._parse, answer, False)
         if error:
-            stands = answer.is_transient and answer.url in self._known  # an outage must not replace its links
-            return None if stands else replace(content, etag=None, last_modified=None), error
+            return replace(content, etag=None, last_modified=None), error
         self._picker.note_page(answer.url)
         if truncated or not answer.complete:
             limits = f"{MAX_PAGE_BYTES >> 20} MB or {MAX_LINKS_PER_PAGE:,} links"
@@ -132,13 +150,18 @@ class PageReader:
         links = read_anchors(
             answer.url, headers.get("content-type", ""), answer.body, self._picker.wants, relative
         )
+        found_links = self._picker.found_links(links.anchors)
+        stored = {link.anchor.url for link in found_links if link.looks is LinkKind.AFFILIATE}
+        own = [url for url in links.urls if url not in stored and self._run.own.holds(url)]
+        title = answer.landing.title if answer.landing else ""
+        cut = not answer.complete and len(answer.body) < MAX_PAGE_BYTES
         content = PageContent(
-            answer.url,
-            answer.landing.title if answer.landing else "",
-            self._picker.found_links(links.anchors),
-            self._internal(links.urls) if self._plan.follow_links else None,
-            headers.get("etag"),
-            headers.get("last-modified"),
+            url=answer.url,
+            outline=outline_of(answer.body, title, found_links, map(urls.path_of, own), cut),
+            found_links=found_links,
+            internal_links=self._internal(links.urls) if self._plan.follow_links else None,
+            etag=headers.get("etag"),
+            last_modified=headers.get("last-modified"),
         )
         return content, links.urls, links.truncated
 
@@ -155,6 +178,12 @@ class PageReader:
         if again.ok:
             outcome.second_cache_status = cache_status(again.headers)
             outcome.second_response_time = again.milliseconds
+
+
+def _failed(found: FoundPage, outcome: PageOutcome) -> Document:
+    return Document(
+        found=found, outcome=outcome, ended_at=found.url, fate=Fate.FAILED, cause=outcome.error or ""
+    )
 
 
 def _outcome(visit: Followed, error: PageError | None) -> PageOutcome:

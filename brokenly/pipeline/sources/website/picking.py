@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from brokenly import __version__
 from brokenly.model.findings import FoundLink, LinkFacts
 from brokenly.model.links import Anchor, LinkKind, Route
+from brokenly.model.options import ScanOptions
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.website.own_site import authority_of
 from brokenly.rules.affiliate.cloaks import could_be_bare_cloak, has_cloak_prefix, may_act
@@ -20,22 +21,24 @@ from brokenly.rules.urls import urls
 _CLOAK_HOSTS = ("go.", "link.", "links.", "out.", "recommends.")
 
 
-def _page_key(url: str) -> str:
+def page_key(url: str) -> str:
     return authority_of(url) + unquote(urls.path_of(url)).rstrip("/")
 
 
+def fingerprint(options: ScanOptions, follow_links: bool) -> str:
+    chosen = (__version__, options.patterns, options.all_links and options.sections, follow_links)
+    return blake2b(repr(chosen).encode(), digest_size=8).hexdigest()
+
+
 class Picker:
-    def __init__(self, run: Run, listed: Iterable[str], follow_links: bool) -> None:
+    def __init__(self, run: Run, listed: Iterable[str]) -> None:
         self._run, self._options = run, run.options
-        self._pages = {_page_key(url) for url in listed}
+        self._pages = {page_key(url) for url in listed}
         self._look = lru_cache(maxsize=4096)(self._looks)  # menus repeat on every page
         self._may_ask = lru_cache(maxsize=4096)(lambda url: not may_act(url) and not run.own.forbids(url))
-        options = run.options
-        chosen = (__version__, options.patterns, options.all_links and options.sections, follow_links)
-        self.fingerprint = blake2b(repr(chosen).encode(), digest_size=8).hexdigest()
 
     def note_page(self, url: str) -> None:
-        self._pages.add(_page_key(url))
+        self._pages.add(page_key(url))
 
     def wants(self, url: str) -> bool:
         return self._options.all_links or self._look(url)[0] is not LinkKind.OTHER
@@ -48,7 +51,7 @@ class Picker:
         looks, facts = self._look(url)
         if anchor.cloak_markup and own.holds(url) and not may_act(url):
             looks = LinkKind.AFFILIATE
-        elif looks is LinkKind.CANDIDATE and own.holds(url) and _page_key(url) in self._pages:
+        elif looks is LinkKind.CANDIDATE and own.holds(url) and page_key(url) in self._pages:
             looks = LinkKind.OTHER  # the crawl has read it since
         elif looks is LinkKind.CANDIDATE and anchor.sponsored:
             looks = LinkKind.AFFILIATE
@@ -80,7 +83,7 @@ class Picker:
     def _looks_at_home(self, url: str) -> LinkKind:
         if has_cloak_prefix(url):
             return LinkKind.OTHER if may_act(url) else LinkKind.AFFILIATE
-        if _page_key(url) in self._pages or not could_be_bare_cloak(url):
+        if page_key(url) in self._pages or not could_be_bare_cloak(url):
             return LinkKind.OTHER
         # Only a known prefix or plug-in markup is reason enough to go against robots.txt.
         return LinkKind.OTHER if may_act(url) or self._run.own.forbids(url) else LinkKind.CANDIDATE

@@ -52,6 +52,10 @@ class JobData(Data):
     progress: Progress
     stats: Stats
     error: str | None
+    coverage_gap: str | None = Field(
+        description="Why some of the site may have gone unread; null if none did."
+    )
+    can_confirm_gone: bool = Field(description="It failed over pages that `confirm_gone` would let go.")
     notices: list[Notice]
     created_at: datetime
     started_at: datetime | None
@@ -60,7 +64,14 @@ class JobData(Data):
     @classmethod
     def of(cls, job: Job, site: Site) -> Self:
         derived = {"domain": site.domain, "organisation_id": job.account_id, "progress": job, "stats": job}
-        return cls.model_validate(job.model_dump() | derived)
+        judged = {"coverage_gap": job.coverage_gap, "can_confirm_gone": job.can_confirm_gone}
+        return cls.model_validate(job.model_dump() | derived | judged)
+
+
+class ScanRequest(WithDomain):
+    confirm_gone: bool = Field(
+        False, description="Accept that the pages which seem gone or emptied really are."
+    )
 
 
 class JobList(Paged):
@@ -73,14 +84,14 @@ class JobQuery(Paging):
 
 
 @endpoints.add("POST", "/jobs", status=201)
-def create_job(caller: Caller, body: WithDomain) -> JobData:
+def create_job(caller: Caller, body: ScanRequest) -> JobData:
     """Scan a site.
 
     A new site is added; a known one is scanned at its stored URL. The options hold for this job only.
     """
     options = body.given_options()
     site, _ = add_site(caller.db, caller.account_id, body.domain)
-    job, is_new = start_scan(caller.db, site, options)
+    job, is_new = start_scan(caller.db, site, options, body.confirm_gone)
     if not is_new:
         message = f"{site.domain} already has an unfinished scan, job {job.id}. Wait for it, or cancel it."
         raise Refusal(Code.SCAN_IN_PROGRESS, message, job_id=job.id)
