@@ -105,7 +105,10 @@ def test_an_untagged_link_is_listed_only_while_the_site_tags_that_store(scan, in
     internet.routes[SHORT] = redirect(amazon_page(8), 301)
     bare = {"/post/": marked(amazon_page(9), SHORT, amazon_page(9, "de"), rel="nofollow")}
     for _ in range(2):
-        internet.publish(bare)
+        others = (
+            url.removeprefix(SITE) for url in internet.routes if url.startswith(SITE) and url[-1] == "/"
+        )
+        internet.publish(dict.fromkeys(others, marked()) | bare)
         assert scan().links == {}
         publish(bare)
         assert warnings_in(scan()) == {amazon_page(9): ["missing_tag"], SHORT: ["missing_tag"]}

@@ -153,6 +153,7 @@ def test_a_few_posts_may_be_deleted(kind, blog, internet, scan):
 
 
 @pytest.mark.parametrize("listed", ["old", "new"])
+@pytest.mark.both_databases
 def test_permalinks_may_change(listed, blog, internet, scan, db):
     internet.routes |= {address(n): redirect(f"/reviews/{n}/", 301) for n in range(POSTS)}
     internet.routes |= {f"{SITE}/reviews/{n}/": post(n) for n in range(POSTS)}
@@ -163,6 +164,7 @@ def test_permalinks_may_change(listed, blog, internet, scan, db):
     assert {url for url, _, _ in stored(db)} == {f"{SITE}/reviews/{n}/" for n in range(POSTS)}
 
 
+@pytest.mark.both_databases
 def test_paths_left_out_once_are_kept_and_those_in_the_settings_go(blog, scan, db):
     paths = [f"/post-{n}/" for n in range(4)]
     once = scan(exclude=paths)
@@ -172,6 +174,7 @@ def test_paths_left_out_once_are_kept_and_those_in_the_settings_go(blog, scan, d
     assert (len(for_good.links), for_good.job.coverage_gap) == (1, None)
 
 
+@pytest.mark.both_databases
 def test_a_shrunken_sitemap_hides_nothing_for_a_week(blog, internet, scan, db):
     internet.routes[f"{SITE}/sitemap.xml"] = markup.urlset([address(0)])
     shrunken = scan()
@@ -203,6 +206,7 @@ def test_a_post_that_really_became_tiny_is_believed_in_the_end(blog, internet, s
     assert [len(scan().links) for _ in range(3)] == [5, 5, 4]
 
 
+@pytest.mark.both_databases
 def test_a_week_settles_one_page_but_not_a_site_that_is_down(blog, internet, scan, db):
     change(db, PAGES.update().values(doubted_since=now() - timedelta(days=8)))
     internet.routes |= {address(n): OUTAGES["holding page"](n) for n in range(POSTS)}
@@ -212,6 +216,7 @@ def test_a_week_settles_one_page_but_not_a_site_that_is_down(blog, internet, sca
 
 
 @pytest.mark.parametrize(("kind", "left"), [("404", 0), ("in the theme", 0), ("503", 5)])
+@pytest.mark.both_databases
 def test_the_owner_can_confirm_that_pages_are_gone(kind, left, blog, internet, scan, db):
     internet.routes |= {address(n): (OUTAGES | REMOVALS)[kind](n) for n in range(POSTS)}
     confirmed = scan.run(start_scan(db, blog.site, confirm_gone=True)[0])
@@ -221,6 +226,7 @@ def test_the_owner_can_confirm_that_pages_are_gone(kind, left, blog, internet, s
 @pytest.mark.parametrize(
     "kind", ["error text", "holding page", "sign-in on the site", "sign-in elsewhere", "plain text"]
 )
+@pytest.mark.both_databases
 def test_a_first_scan_that_meets_a_wall_fails(kind, internet, scan, db):
     internet.routes[f"{SITE}/anmelden"] = themed("Anmelden", '<form><input type="password"></form>', "")
     wall = markup.page("Un instant", "") if kind == "holding page" else None
@@ -240,6 +246,7 @@ def test_a_new_sub_id_at_every_load_is_not_held_back(internet, scan, monkeypatch
 
 @pytest.mark.parametrize("step", ["commonplace", "hold_unseen", "apply_some"])
 @pytest.mark.parametrize("then", ["resumed", "cancelled"])
+@pytest.mark.both_databases
 def test_held_losses_survive_an_interruption(step, then, blog, internet, scan, db, monkeypatch):
     def interrupt(*_):
         raise StoreUnavailable("Gone away.")
@@ -271,6 +278,7 @@ def test_a_rescan_that_cannot_read_its_post_fails(kind, blog, internet, scan, db
     assert after.job.error.startswith(f"Cannot read {address(2)}: ")
 
 
+@pytest.mark.both_databases
 def test_a_rescan_can_read_other_pages_again(blog, internet, scan, db, monkeypatch):
     read_again = reading._read_again
     others = [address(n) for n in (1, 2, 3)]

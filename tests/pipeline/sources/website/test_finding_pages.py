@@ -208,7 +208,9 @@ def test_a_fault_in_reading_one_sitemap_loses_only_that_sitemap(scan, internet, 
     internet.routes |= {ROBOTS: "Sitemap: /odd.xml\nSitemap: /sitemap.xml", SITE + "/odd.xml": "<urlset/>"}
     real = expand.parse_sitemap
     monkeypatch.setattr(
-        expand, "parse_sitemap", lambda url, body, budget: {}[url] if "odd" in url else real(url, body)
+        expand,
+        "parse_sitemap",
+        lambda url, body, budget: {}[url] if "odd" in url else real(url, body, budget),
     )
     scanned = scan()
     assert (set(scanned.links), set(scanned.notices)) == (set(links), {"sitemap_incomplete"})
