@@ -17,6 +17,9 @@ OUTAGES = {
     "a fatal error in the theme alone": lambda wordpress: wordpress.plugin(
         "add_filter('template_include', 'no_such_function');"
     ),
+    "a holding page": lambda wordpress: wordpress.plugin(
+        "add_filter('template_include', fn() => exit('<title>Bald zurück</title><h1>Wir bauen um</h1>'));"
+    ),
 }
 
 
