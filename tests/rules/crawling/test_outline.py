@@ -1,0 +1,31 @@
+import pytest
+
+from brokenly.rules.crawling.outline import outline_of
+
+
+def outline(html):
+    return outline_of(html.encode(), "", [], [])
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "Zelt für zwei",
+        "<p>Zelt\n  für zwei</p><script>go()</script><nav>Menu</nav><a href=/>Home</a>",
+        "<div>Newsletter</div><MAIN><h1>Zelt</h1><p>Zelt für zwei</p></MAIN>",
+    ],
+)
+def test_only_a_pages_own_text_counts(html):
+    assert (outline(html).size, outline(html).passages) == (13, outline("<p>Zelt für zwei").passages)
+
+
+def test_pages_that_differ_in_an_id_or_address_look_alike():
+    one, other = (outline(f"Blocked: {path} (ID {ray})") for path, ray in [("/a/", "8f3a"), ("/bc/", "77c1")])
+    assert one.passages.keys() == other.passages.keys()
+
+
+@pytest.mark.parametrize(
+    ("html", "closed"), [("<p>a</BODY >", True), ("<p>a</html><!-- cached -->", True), ("<p>a</p></ma", False)]
+)
+def test_whether_a_page_comes_to_an_end(html, closed):
+    assert outline(html).closed is closed
