@@ -14,6 +14,7 @@ class Outline:
     title: str
     size: int  # characters of its text
     passages: dict[int, int]  # the longest runs of that text, with their lengths
+    breadth: int = 0  # where the text was: 0 in a post's body, 1 in the main part, 2 anywhere on the page
     links: frozenset[int]  # those that are stored, by where they lead
     post_links: frozenset[int]  # of those, the affiliate links in its text
     frame: frozenset[int]  # a sample of its links to the rest of the site

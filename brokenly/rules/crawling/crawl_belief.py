@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from brokenly.model.documents import Outline
 from brokenly.model.jobs import Fate
-from brokenly.rules.crawling.read_belief import A_PARAGRAPH, A_SHORT_POST
+from brokenly.rules.crawling.read_belief import A_PARAGRAPH
 
 _A_FEW = 3
 _MANY = 10
@@ -70,11 +70,12 @@ def count_blank(outlines: Iterable[Outline]) -> int:
     groups: Counter[tuple[str, frozenset[int]]] = Counter()
     short = 0
     for page in outlines:
-        if not page.post_links and page.size < A_SHORT_POST:
-            likeness = (page.title, frozenset(page.passages))
+        is_short = page.size < 2 * A_PARAGRAPH
+        if is_short or not (page.frame or page.links):  # a wall may be wordy, but leads nowhere
+            likeness = (page.title, page.links.union(page.passages))
             if likeness in groups or len(groups) < _LIKENESSES:
                 groups[likeness] += 1
-            short += page.size < A_PARAGRAPH or page.asks_password
+            short += page.asks_password or (is_short and not page.links)
     largest = max(groups.values(), default=0)
     return largest if largest > 1 else min(short, 1)
 

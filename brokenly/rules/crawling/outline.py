@@ -15,10 +15,13 @@ from brokenly.model.links import LinkKind, Section
 _PASSAGES = 32
 _FRAME_LINKS = 16
 _LONGEST_TAIL = 64 * 1024  # of what plug-ins add after the end of a page
+# Where the text may be, the narrowest place first; what is no part of it; and password fields.
 _QUERIES = (
+    ":is(.entry-content, .post-content, .gh-content, [itemprop=articleBody]) ::text",
     "main ::text, [role=main] ::text",
     "body ::text",
-    ":is(script, style, noscript, template, svg, select, title, h1, a, nav, aside, footer) ::text",
+    ":is(script, style, noscript, template, svg, select, title, h1, a, nav, aside, footer) ::text, "
+    ":is(#comments, .comments-area, .comment-list, .commentlist, .wp-block-comments) ::text",
     "input[type=password i]::attr(type)",
 )
 _END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
@@ -31,8 +34,9 @@ def outline_of(
     body: bytes, title: str, links: Sequence[FoundLink], site_links: Iterable[str], cut: bool = False
 ) -> Outline:
     """`site_links` lead to the site's other pages. `cut` says that the download broke off."""
-    main, whole, apart, passwords = frostwork.extract(body, _QUERIES)
-    runs = Counter(main if any(map(str.strip, main)) else whole) - Counter(apart)
+    *regions, apart, passwords = frostwork.extract(body, _QUERIES)
+    breadth = next((n for n, region in enumerate(regions) if any(map(str.strip, region))), len(regions) - 1)
+    runs = Counter(regions[breadth]) - Counter(apart)
     lengths: Counter[str] = Counter()
     for run, times in runs.items():
         if text := " ".join(run.split()):
@@ -45,6 +49,7 @@ def outline_of(
         title=title,
         size=lengths.total(),
         passages=dict(passages),
+        breadth=breadth,
         links=frozenset(map(_link_key, links)),
         post_links=frozenset(map(_link_key, filter(_is_in_post, links))),
         frame=frozenset(nsmallest(_FRAME_LINKS, set(map(_hashed, site_links)))),

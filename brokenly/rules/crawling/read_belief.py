@@ -76,7 +76,7 @@ def loses_nothing(was: FormerPage, now: Outline) -> bool:
 def judge_read(was: FormerPage, now: Outline, common: Commonplace) -> Doubt | None:
     """None if the read is believed."""
     old = was.outline
-    lost_links = bool(old.links - now.links) if old else len(now.links) < was.placements
+    lost_links = len(now.links) < (len(old.links) if old else was.placements)
     shrank = old is not None and now.size < 0.9 * old.size
     unclosed = not now.closed and (old is None or old.closed)
     broke_off = (now.cut or unclosed) and (lost_links or shrank)
@@ -124,7 +124,15 @@ def _is_itself(old: Outline, now: Outline, common: Commonplace) -> bool:
         return True
     if new_links and now.title not in common.titles and 2 * now.size >= old.size:
         return True
+    if now.breadth > old.breadth:  # the post's own part is empty or gone, and what shows is around it
+        return False
     lost = old.size - _share(old, now.passages)
+    if (
+        old.title not in now.title
+        and now.title not in common.titles
+        and now.size - _share(now, common.theme) >= 0.9 * lost >= NEXT_TO_NOTHING
+    ):
+        return True
     not_its_own = {key for key in now.passages if key in common.theme or key in common.arrivals}
     gained = now.size - _share(now, not_its_own | old.passages.keys())
     return gained >= min(max(lost / 2, NEXT_TO_NOTHING), A_PARAGRAPH if same_title else A_SHORT_POST)

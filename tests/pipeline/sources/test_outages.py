@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+import json
 from datetime import timedelta
 
 import pytest
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 
 from brokenly.model.jobs import JobStatus
 from brokenly.pipeline.sources import reading
+from brokenly.pipeline.sources.website import expand
 from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.links import rescan_job
 from brokenly.store.database import StoreUnavailable, run
@@ -17,6 +19,7 @@ from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import HELD_PAGES
 from brokenly.store.tables.sites import PAGE, PAGES, SITES
 from tests.support import markup
+from tests.support.api import client_for, data, mounted
 from tests.support.internet import SITE, Reply, redirect
 
 POSTS = 5
@@ -224,7 +227,8 @@ def test_the_owner_can_confirm_that_pages_are_gone(kind, left, blog, internet, s
 
 
 @pytest.mark.parametrize(
-    "kind", ["error text", "holding page", "sign-in on the site", "sign-in elsewhere", "plain text"]
+    "kind",
+    ["error text", "holding page", "wordy wall", "sign-in on the site", "sign-in elsewhere", "plain text"],
 )
 @pytest.mark.both_databases
 def test_a_first_scan_that_meets_a_wall_fails(kind, internet, scan, db):
@@ -288,3 +292,33 @@ def test_a_rescan_can_read_other_pages_again(blog, internet, scan, db, monkeypat
     after = scan.run(jobs.take_job(db, rescan_job(blog.site, address(0))))
     assert after.job.status is JobStatus.COMPLETED
     assert set(after.links) == {markup.amazon_link(n) for n in (2, 3, 4)}
+
+
+def test_the_command_fails_until_the_loss_is_confirmed(blog, internet, command):
+    internet.routes |= {address(n): Reply(404) for n in range(POSTS)}
+    refused = command("scan", SITE)
+    assert (refused.returncode, "--confirm-gone" in refused.stderr) == (2, True)
+    confirmed = command("scan", SITE, "--confirm-gone", "--format", "json")
+    assert (confirmed.returncode, json.loads(confirmed.stdout)["links"]) == (0, [])
+
+
+def test_the_api_offers_and_takes_the_confirmation(blog, internet, scan, db, settings, account):
+    api = client_for(mounted(db, settings), db, account)
+    internet.routes |= {address(n): Reply(404) for n in range(POSTS)}
+    failed = data(api.get(f"/jobs/{scan().job.id}"))
+    assert (failed["can_confirm_gone"], failed["coverage_gap"]) == (True, "The scan failed.")
+    asked = data(api.post("/jobs", json={"domain": SITE, "confirm_gone": True}), 201)
+    assert scan.run(jobs.get_job(db, account.id, asked["id"])).links == {}
+
+
+def test_sitemaps_share_one_cap_on_what_they_inflate_to(blog, internet, scan, monkeypatch):
+    monkeypatch.setattr(expand, "MAX_ALL_SITEMAP_BYTES", 1 << 20)
+    bombs = [f"{SITE}/part-{n}.xml.gz" for n in range(30)]
+    internet.routes |= dict.fromkeys(bombs, gzip.compress(b"<urlset>" + b"<a/>   " * 100_000 + b"</urlset>"))
+    internet.routes[f"{SITE}/sitemap.xml"] = markup.index(bombs)
+    capped = scan()
+    assert (capped.statuses, capped.job.coverage_gap) == (
+        blog.statuses,
+        "The sitemap could not be read in full.",
+    )
+    assert len(internet.asked("/part-")) < len(bombs)

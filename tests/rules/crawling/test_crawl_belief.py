@@ -39,7 +39,11 @@ def later(known, known_posts, fate, pages, posts):
         (CrawlTally(asked=10, read=10, blank=9), FAILS, FAILS),
         (CrawlTally(asked=10, read=10, blank=3), BELIEVED, BELIEVED),
         (CrawlTally(asked=10, read=1, errors=[trouble(Fate.FAILED, 9)]), FAILS, FAILS),
-        (CrawlTally(asked=10, read=1, errors=[trouble(Fate.FAILED, 9)], found_links=True), BELIEVED, BELIEVED),
+        (
+            CrawlTally(asked=10, read=1, errors=[trouble(Fate.FAILED, 9)], found_links=True),
+            BELIEVED,
+            BELIEVED,
+        ),
         (CrawlTally(asked=10, read=1, walled=9, found_links=True), FAILS, FAILS),
     ],
 )
@@ -54,7 +58,8 @@ def test_the_commonest_cause_is_named():
 
 
 @pytest.mark.parametrize(
-    ("unlisted", "known", "many"), [(1, 1, False), (2, 3, True), (4, 10, False), (10, 100, True), (99, 1000, False)]
+    ("unlisted", "known", "many"),
+    [(1, 1, False), (2, 3, True), (4, 10, False), (10, 100, True), (99, 1000, False)],
 )
 def test_when_a_list_has_shrunk_too_much(unlisted, known, many):
     assert are_many_unlisted(unlisted, known) is many

@@ -13,6 +13,8 @@ def outline(html):
         "Zelt für zwei",
         "<p>Zelt\n  für zwei</p><script>go()</script><nav>Menu</nav><a href=/>Home</a>",
         "<div>Newsletter</div><MAIN><h1>Zelt</h1><p>Zelt für zwei</p></MAIN>",
+        '<main>By Jo<div class="entry-content">Zelt für zwei</div></main>',
+        '<p>Zelt für zwei</p><ol id="comments"><li>Danke!</ol>',
     ],
 )
 def test_only_a_pages_own_text_counts(html):
@@ -25,7 +27,8 @@ def test_pages_that_differ_in_an_id_or_address_look_alike():
 
 
 @pytest.mark.parametrize(
-    ("html", "closed"), [("<p>a</BODY >", True), ("<p>a</html><!-- cached -->", True), ("<p>a</p></ma", False)]
+    ("html", "closed"),
+    [("<p>a</BODY >", True), ("<p>a</html><!-- cached -->", True), ("<p>a</p></ma", False)],
 )
 def test_whether_a_page_comes_to_an_end(html, closed):
     assert outline(html).closed is closed
