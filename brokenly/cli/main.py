@@ -73,7 +73,7 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(50_000)  # the default spends a tenth of start-up looking for cycles
-    # httpx would load its own command line, and Rich and Pygments with it; it copes with their absence.
+    # httpx has no other way to skip loading its own command line, with Rich and Pygments, at each start.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
         app(prog_name="brokenly")

@@ -5,7 +5,6 @@ import logging
 import ssl
 
 import aiohttp
-import httpx
 from zlib_ng import zlib_ng
 
 from brokenly.model.trace import Failure
@@ -24,8 +23,6 @@ logger = logging.getLogger(__name__)
 
 
 def failure_of(error: BaseException, url: str, proxied: bool) -> Failure:
-    if isinstance(error, httpx.TransportError) and error.__cause__:
-        error = error.__cause__
     match error:
         case TimeoutError():
             return Failure.TIMEOUT

@@ -8,18 +8,17 @@ from email.utils import parsedate_to_datetime
 from time import monotonic
 from typing import Self
 
-import httpx
-
 from brokenly import __version__
 from brokenly.model.jobs import Attempt
 from brokenly.model.options import ScanOptions
 from brokenly.model.trace import Failure, Landing
-from brokenly.net.http.body import BodyReader
+from brokenly.net.http.body import BodyReader, Watch, off_the_loop
 from brokenly.net.http.failures import failure_of
 from brokenly.net.http.guard import Guard
 from brokenly.net.http.pacing import BackedOff, Hosts, Pacer
-from brokenly.net.http.pool import Pool
+from brokenly.net.http.pool import Pool, Response
 from brokenly.rules.amazon.urls import amazon_store
+from brokenly.rules.html.page import Page
 from brokenly.rules.landing.reading import is_markup
 
 # "bot" keeps us out of cloaking plug-ins' click counts; Amazon asks automated visitors for Agent/<name>.
@@ -48,6 +47,7 @@ class Answer:
     body: bytes = b""
     complete: bool = False
     landing: Landing | None = None
+    page: Page | None = None  # one of the site's own, parsed, so that finding its links parses nothing
     milliseconds: int = 0
     attempts: tuple[Attempt, ...] = ()  # the tries that went wrong
     retries: int = 0
@@ -82,10 +82,10 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """How much of a response to download, and what to make of it."""
+    """How much of a response to download, and what to make of it. Its work runs in a thread."""
 
     limit: int = MAX_PAGE_BYTES
-    watch: Callable[[str], Callable[[bytearray], bool]] | None = None
+    watch: Callable[[Answer], Watch] | None = None
     read: Callable[[Answer], Landing] | None = None  # if given, only markup is downloaded
 
 
@@ -132,16 +132,16 @@ class Fetcher:
     async def _attempt(
         self, url: str, reading: Reading, headers: Mapping[str, str], post: bytes | None
     ) -> Answer:
-        transport, proxied = self._pool.route(url)
+        proxied = self._pool.is_proxied(url)
         if self._guard.refuses(url, proxied):
             return Answer(url, failure=Failure.PRIVATE_ADDRESS)
         answer = Answer(url)
-        download = BodyReader(reading.limit, reading.watch(url) if reading.watch else None)
+        download = BodyReader(reading.limit)
         try:
             async with self.pacer.turn(url) as turn:
                 started = monotonic()
                 try:
-                    await self._exchange(transport, answer, download, bool(reading.read), headers, post)
+                    await self._exchange(answer, download, reading, headers, post)
                 except Exception as error:  # whatever one response does to the parser, the job goes on
                     answer.failure = failure_of(error, url, proxied)
                 answer.milliseconds = round((monotonic() - started) * 1000)
@@ -151,8 +151,10 @@ class Fetcher:
                 else:
                     turn.host.coped()
                 turn.leave_host()
-                await asyncio.sleep(0)  # its next request goes out first, and travels while this is read
-                _digest(answer, download, reading, proxied)
+                if proxied and url.startswith("http:") and _is_proxys_own(answer):
+                    answer.failure = Failure.PROXY
+                if answer.status and not _redirects(answer):
+                    await off_the_loop(lambda: _digest(answer, download, reading, proxied))
         except BackedOff:
             return Answer(url, failure=Failure.BACKED_OFF)
         robot_check = answer.landing and answer.landing.wall and amazon_store(url)
@@ -161,25 +163,21 @@ class Fetcher:
 
     async def _exchange(
         self,
-        transport: httpx.AsyncBaseTransport,
         answer: Answer,
         download: BodyReader,
-        markup_only: bool,
+        reading: Reading,
         headers: Mapping[str, str],
         post: bytes | None,
     ) -> None:
-        sent = httpx.Headers({**_HEADERS, **headers}, encoding="utf-8")
-        request = httpx.Request("GET" if post is None else "POST", answer.url, headers=sent, content=post)
-        async with asyncio.timeout(self._timeout):
-            # The transport is called directly: httpx's client raises on odd redirects and cookies.
-            response = await transport.handle_async_request(request)
-            try:
-                _take_head(answer, response)
-                unwanted = markup_only and not is_markup(answer.headers.get("content-type", ""))
-                if not (unwanted or _redirects(answer)):
-                    await download.receive(response, answer.headers)
-            finally:
-                await response.aclose()
+        async with (
+            asyncio.timeout(self._timeout) as deadline,
+            self._pool.request(answer.url, {**_HEADERS, **headers}, post) as response,
+        ):
+            _take_head(answer, response)
+            unwanted = reading.read and not is_markup(answer.headers.get("content-type", ""))
+            if not (unwanted or _redirects(answer)):
+                watch = reading.watch(answer) if reading.watch else None
+                await download.receive(response.chunks, answer.headers, watch, deadline)
 
 
 def _digest(answer: Answer, download: BodyReader, reading: Reading, proxied: bool) -> None:
@@ -187,18 +185,16 @@ def _digest(answer: Answer, download: BodyReader, reading: Reading, proxied: boo
         download.read()
     except Exception as error:
         answer.failure = answer.failure or failure_of(error, answer.url, proxied)
-    if download.settled:
+    if download.settled and answer.failure is not Failure.PROXY:
         answer.failure = None
-    if proxied and answer.url.startswith("http:") and _is_proxys_own(answer):
-        answer.failure = Failure.PROXY
     answer.body, answer.complete = bytes(download.body), download.complete
-    if reading.read and not answer.failure and not _redirects(answer):
-        answer.landing = reading.read(answer)
+    if reading.read and not answer.failure:
+        answer.landing = download.landing or reading.read(answer)
 
 
-def _take_head(answer: Answer, response: httpx.Response) -> None:
-    answer.status = response.status_code
-    for raw_name, value in response.headers.raw:
+def _take_head(answer: Answer, response: Response) -> None:
+    answer.status = response.status
+    for raw_name, value in response.headers:
         name = raw_name.decode("latin-1").lower()
         if name == "set-cookie":
             answer.cookies.append(value.decode(errors="ignore"))

@@ -1,13 +1,15 @@
-"""httpx transports on aiohttp's connection pool, direct or through the environment's proxy."""
+"""The one module that knows httpx: requests on aiohttp's pool, direct or through the environment's proxy."""
 
 import ssl
+from collections.abc import AsyncIterable, AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from functools import cache
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
-from httpx_aiohttp.transport import AiohttpResponseStream
 
 from brokenly.model.errors import InvalidInput
 from brokenly.net.http.guard import Guard
@@ -15,7 +17,6 @@ from brokenly.net.http.resolver import GuardedResolver
 from brokenly.rules.urls import urls
 
 MAX_HEADER_BYTES = 128 * 1024
-AiohttpResponseStream.CHUNK_SIZE = 256 * 1024  # or it cuts what has arrived into pieces of 16 kB
 
 
 @cache
@@ -24,6 +25,13 @@ def _trusted_certificates() -> ssl.SSLContext:
         return httpx.create_ssl_context()
     except OSError as error:
         raise InvalidInput(f"SSL_CERT_FILE cannot be read as certificates: {error}") from error
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    status: int
+    headers: list[tuple[bytes, bytes]]
+    chunks: AsyncIterable[bytes]  # as sent, so not inflated
 
 
 class Pool:
@@ -37,12 +45,27 @@ class Pool:
         }
         self._bypasses = cache(self._bypass)
 
-    def route(self, url: str) -> tuple[httpx.AsyncBaseTransport, bool]:
-        """The transport for a URL, and whether it is a proxy."""
-        proxied = self._proxied.get(url.partition(":")[0])
-        if proxied and not self._bypasses(urls.origin_of(url)):
-            return proxied, True
-        return self._direct, False
+    def is_proxied(self, url: str) -> bool:
+        return url.partition(":")[0] in self._proxied and not self._bypasses(urls.origin_of(url))
+
+    @asynccontextmanager
+    async def request(
+        self, url: str, headers: Mapping[str, str], post: bytes | None
+    ) -> AsyncIterator[Response]:
+        """A failure is raised as aiohttp reported it, which tells more than httpx's wrapping."""
+        transport = self._proxied[url.partition(":")[0]] if self.is_proxied(url) else self._direct
+        sent = httpx.Headers(headers, encoding="utf-8")
+        request = httpx.Request("GET" if post is None else "POST", url, headers=sent, content=post)
+        try:
+            # The transport is called directly: httpx's client raises on odd redirects and cookies.
+            response = await transport.handle_async_request(request)
+            try:
+                assert isinstance(response.stream, httpx.AsyncByteStream)
+                yield Response(response.status_code, response.headers.raw, response.stream)
+            finally:
+                await response.aclose()
+        except httpx.TransportError as error:
+            raise error.__cause__ or error from None
 
     async def close(self) -> None:
         for transport in (self._direct, *self._proxied.values()):

@@ -1,13 +1,20 @@
 """The links on a page."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from lxml import etree
 
 from brokenly.model.links import Anchor
-from brokenly.rules.html.link_elements import LinkElement, link_elements
+from brokenly.rules.html.page import Page
+from brokenly.rules.html.regions import Region, heading_link
+from brokenly.rules.html.tree import Element, Inherited
 from brokenly.rules.urls import urls
 
 MAX_LINKS_PER_PAGE = 20_000
+MAX_TEXT_LENGTH = 200
+_UNSPOKEN = frozenset({"script", "style"})
+_BREAKING = frozenset({"br", "p", "div", "li", "td", "h1", "h2", "h3", "h4", "h5", "h6", "figcaption"})
 _CLOAK_CLASSES = frozenset(
     {
         "pretty-link-keyword",
@@ -30,41 +37,50 @@ class PageLinks:
 
 
 def read_anchors(
-    url: str, content_type: str, body: bytes, keep: Callable[[str], bool], relative: bool = True
+    url: str, content_type: str, body: bytes | Page, keep: Callable[[str], bool], relative: bool = True
 ) -> PageLinks:
     """Describes the links that `keep` wants, and those marked as sponsored or cloaked.
 
     Without `relative`, only hrefs that mean the same on every page of the site are taken.
     """
-    elements, whole = link_elements(url, content_type, body)
-    base = _base(url, elements)
+    page = body if isinstance(body, Page) else Page(body, content_type)
+    base, truncated = _base(url, page), page.is_cut
+    regions = Inherited(Region(), Region.inside)
+    quoted = Inherited(False, lambda outer, element: outer or _is_another_post(element, base, url, keep))
     wanted: dict[str, bool] = {}
-    anchors: dict[tuple[object, ...], Anchor] = {}
-    for element in elements:
-        attributes = element.attributes
-        target = _target(base, attributes["href"], relative) if element.tag != "base" else None
+    anchors: dict[Anchor, Anchor] = {}
+    for link in page.elements("a", "area"):
+        target = _target(base, link.get("href", ""), relative)
         if target is None:
             continue
         if target not in wanted:
             if len(wanted) >= MAX_LINKS_PER_PAGE:
-                whole = False
+                truncated = True
                 break
             wanted[target] = keep(target)
-        if wanted[target] or (len(attributes) > 1 and (_is_cloaked(attributes) or _is_paid(attributes))):
-            quoted = any(_is_another_post(link, base, url, keep) for link in element.post_headings())
-            anchor = _anchor(target, element, quoted)
-            key = (target, anchor.text, anchor.section, anchor.hidden, anchor.rel, anchor.in_widget, quoted)
-            if key not in anchors and len(anchors) >= MAX_LINKS_PER_PAGE:
-                whole = False
+        if wanted[target] or _is_marked(link):
+            region = regions.at(link)
+            anchor = Anchor(
+                url=target,
+                text=_text(link),
+                rel=" ".join(_rel(link)),
+                section=region.section,
+                hidden=region.hidden,
+                in_widget=region.in_widget,
+                quoted=quoted.at(link),
+            )
+            if anchor not in anchors and len(anchors) >= MAX_LINKS_PER_PAGE:
+                truncated = True
                 break
-            if key not in anchors or anchor.cloak_markup:
-                anchors[key] = anchor
-    return PageLinks(list(anchors.values()), list(wanted), truncated=not whole)
+            anchors.setdefault(anchor, anchor)
+            if _is_cloaked(link):
+                anchors[anchor] = replace(anchor, cloak_markup=True)
+    return PageLinks(list(anchors.values()), list(wanted), truncated)
 
 
-def _base(url: str, elements: Sequence[LinkElement]) -> str:
-    href = next((element.attributes["href"] for element in elements if element.tag == "base"), "")
-    base = urls.resolve(url, href)
+def _base(url: str, page: Page) -> str:
+    hrefs = (base.get("href") for base in page.elements("base"))
+    base = urls.resolve(url, next((href for href in hrefs if href is not None), ""))
     return base if base and urls.is_web(base) else url
 
 
@@ -75,38 +91,45 @@ def _target(base: str, href: str, relative: bool) -> str | None:
     return urls.absolute(base, href)
 
 
-def _rel(attributes: Mapping[str, str]) -> list[str]:
-    return attributes.get("rel", "").lower().replace(",", " ").split()
+def _rel(link: Element) -> list[str]:
+    return link.get("rel", "").lower().replace(",", " ").split()
 
 
-def _is_paid(attributes: Mapping[str, str]) -> bool:
-    return "sponsored" in _rel(attributes)
+def _is_marked(link: Element) -> bool:
+    return len(link.keys()) > 1 and ("sponsored" in _rel(link) or _is_cloaked(link))
 
 
-def _is_cloaked(attributes: Mapping[str, str]) -> bool:
-    classes = attributes.get("class", "").split()
-    return not (_CLOAK_CLASSES.isdisjoint(classes) and _CLOAK_ATTRIBUTES.isdisjoint(attributes))
+def _is_cloaked(link: Element) -> bool:
+    classes = link.get("class", "").split()
+    return not (_CLOAK_CLASSES.isdisjoint(classes) and _CLOAK_ATTRIBUTES.isdisjoint(link.keys()))
 
 
-def _is_another_post(link: Mapping[str, str], base: str, url: str, keep: Callable[[str], bool]) -> bool:
+def _is_another_post(element: Element, base: str, url: str, keep: Callable[[str], bool]) -> bool:
+    link = heading_link(element)
+    if link is None or _is_marked(link):
+        return False
     target = _target(base, link.get("href", ""), relative=True)
     if not target or urls.bare_host(target) != urls.bare_host(url):
         return False
     # A post's later pages are headed by a link to its first.
     within = f"{urls.path_of(url)}/".startswith(urls.path_of(target).rstrip("/") + "/")
-    same = within and urls.query_of(target) in urls.query_of(url)
-    return not (same or keep(target) or _is_cloaked(link) or _is_paid(link))
+    stated = set(urls.query_of(target).split("&")) - {""}
+    return not ((within and stated <= set(urls.query_of(url).split("&"))) or keep(target))
 
 
-def _anchor(url: str, element: LinkElement, quoted: bool) -> Anchor:
-    region = element.region()
-    return Anchor(
-        url=url,
-        text=element.text(),
-        rel=" ".join(_rel(element.attributes)),
-        section=region.section,
-        hidden=region.hidden,
-        cloak_markup=_is_cloaked(element.attributes),
-        in_widget=region.in_widget,
-        quoted=quoted,
-    )
+def _text(link: Element) -> str:
+    """Its words, or else what describes its picture or the link itself."""
+    words, images = [], []
+    for event, element in etree.iterwalk(link, events=("start", "end", "comment")):
+        words.append(" " if element.tag in _BREAKING else "")
+        if event != "start":
+            words.append((element is not link and element.tail) or "")
+        elif element is not link and element.tag == "a":  # this one was never closed
+            break
+        elif element.tag == "img":
+            images.append(element.get("alt", ""))
+        elif element.tag not in _UNSPOKEN:
+            words.append(element.text or "")
+    spare = (link.get(name, "") for name in ("alt", "aria-label", "title"))
+    text = next(filter(None, map(str.strip, ("".join(words), *images, *spare))), "")
+    return " ".join(text.split(maxsplit=MAX_TEXT_LENGTH))[:MAX_TEXT_LENGTH].rstrip()

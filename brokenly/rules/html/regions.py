@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from brokenly.model.links import Section
+from brokenly.rules.html.tree import Element, is_hidden
 
 _ROLES = {"banner": Section.HEADER, "contentinfo": Section.FOOTER}
 # Ids and classes that mean the site's own header or footer, wherever a theme puts them.
@@ -37,9 +38,7 @@ _WIDGET_NAMES = frozenset(
     | {"sidebar", "sidebar-primary", "sidebar-secondary", "primary-sidebar", "sidebar-wrapper", "gh-sidebar"}
     | {"left-sidebar", "right-sidebar", "sidebar-left", "sidebar-right", "elementor-widget-sidebar"}
 )
-_HIDING_STYLE = re.compile(
-    r"(?:^|;)\s*+(?:display\s*+:\s*+none|visibility\s*+:\s*+(?:hidden|collapse))", re.IGNORECASE
-)
+_POST_BODY = re.compile("(?:entry|post)-(?:content|body)")
 _HIDING_CLASSES = frozenset({"hidden", "d-none", "sr-only", "visually-hidden", "screen-reader-text"})
 # Tailwind's and Bootstrap's ways to show it again on some size of screen.
 _SHOWING_CLASS = re.compile(
@@ -56,14 +55,15 @@ class Region(NamedTuple):
     in_post: bool = False
     in_widget: bool = False
 
-    def inside(self, tag: str, attributes: Mapping[str, str]) -> "Region":
+    def inside(self, element: Element) -> "Region":
         """The region of a child element."""
+        tag = element.tag
         if tag in ("html", "body"):  # their classes describe the layout, and hide it only while it loads
             return self
-        classes = attributes.get("class", "").lower().split()
-        role = attributes.get("role", "").strip().lower()
-        names = [tag, role, attributes.get("id", "").lower().replace("_", "-"), *classes]
-        hidden = self.hidden or tag == "template" or _hides(attributes, classes)
+        classes = element.get("class", "").lower().split()
+        role = element.get("role", "").strip().lower()
+        names = [tag, role, element.get("id", "").lower().replace("_", "-"), *classes]
+        hidden = self.hidden or tag == "template" or _hides(element, classes)
         if "main" in (tag, role):  # ends a header that was left open
             return Region(Section.BODY, hidden, in_content=True, in_post=self.in_post)
         # Themes also put "sidebar" on the wrapper of both columns, so a post's text ends a widget area.
@@ -89,10 +89,26 @@ def _named(names: list[str], sections: Mapping[str, Section]) -> Section | None:
     return next(filter(None, map(sections.get, names)), None)
 
 
-def _hides(attributes: Mapping[str, str], classes: list[str]) -> bool:
+def _hides(element: Element, classes: list[str]) -> bool:
     return (
-        "hidden" in attributes
-        or attributes.get("aria-hidden", "").strip().lower() == "true"
-        or _HIDING_STYLE.search(attributes.get("style", "")) is not None
+        is_hidden(element)
+        or element.get("aria-hidden", "").strip().lower() == "true"
         or not (_HIDING_CLASSES.isdisjoint(classes) or any(map(_SHOWING_CLASS.fullmatch, classes)))
     )
+
+
+def heading_link(element: Element) -> Element | None:
+    """If `element` is a post, the link in or around its own heading."""
+    if element.tag != "article" and {"hentry", "wp-block-post"}.isdisjoint(element.get("class", "").split()):
+        return None
+    heading = next(element.iter("h1", "h2", "h3", "h4"), None)
+    if heading is None:
+        return None
+    for around in heading.iterancestors():
+        if around is element:
+            break
+        if around.tag == "a":
+            return around
+        if around.tag == "article" or _POST_BODY.search(around.get("class", "")):
+            return None
+    return next(heading.iter("a"), None)

@@ -2,25 +2,25 @@
 
 import re
 
-from brokenly.rules.html.page_source import PageSource
+from brokenly.rules.html.page import LONGEST_TEXT, Page
 from brokenly.rules.urls.urls import host_of, path_of, registered_domain
 
-_LARGEST_PARKED = 150_000
 _PARKING_CODE = (
-    b"adsense/domains/caf.js",
-    b"parkingcrew.net",
-    b"sedoparking.com",
-    b"wsimg.com/parking-lander",
-    b"window.lander_system",
-    b"window.park =",
-    b"window.park=",
-    b"bodiscdn.com",
-    b"parklogic.com",
-    b"parkingpage.namecheap.com",
-    b"cdn-fileserver.com/",
-    b"above.com/marketplace",
+    "data-adblockkey",
+    "adsense/domains/caf.js",
+    "parkingcrew.net",
+    "sedoparking.com",
+    "wsimg.com/parking-lander",
+    "window.lander_system",
+    "window.park =",
+    "window.park=",
+    "bodiscdn.com",
+    "parklogic.com",
+    "parkingpage.namecheap.com",
+    "cdn-fileserver.com/",
+    "above.com/marketplace",
 )
-_LANDER = re.compile(rb"""location(?:\.href\s*=|\s*=|\.replace\()\s*["']/lander["'?]""")
+_LANDER = re.compile(rb"""location(?:\.href\s*=|\s*=|\.replace\()\s*["']/lander["'?]""", re.IGNORECASE)
 _MARKET_PATHS = {
     "dan.com": "/buy-domain/",
     "sedo.com": "/search/details",
@@ -52,22 +52,19 @@ _PLACEHOLDER = re.compile(
 _ONLY_A_NAME = re.compile(rf"(?:(?:www\.)?{_NAME}(?:\W.*)?)?")
 
 
-def is_parked(page: PageSource, url: str) -> bool:
+def is_parked(page: Page, url: str) -> bool:
     market = _MARKET_PATHS.get(registered_domain(host_of(url)))
     if market and path_of(url).startswith(market):
         return True
-    if b"data-adblockkey" in page.top[:2000] and any(page.tags_with(b"data-adblockkey", in_top=True)):
-        return True
     title = page.title.lower()
-    gone = _FOR_SALE.search(title) or _PLACEHOLDER.fullmatch(title.rstrip(".!"))
-    if gone and page.says_less_than(5_000) and not page.meta("article:published_time"):
+    if page.tree.xpath("/html/@data-adblockkey"):
         return True
-    if not page.is_small and (len(page.body) > _LARGEST_PARKED or not _ONLY_A_NAME.fullmatch(title)):
-        return False
-    source = page.body.lower()
-    if any(code in source and code.decode() not in page.text.lower() for code in _PARKING_CODE):
-        return page.says_less_than(3_000)
-    if _LANDER.search(source) and not page.text:
+    gone = _FOR_SALE.search(title) or _PLACEHOLDER.fullmatch(title.rstrip(".!"))
+    if gone and page.says_less_than(LONGEST_TEXT) and not page.meta("article:published_time"):
+        return True
+    if page.says_less_than(3_000) and page.code_among(_PARKING_CODE):
+        return True
+    if not page.text and _LANDER.search(page.markup):
         return True
     longest = 2_000 if _ONLY_A_NAME.fullmatch(title) else 400
     return page.says_less_than(longest) and _FOR_SALE.search(page.text.lower()) is not None

@@ -7,14 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from brokenly.model.trace import Stock
-from brokenly.rules.html.page_source import Element, PageSource, parse
+from brokenly.rules.html.page import Page
+from brokenly.rules.html.tree import Element, Inherited
 
-JSON_LD = b"application/ld"  # the "+json" is sometimes written with an entity
+JSON_LD = 'script[type*="application/ld" i]::text'
+MICRODATA = "[itemprop*=availability i]::attr(itemprop)"
+RDFA = "[typeof]::attr(typeof)"
+MAX_JSON_LD = 2_000_000  # characters, in all of a page's blocks
 _DEEPEST = 12
-_LONGEST_MICRODATA = 2_000_000
 
 _AVAILABILITY = {
     word: stock
@@ -30,7 +33,6 @@ _PRODUCT_TYPES = frozenset(
     {"product", "productgroup", "productmodel", "individualproduct", "someproducts", "book", "vehicle", "car"}
 )
 _OFFER_TYPES = frozenset({"offer", "aggregateoffer"})
-_ANNOTATIONS = frozenset({"itemprop", "itemtype", "property", "typeof"})
 _LIST_TYPES = frozenset({"itemlist", "offercatalog", "listitem"})
 _OTHER_PRODUCTS = frozenset(
     {"isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "isconsumablefor", "itemlistelement", "addon"}
@@ -43,11 +45,6 @@ _JSON_START = re.compile(r"\{|\[(?=\s*+\{)")
 _LENIENT = json.JSONDecoder(strict=False)
 _LOOSE_PRODUCT = re.compile(r'"@type"\s*:\s*"Product(?:Group)?"')
 _LOOSE_VALUE = re.compile(r'"(name|availability)"\s*:\s*"([^"]{1,300})"')
-_SCOPE = re.compile(
-    rb"(?:schema\.org/|schema:|typeof=[\"'])(?:Product|ItemList|IndividualProduct|Book|Offer)"
-)
-_PROPERTY = re.compile(rb"(?:itemprop|property)=[\"']?[\w:/.]*\Z", re.IGNORECASE)
-_SCRIPT_END = re.compile(rb"</script", re.IGNORECASE)
 
 Node = dict[str, Any]
 
@@ -134,11 +131,13 @@ def _gather(node: Node, product: Product, by_id: dict[str, Node], depth: int = 0
             _gather(inner, product, by_id, depth + 1)
 
 
-def json_ld_products(page: PageSource) -> list[Product]:
+def json_ld_products(page: Page) -> list[Product]:
     nodes: list[Node] = []
-    for tag in page.tags_with(JSON_LD):
-        if tag[1].lower() == b"script" and (end := _SCRIPT_END.search(page.body, tag.end())):
-            for document in _documents(page.decode(tag.end(), end.start())):
+    room = MAX_JSON_LD
+    for block in page.select(JSON_LD):
+        if len(block) <= room:
+            room -= len(block)
+            for document in _documents(block):
                 nodes += _top_nodes(document)
     by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 1}
     products = []
@@ -165,65 +164,49 @@ def _value(element: Element) -> str:
     return stated or "".join(map(str, islice(element.itertext(), 10)))[:300].strip()
 
 
-def _last_availability(page: PageSource) -> int:
-    if page.is_small:
-        return page.top.rfind(b"availability")
-    at = len(page.body)
-    for _ in range(200):
-        at = page.body.rfind(b"availability", 0, at)
-        if at < 0 or _PROPERTY.search(page.body, max(0, at - 40), at):
-            break
-    return at
+class _Scope(NamedTuple):
+    product: Product | None = None
+    is_nearest: bool = False  # no other scope lies between the product and here
+    in_aside: bool = False
+    of_others: bool = False  # in a list, a related item or a template
 
 
-def _first_annotation(page: PageSource, last: int) -> int | None:
-    scopes = islice(_SCOPE.finditer(page.body, 0, max(last, 0)), 20)
-    first = next(filter(None, (page.tag_around(scope.start()) for scope in scopes)), None)
-    if first is None and last >= 0 and b"itemprop" in page.body[max(0, last - 40) : last]:
-        first = next((tag for tag in page.tags_with(b"availability") if b"itemprop" in tag[0]), None)
-    if first is None:
-        return None
-    aside = page.body.rfind(b"<aside", 0, first.start())
-    return aside if aside >= 0 and page.body.find(b"</aside", aside, first.start()) < 0 else first.start()
-
-
-def _in_aside(element: Element) -> bool:
-    return next(element.iterancestors("aside"), None) is not None
-
-
-def microdata_products(page: PageSource) -> list[Product]:
-    """Microdata and RDFa. Only the stretch from the first product to the last offer is parsed."""
-    last = _last_availability(page)
-    if (first := _first_annotation(page, last)) is None:
+def microdata_products(page: Page) -> list[Product]:
+    """Microdata and RDFa."""
+    if not (page.select(MICRODATA) or page.select(RDFA)):
         return []
-    root = parse(page.decode(first, min(last + 2_000, first + _LONGEST_MICRODATA)))
     products: list[Product] = []
     unscoped = Product()
-    # With each element: the product it lies in, and whether that is also its nearest scope.
-    waiting: list[tuple[Element, Product | None, bool]] = [(root, None, False)]
-    while waiting:
-        element, product, direct = waiting.pop()
-        if not isinstance(element.tag, str) or element.tag == "template":
-            continue
-        if _ANNOTATIONS.isdisjoint(element.keys()):
-            waiting += [(child, product, direct) for child in reversed(element)]
-            continue
+
+    def enter(scope: _Scope, element: Element) -> _Scope:
+        product = scope.product
         properties, types = _terms(element, "itemprop", "property"), _terms(element, "itemtype", "typeof")
-        if properties & _OTHER_PRODUCTS or types & _LIST_TYPES:
-            continue
-        if types & _PRODUCT_TYPES and not (product and properties & {"hasvariant", "model", "itemoffered"}):
-            products.append(product := Product(aside=_in_aside(element)))
-            direct = True
-        elif types & _OFFER_TYPES and not product:  # broken nesting often strands an offer
-            products.append(product := Product(aside=_in_aside(element)))
-        elif types:
-            direct = False
-        elif "availability" in properties and (stock := stock_named(_value(element))):
-            if product or not _in_aside(element):
+        if (
+            scope.of_others
+            or element.tag == "template"
+            or properties & _OTHER_PRODUCTS
+            or types & _LIST_TYPES
+        ):
+            return _Scope(of_others=True)
+        if element.tag == "aside":
+            scope = scope._replace(in_aside=True)
+        is_part = product and properties & {"hasvariant", "model", "itemoffered"}
+        is_product = bool(types & _PRODUCT_TYPES) and not is_part
+        if is_product or (types & _OFFER_TYPES and not product):  # broken nesting often strands an offer
+            products.append(Product(aside=scope.in_aside))
+            return scope._replace(product=products[-1], is_nearest=is_product)
+        if types:
+            return scope._replace(is_nearest=False)
+        if "availability" in properties and (stock := stock_named(_value(element))):
+            if product or not scope.in_aside:
                 (product or unscoped).offers.append(stock)
-        elif product and direct and "name" in properties:
+        elif product and scope.is_nearest and "name" in properties:
             product.name = product.name or _value(element)
-        elif product and direct and "url" in properties:
+        elif product and scope.is_nearest and "url" in properties:
             product.urls.append(_value(element))
-        waiting += ((child, product, direct) for child in reversed(element))
+        return scope
+
+    scopes = Inherited(_Scope(), enter)
+    for annotated in page.tree.xpath("//*[@itemprop or @itemtype or @property or @typeof]"):
+        scopes.at(annotated.root)
     return products or [unscoped]

@@ -10,16 +10,16 @@ from brokenly.model.trace import Landing
 from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon import page as amazon_page
 from brokenly.rules.amazon.urls import amazon_store
-from brokenly.rules.html.page_source import PageSource
-from brokenly.rules.landing import soft404, walls
-from brokenly.rules.landing.forwards import UNKNOWN_FORWARD, forward_of, may_forward
+from brokenly.rules.html.page import LONGEST_TEXT, Page
+from brokenly.rules.landing import soft404, stock, walls
+from brokenly.rules.landing.forwards import UNKNOWN_FORWARD, forward_of, may_forward, refresh_of
 from brokenly.rules.landing.parking import is_parked
-from brokenly.rules.landing.stock import OfferWatch, read_stock
 
 _EXCERPT = 300
+_LONGEST_NAME = 200
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ud800-\udfff\ufeff]")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-# A declared charset can name a codec that is not for text, and a parser can give up.
-_UNREADABLE = (ValueError, LookupError, RecursionError, LxmlError)
+UNREADABLE = (ValueError, RecursionError, LxmlError)  # a parser can give up
 
 
 def is_markup(content_type: str) -> bool:
@@ -27,49 +27,44 @@ def is_markup(content_type: str) -> bool:
     return re.split("[;,]", content_type)[0].strip().lower() in ("", "text/html", "application/xhtml+xml")
 
 
-def read_landing(url: str, status: int, headers: Mapping[str, str], body: bytes, complete: bool) -> Landing:
+def landing_page(url: str, headers: Mapping[str, str], body: bytes) -> Page:
+    selectors = amazon_page.SELECTORS if amazon_store(url) else stock.SELECTORS
+    return Page(body, headers.get("content-type", ""), selectors)
+
+
+def read_landing(
+    url: str, status: int, headers: Mapping[str, str], body: bytes | Page, complete: bool
+) -> Landing:
     """`body` is inflated but undecoded; `complete` is False if its download was stopped."""
-    return _read(status, headers, body, lambda page: _read_destination(page, url, status, headers, complete))
+    page = body if isinstance(body, Page) else landing_page(url, headers, body)
+    landing = _read(
+        status, headers, page, lambda page: _read_destination(page, url, status, headers, complete)
+    )
+    name = " ".join(_UNPRINTABLE.sub(" ", landing.product).split())
+    return replace(landing, product=name[:_LONGEST_NAME].rstrip())
 
 
-def read_site_page(url: str, status: int, headers: Mapping[str, str], body: bytes) -> Landing:
-    """The cheap part of `read_landing`, for the publisher's own pages."""
+def read_site_page(url: str, status: int, headers: Mapping[str, str], body: bytes | Page) -> Landing:
+    """The part of `read_landing` that applies to the publisher's own pages."""
+    page = body if isinstance(body, Page) else Page(body, headers.get("content-type", ""))
     return _read(
-        status, headers, body, lambda page: _read_page(page, url, status, headers, soft404.is_missing_post)
+        status, headers, page, lambda page: _read_page(page, url, status, headers, soft404.is_missing_post)
     )
 
 
-class LandingWatch:
-    """Tells a download when more bytes cannot change what `read_landing` will say."""
-
-    def __init__(self, url: str) -> None:
-        self._watch = amazon_page.BuyBoxWatch() if amazon_store(url) else OfferWatch(url)
-
-    def has_enough(self, body: bytearray) -> bool:
-        """`body` is all that has come so far."""
-        try:
-            return self._watch.has_enough(body)
-        except _UNREADABLE:
-            return False
-
-
-def _read(
-    status: int, headers: Mapping[str, str], body: bytes, reader: Callable[[PageSource], Landing]
-) -> Landing:
+def _read(status: int, headers: Mapping[str, str], page: Page, reader: Callable[[Page], Landing]) -> Landing:
     if wall := walls.wall_in_headers(status, headers):
         return Landing(wall=wall)
-    content_type = headers.get("content-type", "")
-    if not is_markup(content_type):
-        return Landing(forward=reader(PageSource(b"")).forward if "refresh" in headers else None)
-    try:
-        page = PageSource(bytes(body), content_type)
-        start = page.body[:1024]
-        if len(_CONTROL_BYTES.findall(start)) * 20 > len(start):
-            return Landing(unreadable=_is_success(status))
-        landing = reader(page)
-    except _UNREADABLE:
+    if not is_markup(headers.get("content-type", "")):
+        return Landing(forward=reader(Page(b"")).forward if "refresh" in headers else None)
+    start = page.markup[:1024]
+    if len(_CONTROL_BYTES.findall(start)) * 20 > len(start):
         return Landing(unreadable=_is_success(status))
-    if _is_success(status) and not landing.forward and (not page.body or page.body.isspace()):
+    try:
+        landing = reader(page)
+    except UNREADABLE:
+        return Landing(unreadable=_is_success(status))
+    if _is_success(status) and not landing.forward and (not page.markup or page.markup.isspace()):
         return Landing(unreadable=True)
     return landing
 
@@ -78,16 +73,16 @@ def _is_success(status: int) -> bool:
     return 200 <= status < 300
 
 
-def _excerpt(page: PageSource) -> str:
-    return page.text[:_EXCERPT] if page.is_small else ""
+def _excerpt(page: Page) -> str:
+    return page.text[:_EXCERPT] if page.says_less_than(LONGEST_TEXT) else ""
 
 
 def _read_page(
-    page: PageSource,
+    page: Page,
     url: str,
     status: int,
     headers: Mapping[str, str],
-    is_missing: Callable[[PageSource], bool],
+    is_missing: Callable[[Page], bool],
 ) -> Landing:
     """A page with no product on offer."""
     landing = Landing(title=page.title, excerpt=_excerpt(page))
@@ -104,19 +99,21 @@ def _read_page(
 
 
 def _read_destination(
-    page: PageSource, url: str, status: int, headers: Mapping[str, str], complete: bool
+    page: Page, url: str, status: int, headers: Mapping[str, str], complete: bool
 ) -> Landing:
-    on_amazon = amazon_store(url) is not None
-    if on_amazon:
+    offer = stock.Offer()
+    if amazon_store(url):
         if product := amazon_page.read_product(page, complete):
             return product
         if amazon_page.has_search_results(page):
             return Landing(title=page.title, search_results=True)
         if amazon_page.is_dog_404(page):
             return Landing(title=page.title, excerpt=_excerpt(page), not_found=True)
-    elif _is_success(status) and (stock := read_stock(page, url)) and not soft404.declares_404(page):
-        forward = forward_of(page, url, headers)
-        return Landing(title=page.title, stock=stock, forward=forward)
+    elif _is_success(status):
+        offer = stock.read_offer(page, url)
+        if offer.stock and not soft404.declares_404(page):
+            forward = refresh_of(page, url, headers)  # a page with a product on offer is no interstitial
+            return Landing(title=page.title, product=offer.product, stock=offer.stock, forward=forward)
     landing = _read_page(page, url, status, headers, soft404.is_soft_404)
     if landing.wall or landing.parked or landing.not_found or landing.forward:
         return landing
@@ -124,4 +121,4 @@ def _read_destination(
     if network_at(url) and _is_success(status) and may_forward(page):
         landing = replace(landing, forward=UNKNOWN_FORWARD)
     unreadable = not gate and _is_success(status) and (not complete or walls.is_outage(page))
-    return replace(landing, gate=gate, unreadable=unreadable)
+    return replace(landing, product="" if gate else offer.product, gate=gate, unreadable=unreadable)

@@ -2,7 +2,7 @@
 
 import re
 
-from brokenly.rules.html.page_source import PageSource
+from brokenly.rules.html.page import Page
 from brokenly.rules.html.phrases import any_of, plain, title_parts
 
 _APOLOGY = any_of(
@@ -87,7 +87,7 @@ _EXPLAINS = re.compile(
 _SENTENCE_END = re.compile(r"[.!?。！]\s*")
 _NOT_FOUND_PATH = re.compile(r"/(?:404|(?:page-?)?not-?found)(?:\.\w{3,4})?/?(?:[?#]|$)", re.IGNORECASE)
 _CANONICAL_404 = re.compile(rf"(?:(?:https?:)?//[^/]+)?(?:/[a-zA-Z-]{{2,6}})?{_NOT_FOUND_PATH.pattern}")
-_TEMPLATE_404 = re.compile(rb"""["'\s](?:error404|template-404|cms-no-?route(?:-index)?)["'\s]""")
+_TEMPLATE_404 = re.compile(r"error404|template-404|cms-no-?route(?:-index)?", re.IGNORECASE)
 _BRIEF = 600
 _LONGEST_APOLOGY = 4_000  # characters of paragraphs; a post has more
 
@@ -102,23 +102,23 @@ def _says_missing(text: str) -> bool:
     return bool(statements) and not _EXPLAINS.search(plain(text).replace(statements[0], ""))
 
 
-def declares_404(page: PageSource) -> bool:
+def declares_404(page: Page) -> bool:
     """Whether the page's own metadata gives it away."""
     return bool(_CANONICAL_404.match(page.canonical)) or page.meta("prerender-status-code") in ("404", "410")
 
 
-def _has_404_template(page: PageSource) -> bool:
+def _has_404_template(page: Page) -> bool:
     """WordPress, Shopify and Magento name the template in the body's class, whatever its words."""
-    body = next(page.tags_with(b"<body"), None)
-    return body is not None and _TEMPLATE_404.search(body[0]) is not None
+    names = (f"{body.get('class', '')} {body.get('id', '')}" for body in page.elements("body"))
+    return any(map(_TEMPLATE_404.fullmatch, next(names, "").split()))
 
 
-def is_soft_404(page: PageSource) -> bool:
+def is_soft_404(page: Page) -> bool:
     """For a shop's page that offers no product."""
     if declares_404(page) or _says_missing(page.title) or _has_404_template(page):
         return True
     headings = page.headings("h1", 3)  # the first is often the shop's logo
-    brief = page.is_small and page.says_less_than(_BRIEF)
+    brief = page.says_less_than(_BRIEF)
     if brief or not headings:
         headings += page.headings("h2", 3)
     if brief and len(page.text) < 200:
@@ -126,11 +126,11 @@ def is_soft_404(page: PageSource) -> bool:
     return any(map(_says_missing, headings))
 
 
-def is_missing_post(page: PageSource) -> bool:
+def is_missing_post(page: Page) -> bool:
     """For the publisher's own page, where a post may be about such errors and be named after one."""
     if declares_404(page) or _has_404_template(page):
         return True
     if not (_says_missing(page.title) or _says_missing(page.heading)):
         return False
-    prose = sum(len(str(text)) for paragraph in page.tree.iter("p") for text in paragraph.itertext())
+    prose = sum(map(len, page.tree.xpath("//text()[ancestor::p]").getall()))
     return prose < _LONGEST_APOLOGY and not page.meta("article:published_time")

@@ -1,14 +1,18 @@
 """Whether a shop's page offers its own product, by what its structured data says."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from brokenly.model.trace import Stock
-from brokenly.rules.html.page_source import PageSource
+from brokenly.rules.html.page import Page
 from brokenly.rules.html.phrases import plain, title_parts
 from brokenly.rules.landing.product_data import (
     JSON_LD,
+    MICRODATA,
+    RDFA,
     Product,
     json_ld_products,
     microdata_products,
@@ -16,7 +20,12 @@ from brokenly.rules.landing.product_data import (
 )
 from brokenly.rules.urls.urls import bare_host, path_of, query_of, resolve
 
-_MOST_WATCHED_BLOCKS = 12
+SELECTORS = (JSON_LD, MICRODATA, RDFA)
+
+
+class Offer(NamedTuple):
+    product: str = ""  # its name
+    stock: Stock | None = None
 
 
 class _Claim(IntEnum):
@@ -34,7 +43,7 @@ def _place(url: str) -> str:
     return f"{last}?{query_of(url)}" if last.endswith((".php", ".asp", ".aspx")) else last
 
 
-def _claim(product: Product, page: PageSource, url: str) -> _Claim:
+def _claim(product: Product, page: Page, url: str, heading_of: Callable[[], str]) -> _Claim:
     name, parts = plain(product.name[:300]), title_parts(page.title)
     if name and (name in parts[:1] or name == plain(page.title)):
         return _Claim.CERTAIN
@@ -43,7 +52,7 @@ def _claim(product: Product, page: PageSource, url: str) -> _Claim:
     places = {_place(full) for full in stated} - {""}
     if places & set(map(_place, own)):
         return _Claim.CERTAIN
-    heading = plain(page.heading) if name else ""
+    heading = heading_of() if name else ""
     if name and (name == heading or name in parts):
         return _Claim.CERTAIN
     labels = [f" {label} " for label in (heading, *parts[:1]) if label and name]
@@ -62,52 +71,36 @@ def _best(offers: Iterable[Stock]) -> Stock | None:
     return next((s for s in (Stock.IN_STOCK, Stock.OUT_OF_STOCK, Stock.DISCONTINUED) if s in found), None)
 
 
-def _own_stock(products: list[Product], page: PageSource, url: str, at_least: _Claim) -> Stock | None:
-    if not any(product.offers for product in products):
-        return None
-    claims = [(_claim(product, page, url), product) for product in products[:200]]
-    strongest = max(claim for claim, _ in claims)
-    own = [product for claim, product in claims if claim == strongest and product.offers]
+def _own_offer(products: list[Product], page: Page, url: str, at_least: _Claim) -> Offer:
+    heading_of = cache(lambda: plain(page.heading))  # it needs the tree, which most pages are spared
+    claims = [(_claim(product, page, url, heading_of), product) for product in products[:200]]
+    strongest = max((claim for claim, _ in claims), default=_Claim.ANOTHER_PAGE)
+    named = [product for claim, product in claims if claim == strongest]
+    own = [product for product in named if product.offers]
     if not own and strongest >= _Claim.SIMILAR_NAME:
         # A review widget often names the product, beside a nameless block that holds the offers.
         own = [product for claim, product in claims if claim >= _Claim.UNKNOWN and not product.name]
-    if strongest < at_least or (strongest == _Claim.UNKNOWN and len({p.name for p in own} - {""}) > 1):
-        return None
-    return _best(offer for product in own for offer in product.offers)
+    names = list(dict.fromkeys(product.name for product in (*own, *named) if product.name))
+    if strongest == _Claim.UNKNOWN:
+        names = list({product.name for product in own} - {""})
+    if strongest < at_least or (strongest == _Claim.UNKNOWN and len(names) > 1):
+        return Offer()
+    return Offer("".join(names[:1]), _best(offer for product in own for offer in product.offers))
 
 
-def read_stock(page: PageSource, url: str) -> Stock | None:
-    return (
-        _own_stock(json_ld_products(page), page, url, _Claim.UNKNOWN)
-        or _own_stock(microdata_products(page), page, url, _Claim.UNKNOWN)
+def read_offer(page: Page, url: str) -> Offer:
+    stated = _own_offer(json_ld_products(page), page, url, _Claim.UNKNOWN)
+    if stated.stock:
+        return stated
+    annotated = _own_offer(microdata_products(page), page, url, _Claim.UNKNOWN)
+    stock = (
+        annotated.stock
         or stock_named(page.meta("product:availability") or page.meta("og:availability"))
         or stock_named(page.meta("og:product:availability"))
     )
+    return Offer(stated.product or annotated.product, stock)
 
 
-class OfferWatch:
-    """Tells when a growing page has said that its product can be bought, which nothing later undoes."""
-
-    def __init__(self, url: str) -> None:
-        self._url = url
-        self._scanned = 0
-        self._in_block = False
-        self._block_start = 0
-        self._readings = 0
-
-    def has_enough(self, body: bytearray) -> bool:
-        has_offer = False
-        while self._readings < _MOST_WATCHED_BLOCKS:
-            marker = b"</script" if self._in_block else JSON_LD
-            at = body.find(marker, self._scanned)
-            if at < 0:
-                self._scanned = max(self._scanned, len(body) - len(marker))
-                break
-            if self._in_block:
-                has_offer = has_offer or body.find(b"vailability", self._block_start, at) >= 0
-            self._in_block, self._scanned, self._block_start = not self._in_block, at + len(marker), at
-        if not has_offer:
-            return False
-        self._readings += 1
-        page = PageSource(bytes(body))
-        return _own_stock(json_ld_products(page), page, self._url, _Claim.CERTAIN) is Stock.IN_STOCK
+def is_surely_buyable(page: Page, url: str) -> bool:
+    """Nothing later in a page undoes this."""
+    return _own_offer(json_ld_products(page), page, url, _Claim.CERTAIN).stock is Stock.IN_STOCK

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain
 
 from brokenly.model.trace import Gate
-from brokenly.rules.html.page_source import PageSource
+from brokenly.rules.html.page import Page
 from brokenly.rules.html.phrases import any_of, title_parts
 from brokenly.rules.urls.urls import host_of
 
 UNNAMED_WALL = "bot protection"
-_LARGEST_WALL = 400_000
 _BRIEF, _SHORT = 700, 2_000  # characters of visible text
 _REFUSALS = (401, 403, 405, 429)
 
@@ -27,26 +27,27 @@ _VENDOR_HEADERS = {"x-datadome": "DataDome", "x-dd-b": "DataDome", "x-kpsdk-ct":
 
 # In the code of a challenge page, and not in the script that the vendor adds to every page.
 _CHALLENGE_CODE = {
-    "Amazon": (b"/errors/validatecaptcha", b"/errors_page/validatecaptcha", b"opfcaptcha", b"ref=cs_503"),
-    "Cloudflare": (b"_cf_chl_opt", b"cf-browser-verification", b"__cf_chl_captcha_tk__", b"/cdn-cgi/l/chk_"),
-    "AWS WAF": (b"gokuprops",),
-    "Akamai": (b"bm-verify", b"/_sec/verify", b"sec-if-cpt-container", b"/_sec/cp_challenge"),
-    "DataDome": (b"captcha-delivery.com",),
-    "PerimeterX": (b"px-captcha", b"captcha.px-cdn.net"),
-    "Imperva": (b"_incapsula_resource?cwudnsai", b"_incapsula_resource?swudnsai", b"distil_r_captcha"),
-    "Sucuri": (b"sucuri_cloudproxy_js",),
-    "Radware": (b"captcha.perfdrive.com",),
-    "DDoS-Guard": (b"/ddos-guard/js-challenge",),
-    "SiteGround": (b"/.well-known/sgcaptcha",),
-    "Anubis": (b"anubis_challenge",),
+    "Amazon": ("/errors/validatecaptcha", "/errors_page/validatecaptcha", "opfcaptcha", "ref=cs_503"),
+    "Cloudflare": ("_cf_chl_opt", "cf-browser-verification", "__cf_chl_captcha_tk__", "/cdn-cgi/l/chk_"),
+    "AWS WAF": ("gokuprops",),
+    "Akamai": ("bm-verify", "/_sec/verify", "sec-if-cpt-container", "/_sec/cp_challenge"),
+    "DataDome": ("captcha-delivery.com",),
+    "PerimeterX": ("px-captcha", "captcha.px-cdn.net"),
+    "Imperva": ("_incapsula_resource?cwudnsai", "_incapsula_resource?swudnsai", "distil_r_captcha"),
+    "Sucuri": ("sucuri_cloudproxy_js",),
+    "Radware": ("captcha.perfdrive.com",),
+    "DDoS-Guard": ("/ddos-guard/js-challenge",),
+    "SiteGround": ("/.well-known/sgcaptcha",),
+    "Imunify360": ("wsidchk", "imunify360-webshield"),
+    "Anubis": ("anubis_challenge",),
 }
 _WORDY_VENDORS = ("Amazon", "Cloudflare")  # their challenges may carry a site's menus or a long help text
 # On ordinary pages too: a wall only if the page holds nothing else.
 _SENSOR_CODE = {
-    "Kasada": (b"window.kpsdk",),
-    "Imperva": (b"_incapsula_resource",),
-    "AWS WAF": (b"awswafintegration.checkforcerefresh",),
-    "F5": (b'window["bobcmn"]',),
+    "Kasada": ("window.kpsdk",),
+    "Imperva": ("_incapsula_resource",),
+    "AWS WAF": ("awswafintegration.checkforcerefresh",),
+    "F5": ('window["bobcmn"]',),
 }
 _CHALLENGE_WORDS = {
     "Akamai": re.compile(r"access denied.{0,2000}(?:reference #\d+\.|errors\.edgesuite\.net)"),
@@ -54,6 +55,7 @@ _CHALLENGE_WORDS = {
     "Imperva": re.compile(r"incapsula incident id|pardon our interruption"),
     "Sucuri": re.compile(r"sucuri website firewall.{0,20}access denied|access denied.{0,20}sucuri"),
     "Vercel": re.compile(r"vercel security checkpoint"),
+    "Imunify360": re.compile(r"one moment, please.{0,20}please wait while your request is being verified"),
     "F5": re.compile(r"the requested url was rejected\. please consult"),
 }
 _CHALLENGE_TITLE = re.compile(
@@ -78,7 +80,9 @@ _ASKS_FOR_A_HUMAN = re.compile(
     r"|enable javascript and cookies to continue|detected unusual traffic"
     r"|^403 forbidden|^(?:429 )?too many requests"
 )
-_CAPTCHA_WIDGETS = (b"g-recaptcha", b"h-captcha", b"cf-turnstile")
+_CAPTCHA_WIDGETS = (
+    "//*/@*[contains(., 'g-recaptcha') or contains(., 'h-captcha') or contains(., 'cf-turnstile')]"
+)
 _OUTAGE = re.compile(
     any_of(
         "maintenance mode, down for maintenance, under maintenance, site under maintenance,"
@@ -125,66 +129,60 @@ def wall_in_headers(status: int, headers: Mapping[str, str]) -> str | None:
     return next((vendor for name, vendor in known.items() if name in headers), None)
 
 
-def _vendor_in_code(page: PageSource, table: Mapping[str, tuple[bytes, ...]], source: bytes) -> str | None:
-    for vendor, markers in table.items():
-        # A page that shows a marker to its readers is writing about it.
-        if any(marker in source and marker.decode() not in page.text.lower() for marker in markers):
-            return vendor
-    return None
+def _vendor_in_code(page: Page, table: Mapping[str, tuple[str, ...]]) -> str | None:
+    found = page.code_among(tuple(chain.from_iterable(table.values())))
+    return next((vendor for vendor, markers in table.items() if found.intersection(markers)), None)
 
 
-def wall_in_page(page: PageSource, status: int) -> str | None:
+def wall_in_page(page: Page, status: int) -> str | None:
     plainly = _PLAIN_CHALLENGE.match(page.title) is not None
     titled = plainly or any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.title)))
     refused = status in _REFUSALS or status == 503
-    barely_titled = len(page.title.split()) <= 1 and len(page.body) < _LARGEST_WALL // 4
-    suspect = page.is_small or titled or refused or barely_titled or status == 202
-    if not suspect or len(page.body) > _LARGEST_WALL:
+    if not refused and not page.says_less_than(2 * _SHORT):
         return None
-    source = page.body.lower()
-    vendor = _vendor_in_code(page, _CHALLENGE_CODE, source)
-    longest = 2 * _SHORT if titled or vendor in _WORDY_VENDORS else _BRIEF
-    if vendor and (refused or page.says_less_than(longest)):
+    any_vendor = refused or titled or page.says_less_than(_BRIEF)
+    vendors = _CHALLENGE_CODE if any_vendor else _WORDY_VENDORS
+    if vendor := _vendor_in_code(page, {name: _CHALLENGE_CODE[name] for name in vendors}):
         return vendor
     if page.says_less_than(_SHORT if titled or refused else _BRIEF):
         words = f"{page.title} {page.text}".lower()
         for vendor, phrase in _CHALLENGE_WORDS.items():
             if phrase.search(words):
                 return vendor
-    if not page.title and not page.text and (vendor := _vendor_in_code(page, _SENSOR_CODE, source)):
+    if not page.title and not page.text and (vendor := _vendor_in_code(page, _SENSOR_CODE)):
         return vendor
     titled = titled or any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.heading)))
     if status in (404, 410):
         return None
     if titled and (refused or page.says_less_than(_SHORT if plainly else _BRIEF)):
         return UNNAMED_WALL
-    return UNNAMED_WALL if status < 300 and _is_only_a_challenge(page, source) else None
+    return UNNAMED_WALL if status < 300 and _is_only_a_challenge(page) else None
 
 
-def _is_only_a_challenge(page: PageSource, source: bytes) -> bool:
+def _is_only_a_challenge(page: Page) -> bool:
     if not page.says_less_than(_BRIEF // 2):
         return False
     if _ASKS_FOR_A_HUMAN.search(f"{page.title} {page.text}".lower().strip()):
         return True
     # A widget beside a field to fill in guards that form, not the page.
-    widget = any(marker in source and any(page.tags_with(marker)) for marker in _CAPTCHA_WIDGETS)
-    return widget and page.says_less_than(100) and _field_types(page) <= {"hidden", "submit"}
+    bare = page.says_less_than(100) and _field_types(page) <= {"hidden", "submit"}
+    return bare and bool(page.tree.xpath(_CAPTCHA_WIDGETS))
 
 
-def _field_types(page: PageSource) -> set[str]:
-    return {field.get("type", "text").lower() for field in page.tree.iter("input")}
+def _field_types(page: Page) -> set[str]:
+    return {field.get("type", "text").lower() for field in page.elements("input")}
 
 
-def _labels(page: PageSource) -> list[str]:
+def _labels(page: Page) -> list[str]:
     return title_parts(page.title) + title_parts(page.heading)[:1]
 
 
-def is_outage(page: PageSource) -> bool:
+def is_outage(page: Page) -> bool:
     """A notice that stands in for the whole site, and so says nothing of the page."""
-    return page.is_small and page.says_less_than(_BRIEF) and any(map(_OUTAGE.fullmatch, _labels(page)))
+    return page.says_less_than(_BRIEF) and any(map(_OUTAGE.fullmatch, _labels(page)))
 
 
-def gate_of(page: PageSource, url: str) -> Gate | None:
+def gate_of(page: Page, url: str) -> Gate | None:
     """A login box or a cookie banner is not enough: the page must be about nothing else."""
     if host_of(url).startswith(_CONSENT_HOSTS):
         return Gate.CONSENT
@@ -204,7 +202,8 @@ def gate_of(page: PageSource, url: str) -> Gate | None:
     hinted = lone_heading or any(map(_MAYBE_SIGN_IN.fullmatch, titles[:1]))
     if hinted and (page.says_less_than(200) or "password" in _field_types(page)):
         return Gate.SIGN_IN
-    bare = page.is_small and not heading and page.says_less_than(200)
+    bare = not heading and page.says_less_than(200)
     if bare and "password" in _field_types(page):
         return Gate.SIGN_IN
-    return Gate.SIGN_IN if any(page.tags_with(b"storefront_password")) else None
+    locked = any(field.get("value") == "storefront_password" for field in page.live_elements("input"))
+    return Gate.SIGN_IN if locked else None

@@ -1,7 +1,8 @@
 import pytest
 
 from brokenly.model.trace import Stock
-from brokenly.rules.landing.reading import LandingWatch, read_landing
+from brokenly.rules.landing.reading import read_landing
+from brokenly.rules.landing.watch import LandingWatch
 
 URL = "https://www.amazon.de/dp/B000000001"
 CART = '<input id="add-to-cart-button" type="submit">'
@@ -48,17 +49,19 @@ BUY_BOXES = [
 @pytest.mark.parametrize("piece", [997, 65_536])
 def test_the_buy_box_decides_and_stopping_early_changes_nothing(box, stock, piece):
     body = product(box, PADDING, PADDING * 6)
-    watch, received, stopped = LandingWatch(URL), bytearray(), False
+    watch, received, stopped = LandingWatch(URL, 200, {}), bytearray(), False
     while len(received) < len(body) and not stopped:
         received += body[len(received) : len(received) + piece]
-        stopped = watch.has_enough(received)
+        stopped = watch.settled(received)
     landing = read(bytes(received), complete=not stopped)
     assert (landing.amazon_product, landing.stock) == (True, stock)
     assert landing == read(body)
 
 
 def test_the_download_can_stop_soon_after_the_cart_button():
-    assert LandingWatch(URL).has_enough(bytearray(product(says("In Stock") + CART, after=PADDING[:20_000])))
+    assert LandingWatch(URL, 200, {}).settled(
+        bytearray(product(says("In Stock") + CART, after=PADDING[:20_000]))
+    )
 
 
 def test_a_page_cut_before_its_buy_box_is_unreadable():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from brokenly.model.links import Anchor, Section
 from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, read_anchors
-from brokenly.rules.html.link_elements import MAX_NESTING
+from brokenly.rules.html.tree import MAX_NESTING
 
 PAGE, SHOP = "https://blog.example/posts/tents/", "https://shop.example/Tent?a=1&copy=2"
 LINK = f'<a href="{escape(SHOP)}">Buy</a>'
@@ -141,7 +141,7 @@ def test_text_is_spaced_and_cut(before):
 def test_caps_are_reported():
     many = read("".join(f"<a href=/{number}>x</a>" for number in range(MAX_LINKS_PER_PAGE + 1)))
     assert (len(many.urls), many.truncated) == (MAX_LINKS_PER_PAGE, True)
-    deep = read(LINK + "<div>" * (MAX_NESTING + 1) + "<a href=/lost>x</a>")
+    deep = read(LINK + "<div>" * (2 * MAX_NESTING) + "<a href=/lost>x</a>")
     assert (deep.urls, deep.truncated) == ([SHOP], True)
 
 

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.model.trace import Forward, Gate, Landing, Via
-from brokenly.rules.landing.reading import LandingWatch, is_markup, read_landing, read_site_page
+from brokenly.rules.landing.reading import is_markup, read_landing, read_site_page
+from brokenly.rules.landing.watch import LandingWatch
 
 URL = "https://shop.example/products/camp-kettle"
 PROSE = "<p>It boils a litre in four minutes, and the handle stays cool.</p>" * 15
@@ -290,4 +291,4 @@ def test_any_bytes_give_a_landing_with_no_stock(fragments, url):
     body = b"".join(fragments)
     assert read_landing(url, 200, {}, body, True).stock is None
     assert read_site_page(url, 200, {}, body).stock is None
-    assert not LandingWatch(url).has_enough(bytearray(body))
+    assert not LandingWatch(url, 200, {}).settled(bytearray(body))

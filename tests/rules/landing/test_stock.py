@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.model.trace import Stock
-from brokenly.rules.landing.reading import LandingWatch, read_landing
+from brokenly.rules.landing.reading import read_landing
+from brokenly.rules.landing.watch import LandingWatch
 
 URL = "https://shop.example/products/camp-kettle"
 IN, OUT = Stock.IN_STOCK, Stock.OUT_OF_STOCK
@@ -97,9 +98,9 @@ def test_a_product_may_be_named_after_an_error():
 def test_the_download_stops_only_once_the_own_product_is_buyable(piece):
     start = "<title>Camp Kettle</title>" + block(item("InStock", name="Mug")) + block(item("OutOfStock"))
     body = (start + block(item("InStock"))).encode()
-    watch = LandingWatch(URL)
+    watch = LandingWatch(URL, 200, {})
     ends = range(piece, len(body) + piece, piece)
-    assert next(end for end in ends if watch.has_enough(bytearray(body[:end]))) >= len(body) - 1
+    assert next(end for end in ends if watch.settled(bytearray(body[:end]))) >= len(body) - 1
 
 
 KEYS = st.sampled_from(["@type", "@id", "@graph", "name", "url", "offers", "hasVariant", "availability"])

@@ -1,0 +1,154 @@
+"""The one reading of a page's HTML, which every rule shares."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+
+import frostwork
+from parsel import Selector
+from w3lib.encoding import html_encoding, html_to_unicode
+
+from brokenly.rules.html.tree import Element, Inherited, is_unseen, parse, tamed, tops, visible_text
+
+LONGEST_TEXT = 5_000  # characters; no rule cares how much more than this a page says
+_LONGEST_LABEL = 300
+_MOST_HEADINGS = 10
+_MANY_TAGS = 100_000
+_INERT = ("template", "noscript", "svg")  # markup in them says nothing of the page
+_METADATA = ":is(title, meta, link[rel=canonical i])"
+
+
+class Page:
+    """Answers in two ways: `select` scans the markup, and `tree` serves rules that look around an element.
+
+    A scan costs a third of a tree, and answers all of `selectors` at once. With none, the tree is taken to
+    be needed anyway, and gives the metadata too. Nothing is parsed until it is asked for.
+    """
+
+    def __init__(self, markup: bytes, content_type: str = "", selectors: tuple[str, ...] = ()) -> None:
+        if markup[-5:].lower() == b"<meta":  # frostwork panics on bytes that end so
+            markup += b" "
+        if html_encoding(content_type, markup) != "utf-8":
+            markup = html_to_unicode(content_type, markup)[1].encode(errors="replace")
+        self.markup = markup.removeprefix(b"\xef\xbb\xbf")
+        self._selectors = selectors
+        # Not cached_property: before Python 3.12 it holds one lock for all pages, in every thread.
+        self._found: dict[str, list[str]] = {}
+        self._parsed: tuple[Selector, bool] | None = None
+        self._metadata: dict[str, list[Element]] | None = None
+        self._text: str | None = None
+
+    def select(self, css: str) -> list[str]:
+        """The values of one CSS selector, outside templates and the like.
+
+        Ask for `::text` or `::attr()`: the markup of elements that can nest grows with the square of a page.
+        """
+        if css not in self._found:
+            selectors = (_METADATA, *self._selectors)
+            self._found |= scan(self.markup, selectors if css in selectors else (css,))
+        return self._found[css]
+
+    @property
+    def tree(self) -> Selector:
+        """Query it by XPath from `//`, which unlike CSS reaches what follows </html>."""
+        self._parsed = self._parsed or parse(self.markup)
+        return self._parsed[0]
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the tree lacks the end of the page, which nests too deeply."""
+        self._parsed = self._parsed or parse(self.markup)
+        return not self._parsed[1]
+
+    def elements(self, *tags: str) -> Iterator[Element]:
+        return (element for top in tops(self.tree) for element in top.iter(*tags))
+
+    def live_elements(self, *tags: str) -> Iterator[Element]:
+        return (found for found in self.elements(*tags) if next(found.iterancestors(*_INERT), None) is None)
+
+    @property
+    def text(self) -> str:
+        """The start of what a visitor reads."""
+        if self._text is None:
+            self._text = visible_text(*tops(self.tree), limit=LONGEST_TEXT)
+        return self._text
+
+    def says_less_than(self, characters: int) -> bool:
+        return len(self.text) < characters
+
+    def code_among(self, markers: tuple[str, ...]) -> set[str]:
+        """Those in the source, in any case. A page that shows one to its readers is writing about it."""
+        source, text = self.markup.lower(), self.text.lower()
+        return {marker for marker in markers if marker.encode() in source and marker not in text}
+
+    def headings(self, tag: str, count: int) -> list[str]:
+        """The text of the first `count` visible elements called `tag`."""
+        unseen = Inherited(False, lambda outer, element: outer or is_unseen(element))
+        seen = (element for element in self.elements(tag) if not unseen.at(element))
+        texts = (visible_text(element, limit=_LONGEST_LABEL) for element in islice(seen, _MOST_HEADINGS))
+        return list(islice(filter(None, texts), count))
+
+    @property
+    def heading(self) -> str:
+        return "".join(self.headings("h1", 1))
+
+    @property
+    def title(self) -> str:
+        text = next((title.text for title in self._described_by("title")), None) or ""
+        return " ".join(text.split(maxsplit=_LONGEST_LABEL))[:_LONGEST_LABEL]
+
+    def metas(self, name: str) -> list[str]:
+        """The content of each meta element with this name, property or http-equiv."""
+        return [meta.get("content", "").strip() for meta in self._described_by(f"meta {name}")]
+
+    def meta(self, name: str) -> str:
+        return "".join(self.metas(name)[:1])
+
+    @property
+    def canonical(self) -> str:
+        stated = (link.get("href", "").strip() for link in self._described_by("link canonical"))
+        return next(stated, "") or self.meta("og:url")
+
+    def _described_by(self, key: str) -> list[Element]:
+        if self._metadata is None:
+            source = self
+            if self._selectors:
+                source = Page("".join(self.select(_METADATA)).encode(), "text/html; charset=utf-8")
+            self._metadata = {}
+            for element in source.live_elements("title", "meta", "link"):
+                names = filter(None, map(element.get, ("name", "property", "http-equiv", "rel")))
+                for known_as in {element.tag, *(f"{element.tag} {name.strip().lower()}" for name in names)}:
+                    self._metadata.setdefault(known_as, []).append(element)
+        return self._metadata.get(key, [])
+
+
+def scan(markup: bytes, selectors: tuple[str, ...]) -> dict[str, list[str]]:
+    """One pass over UTF-8 markup, which builds no tree and leaves the interpreter to other threads."""
+    if len(markup) > 5 * _MANY_TAGS and markup.count(b"<") > _MANY_TAGS:
+        markup = tamed(markup)[0]  # each stray end tag costs a search of all that is open
+    found = _compiled(selectors).extract(markup, "utf-8")
+    return {css: _without(found.get_all(css), found.get_all(_inert(css))) for css in selectors}
+
+
+def _inert(css: str) -> str:
+    return f":is({', '.join(_INERT)}) {css}"
+
+
+@cache
+def _compiled(selectors: tuple[str, ...]) -> frostwork.Page:
+    schema = frostwork.Page()
+    for css in (*selectors, *map(_inert, selectors)):
+        schema.field_all(css, css)
+    return schema
+
+
+def _without(values: list[str], unwanted: list[str]) -> list[str]:
+    """A scan can tell what lies inside an element, but not what lies outside it."""
+    left, kept = Counter(unwanted), []
+    for value in values:
+        if left.get(value):
+            left[value] -= 1
+        else:
+            kept.append(value)
+    return kept
