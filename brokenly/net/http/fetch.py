@@ -18,7 +18,7 @@ from brokenly.net.http.guard import Guard
 from brokenly.net.http.pacing import BackedOff, Hosts, Pacer
 from brokenly.net.http.pool import Pool, Response
 from brokenly.rules.amazon.urls import amazon_store
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import is_markup
 
 # "bot" keeps us out of cloaking plug-ins' click counts; Amazon asks automated visitors for Agent/<name>.
@@ -47,7 +47,7 @@ class Answer:
     body: bytes = b""
     complete: bool = False
     landing: Landing | None = None
-    page: Page | None = None  # one of the site's own, parsed, so that finding its links parses nothing
+    page: HtmlPage | None = None  # one of the site's own, parsed, so that finding its links parses nothing
     milliseconds: int = 0
     attempts: tuple[Attempt, ...] = ()  # the tries that went wrong
     retries: int = 0

@@ -3,7 +3,7 @@
 from brokenly.model.trace import Landing
 from brokenly.net.http.fetch import Answer, Reading
 from brokenly.rules.crawling.sitemap_text import MAX_SITEMAP_BYTES
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import read_landing, read_site_page
 from brokenly.rules.landing.watch import LandingWatch
 
@@ -11,7 +11,7 @@ MAX_ROBOTS_BYTES = 2 * 1024 * 1024
 
 
 def _read_own_page(answer: Answer) -> Landing:
-    answer.page = Page(answer.body, answer.headers.get("content-type", ""))
+    answer.page = HtmlPage(answer.body, answer.headers.get("content-type", ""))
     return read_site_page(answer.url, answer.status or 0, answer.headers, answer.page)
 
 

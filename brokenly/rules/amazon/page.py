@@ -3,7 +3,7 @@
 import re
 
 from brokenly.model.trace import Landing, Stock
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.phrases import any_of, plain
 from brokenly.rules.html.tree import visible_text
 
@@ -56,12 +56,12 @@ _DELIVERING_TO = re.compile(
 )
 
 
-def _first_text(page: Page, name: str) -> str:
+def _first_text(page: HtmlPage, name: str) -> str:
     copies = page.tree.xpath("//*[@id = $name]", name=name)[:_MOST_COPIES]
     return next(filter(None, (plain(visible_text(copy.root, limit=400)) for copy in copies)), "")
 
 
-def _statements(page: Page) -> tuple[str, str]:
+def _statements(page: HtmlPage) -> tuple[str, str]:
     """What a visitor reads under availability and in the sold-out box, if it could matter."""
     anywhere = " ".join(plain(text[:400]) for text in page.select(_STATEMENTS) if not text.isspace())
     if not any(words.search(anywhere) for words in (_CANNOT_SHIP, _UNAVAILABLE, _ELSEWHERE)):
@@ -69,7 +69,7 @@ def _statements(page: Page) -> tuple[str, str]:
     return _first_text(page, "availability"), _first_text(page, "outOfStock")
 
 
-def _stock(page: Page, ids: set[str]) -> Stock | None:
+def _stock(page: HtmlPage, ids: set[str]) -> Stock | None:
     stated, refusal = _statements(page)
     if _CANNOT_SHIP.search(f"{stated} {refusal}"):
         return Stock.CANNOT_SHIP
@@ -93,7 +93,7 @@ def _stock(page: Page, ids: set[str]) -> Stock | None:
     )
 
 
-def _ships_to(page: Page) -> str | None:
+def _ships_to(page: HtmlPage) -> str | None:
     first, second, only = (
         " ".join(" ".join(dict.fromkeys(page.select(line))).split()).strip("\u200c\u200e⌵ ")[:100]
         for line in _PLACE_LINES
@@ -106,7 +106,7 @@ def _ships_to(page: Page) -> str | None:
     return _DELIVERING_TO.sub(r"\1", place).removesuffix("にお届け") or None
 
 
-def _name(page: Page) -> str:
+def _name(page: HtmlPage) -> str:
     """Most layouts put the product's title far below the buy box, where the download has stopped."""
     if stated := next(filter(None, map(str.strip, page.select(_PRODUCT_TITLE))), None):
         return stated
@@ -114,7 +114,7 @@ def _name(page: Page) -> str:
     return framed[1] if framed else _STORE_LAST.sub("", page.title)
 
 
-def read_product(page: Page, complete: bool) -> Landing | None:
+def read_product(page: HtmlPage, complete: bool) -> Landing | None:
     """None if the page has no product frame."""
     ids = set(page.select(_IDS))
     framed = "productTitle" in ids or ("addToCart" in ids and ("title" in ids or not complete))
@@ -131,18 +131,18 @@ def read_product(page: Page, complete: bool) -> Landing | None:
     )
 
 
-def has_buy_box(page: Page) -> bool:
+def has_buy_box(page: HtmlPage) -> bool:
     return not DECIDING.isdisjoint(page.select(_IDS))
 
 
-def states_availability(page: Page) -> bool:
+def states_availability(page: HtmlPage) -> bool:
     return any(map(str.strip, page.select(_AVAILABILITY)))
 
 
-def has_search_results(page: Page) -> bool:
+def has_search_results(page: HtmlPage) -> bool:
     return bool(page.select("[data-component-type=s-search-result]::attr(data-component-type)"))
 
 
-def is_dog_404(page: Page) -> bool:
+def is_dog_404(page: HtmlPage) -> bool:
     """The dogs and the support address are on the 503 page too; only these links are not."""
     return page.says_less_than(2_000) and bool(page.code_among(("ref=cs_404",)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from lxml import etree
 
 from brokenly.model.links import Anchor
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.regions import Region, heading_link
 from brokenly.rules.html.tree import Element, Inherited
 from brokenly.rules.urls import urls
@@ -37,13 +37,13 @@ class PageLinks:
 
 
 def read_anchors(
-    url: str, content_type: str, body: bytes | Page, keep: Callable[[str], bool], relative: bool = True
+    url: str, content_type: str, body: bytes | HtmlPage, keep: Callable[[str], bool], relative: bool = True
 ) -> PageLinks:
     """Describes the links that `keep` wants, and those marked as sponsored or cloaked.
 
     Without `relative`, only hrefs that mean the same on every page of the site are taken.
     """
-    page = body if isinstance(body, Page) else Page(body, content_type)
+    page = body if isinstance(body, HtmlPage) else HtmlPage(body, content_type)
     base, truncated = _base(url, page), page.is_cut
     regions = Inherited(Region(), Region.inside)
     quoted = Inherited(False, lambda outer, element: outer or _is_another_post(element, base, url, keep))
@@ -78,7 +78,7 @@ def read_anchors(
     return PageLinks(list(anchors.values()), list(wanted), truncated)
 
 
-def _base(url: str, page: Page) -> str:
+def _base(url: str, page: HtmlPage) -> str:
     hrefs = (base.get("href") for base in page.elements("base"))
     base = urls.resolve(url, next((href for href in hrefs if href is not None), ""))
     return base if base and urls.is_web(base) else url

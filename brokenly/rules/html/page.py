@@ -9,21 +9,21 @@ import frostwork
 from parsel import Selector
 from w3lib.encoding import html_encoding, html_to_unicode
 
-from brokenly.rules.html.tree import Element, Inherited, is_unseen, parse, tamed, tops, visible_text
+from brokenly.rules.html.tree import Element, Inherited, Parsed, is_unseen, parse, tops, visible_text
 
 LONGEST_TEXT = 5_000  # characters; no rule cares how much more than this a page says
 _LONGEST_LABEL = 300
 _MOST_HEADINGS = 10
-_MANY_TAGS = 100_000
+_MANY_TAGS = 15_000
 _INERT = ("template", "noscript", "svg")  # markup in them says nothing of the page
 _METADATA = ":is(title, meta, link[rel=canonical i])"
 
 
-class Page:
+class HtmlPage:
     """Answers in two ways: `select` scans the markup, and `tree` serves rules that look around an element.
 
     A scan costs a third of a tree, and answers all of `selectors` at once. With none, the tree is taken to
-    be needed anyway, and gives the metadata too. Nothing is parsed until it is asked for.
+    be needed anyway, and gives the metadata too.
     """
 
     def __init__(self, markup: bytes, content_type: str = "", selectors: tuple[str, ...] = ()) -> None:
@@ -35,7 +35,7 @@ class Page:
         self._selectors = selectors
         # Not cached_property: before Python 3.12 it holds one lock for all pages, in every thread.
         self._found: dict[str, list[str]] = {}
-        self._parsed: tuple[Selector, bool] | None = None
+        self._parsed: Parsed | None = None
         self._metadata: dict[str, list[Element]] | None = None
         self._text: str | None = None
 
@@ -46,20 +46,24 @@ class Page:
         """
         if css not in self._found:
             selectors = (_METADATA, *self._selectors)
-            self._found |= scan(self.markup, selectors if css in selectors else (css,))
+            # A scan slows with the depth of nesting, which only parsing can tell.
+            markup = self._parse().markup if self.markup.count(b"<") > _MANY_TAGS else self.markup
+            self._found |= _scan(markup, selectors if css in selectors else (css,))
         return self._found[css]
 
     @property
     def tree(self) -> Selector:
         """Query it by XPath from `//`, which unlike CSS reaches what follows </html>."""
-        self._parsed = self._parsed or parse(self.markup)
-        return self._parsed[0]
+        return self._parse().tree
 
     @property
     def is_cut(self) -> bool:
-        """Whether the tree lacks the end of the page, which nests too deeply."""
+        """Whether the tree lacks the end of the page, which has too many tags or nests too deeply."""
+        return not self._parse().is_whole
+
+    def _parse(self) -> Parsed:
         self._parsed = self._parsed or parse(self.markup)
-        return not self._parsed[1]
+        return self._parsed
 
     def elements(self, *tags: str) -> Iterator[Element]:
         return (element for top in tops(self.tree) for element in top.iter(*tags))
@@ -114,7 +118,7 @@ class Page:
         if self._metadata is None:
             source = self
             if self._selectors:
-                source = Page("".join(self.select(_METADATA)).encode(), "text/html; charset=utf-8")
+                source = HtmlPage("".join(self.select(_METADATA)).encode(), "text/html; charset=utf-8")
             self._metadata = {}
             for element in source.live_elements("title", "meta", "link"):
                 names = filter(None, map(element.get, ("name", "property", "http-equiv", "rel")))
@@ -123,10 +127,8 @@ class Page:
         return self._metadata.get(key, [])
 
 
-def scan(markup: bytes, selectors: tuple[str, ...]) -> dict[str, list[str]]:
+def _scan(markup: bytes, selectors: tuple[str, ...]) -> dict[str, list[str]]:
     """One pass over UTF-8 markup, which builds no tree and leaves the interpreter to other threads."""
-    if len(markup) > 5 * _MANY_TAGS and markup.count(b"<") > _MANY_TAGS:
-        markup = tamed(markup)[0]  # each stray end tag costs a search of all that is open
     found = _compiled(selectors).extract(markup, "utf-8")
     return {css: _without(found.get_all(css), found.get_all(_inert(css))) for css in selectors}
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from html import escape
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from lxml import etree
 from parsel import Selector
@@ -12,6 +12,7 @@ Element = etree._Element
 T = TypeVar("T")
 
 MAX_NESTING = 10_000
+MAX_TAGS = 250_000
 _DEEPEST_TREE = 1_000  # libxml2 drops the rest of a page at about twice this depth
 _MOST_ATTRIBUTES = 1_000  # its time grows with the square of one tag's attributes
 _TELLING_ATTRIBUTES = frozenset(
@@ -44,15 +45,22 @@ _HIDING_STYLE = re.compile(
 )
 
 
-def parse(markup: bytes) -> tuple[Selector, bool]:
-    """The tree of UTF-8 markup, and whether it holds all of the page."""
-    if not _may_overflow_a_tag(markup):
+class Parsed(NamedTuple):
+    tree: Selector
+    markup: bytes  # what it was built from, which is known not to nest deeply
+    is_whole: bool = True
+
+
+def parse(markup: bytes) -> Parsed:
+    """Takes UTF-8."""
+    is_huge = len(markup) > 3 * MAX_TAGS and markup.count(b"<") > MAX_TAGS
+    if not is_huge and not _may_overflow_a_tag(markup):
         tree = _tree(markup)
         errors = tree.root.getroottree().parser.error_log
         if not any(error.type_name == "ERR_RESOURCE_LIMIT" for error in errors):
-            return tree, True
-    markup, whole = tamed(markup)
-    return _tree(markup), whole
+            return Parsed(tree, markup)
+    markup, is_whole = _tamed(markup)
+    return Parsed(_tree(markup), markup, is_whole)
 
 
 def _tree(markup: bytes) -> Selector:
@@ -76,14 +84,16 @@ def _may_overflow_a_tag(markup: bytes) -> bool:
     return False
 
 
-def tamed(markup: bytes) -> tuple[bytes, bool]:
+def _tamed(markup: bytes) -> tuple[bytes, bool]:
     """The same page with its tags balanced and within bounds, and whether all of it could be kept."""
     writer, text = _Rewriter(), markup.decode(errors="replace").replace("\0", "")
     parser = etree.HTMLParser(huge_tree=True, target=cast(Any, writer))
+    tags = 0
     # Fed in pieces, since each stray end tag costs a search of all that is open.
     for start in range(0, len(text) + 1, _PIECE):
-        parser.feed(text[start : start + _PIECE] or " ")
-        if writer.depth > MAX_NESTING:
+        parser.feed(piece := text[start : start + _PIECE] or " ")
+        tags += piece.count("<")
+        if writer.depth > MAX_NESTING or tags > MAX_TAGS:
             return "".join(writer.pieces).encode(), False
     return str(parser.close()).encode(), True
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from brokenly.model.trace import Forward, Via
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.tree import Element
 from brokenly.rules.landing.script_forwards import LONGEST_DELAY, LONGEST_SCRIPT, script_target
 from brokenly.rules.urls.urls import MAX_URL_LENGTH, bare_host, resolve
@@ -24,11 +24,11 @@ _REFRESH = re.compile(
 _NEEDS_SCRIPTS = re.compile(r"no[-_]?(?:js|script)|javascript|enable[-_]?js|js[-_]?disabled", re.IGNORECASE)
 
 
-def _is_interstitial(page: Page) -> bool:
+def _is_interstitial(page: HtmlPage) -> bool:
     return page.says_less_than(_INTERSTITIAL)
 
 
-def _refresh_target(content: str, page: Page) -> str | None:
+def _refresh_target(content: str, page: HtmlPage) -> str | None:
     refresh = _REFRESH.match(content)
     if not refresh:
         return None
@@ -38,7 +38,7 @@ def _refresh_target(content: str, page: Page) -> str | None:
     return target if delay <= _PROMPT or (delay <= LONGEST_DELAY and _is_interstitial(page)) else None
 
 
-def _scriptless_refreshes(page: Page, url: str) -> list[str]:
+def _scriptless_refreshes(page: HtmlPage, url: str) -> list[str]:
     """An interstitial's fallback shows where a script that cannot be read would go."""
     contents = (
         meta.attrib.get("content", "")
@@ -57,19 +57,19 @@ def _scriptless_refreshes(page: Page, url: str) -> list[str]:
     ]
 
 
-def _live_scripts(page: Page) -> list[Element]:
+def _live_scripts(page: HtmlPage) -> list[Element]:
     scripts = page.live_elements("script")
     return [script for script in scripts if re.search("^$|script|module", script.get("type", "").lower())]
 
 
-def may_forward(page: Page) -> bool:
+def may_forward(page: HtmlPage) -> bool:
     """Whether a browser might not stay: code that could navigate or send a form, or a frame."""
     return any(
         script.get("src") or _COULD_NAVIGATE.search(script.text or "") for script in _live_scripts(page)
     ) or bool(page.tree.xpath("//*[@onload != '' or @onerror != '' or self::frame/@src != '']"))
 
 
-def _script_targets(page: Page) -> list[str]:
+def _script_targets(page: HtmlPage) -> list[str]:
     inline = (script.text or "" for script in _live_scripts(page) if script.get("src") is None)
     moving = (script for script in inline if "location" in script and len(script) <= LONGEST_SCRIPT)
     scripts = list(islice(moving, _MOST_SCRIPTS))
@@ -88,14 +88,14 @@ def _first_elsewhere(targets: list[str], via: Via, url: str) -> Forward | None:
     return None
 
 
-def refresh_of(page: Page, url: str, headers: Mapping[str, str]) -> Forward | None:
+def refresh_of(page: HtmlPage, url: str, headers: Mapping[str, str]) -> Forward | None:
     targets = (
         _refresh_target(content, page) for content in (headers.get("refresh", ""), *page.metas("refresh"))
     )
     return _first_elsewhere(list(filter(None, targets)), Via.REFRESH, url)
 
 
-def forward_of(page: Page, url: str, headers: Mapping[str, str]) -> Forward | None:
+def forward_of(page: HtmlPage, url: str, headers: Mapping[str, str]) -> Forward | None:
     refresh = refresh_of(page, url, headers)
     if refresh or not _is_interstitial(page):
         return refresh

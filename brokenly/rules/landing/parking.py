@@ -2,7 +2,7 @@
 
 import re
 
-from brokenly.rules.html.page import LONGEST_TEXT, Page
+from brokenly.rules.html.page import LONGEST_TEXT, HtmlPage
 from brokenly.rules.urls.urls import host_of, path_of, registered_domain
 
 _PARKING_CODE = (
@@ -52,7 +52,7 @@ _PLACEHOLDER = re.compile(
 _ONLY_A_NAME = re.compile(rf"(?:(?:www\.)?{_NAME}(?:\W.*)?)?")
 
 
-def is_parked(page: Page, url: str) -> bool:
+def is_parked(page: HtmlPage, url: str) -> bool:
     market = _MARKET_PATHS.get(registered_domain(host_of(url)))
     if market and path_of(url).startswith(market):
         return True

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from brokenly.model.trace import Stock
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.tree import Element, Inherited
 
 JSON_LD = 'script[type*="application/ld" i]::text'
@@ -131,7 +131,7 @@ def _gather(node: Node, product: Product, by_id: dict[str, Node], depth: int = 0
             _gather(inner, product, by_id, depth + 1)
 
 
-def json_ld_products(page: Page) -> list[Product]:
+def json_ld_products(page: HtmlPage) -> list[Product]:
     nodes: list[Node] = []
     room = MAX_JSON_LD
     for block in page.select(JSON_LD):
@@ -161,7 +161,10 @@ def _terms(element: Element, *attributes: str) -> set[str]:
 
 def _value(element: Element) -> str:
     stated = element.get("content") or element.get("href") or element.get("resource")
-    return stated or "".join(map(str, islice(element.itertext(), 10)))[:300].strip()
+    inner = (
+        text or "" for child in islice(element.iterdescendants("*"), 10) for text in (child.text, child.tail)
+    )
+    return stated or "".join(text[:300] for text in (element.text or "", *inner))[:300].strip()
 
 
 class _Scope(NamedTuple):
@@ -171,7 +174,7 @@ class _Scope(NamedTuple):
     of_others: bool = False  # in a list, a related item or a template
 
 
-def microdata_products(page: Page) -> list[Product]:
+def microdata_products(page: HtmlPage) -> list[Product]:
     """Microdata and RDFa."""
     if not (page.select(MICRODATA) or page.select(RDFA)):
         return []

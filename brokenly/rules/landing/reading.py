@@ -10,7 +10,7 @@ from brokenly.model.trace import Landing
 from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon import page as amazon_page
 from brokenly.rules.amazon.urls import amazon_store
-from brokenly.rules.html.page import LONGEST_TEXT, Page
+from brokenly.rules.html.page import LONGEST_TEXT, HtmlPage
 from brokenly.rules.landing import soft404, stock, walls
 from brokenly.rules.landing.forwards import UNKNOWN_FORWARD, forward_of, may_forward, refresh_of
 from brokenly.rules.landing.parking import is_parked
@@ -27,16 +27,16 @@ def is_markup(content_type: str) -> bool:
     return re.split("[;,]", content_type)[0].strip().lower() in ("", "text/html", "application/xhtml+xml")
 
 
-def landing_page(url: str, headers: Mapping[str, str], body: bytes) -> Page:
+def landing_page(url: str, headers: Mapping[str, str], body: bytes) -> HtmlPage:
     selectors = amazon_page.SELECTORS if amazon_store(url) else stock.SELECTORS
-    return Page(body, headers.get("content-type", ""), selectors)
+    return HtmlPage(body, headers.get("content-type", ""), selectors)
 
 
 def read_landing(
-    url: str, status: int, headers: Mapping[str, str], body: bytes | Page, complete: bool
+    url: str, status: int, headers: Mapping[str, str], body: bytes | HtmlPage, complete: bool
 ) -> Landing:
     """`body` is inflated but undecoded; `complete` is False if its download was stopped."""
-    page = body if isinstance(body, Page) else landing_page(url, headers, body)
+    page = body if isinstance(body, HtmlPage) else landing_page(url, headers, body)
     landing = _read(
         status, headers, page, lambda page: _read_destination(page, url, status, headers, complete)
     )
@@ -44,19 +44,21 @@ def read_landing(
     return replace(landing, product=name[:_LONGEST_NAME].rstrip())
 
 
-def read_site_page(url: str, status: int, headers: Mapping[str, str], body: bytes | Page) -> Landing:
+def read_site_page(url: str, status: int, headers: Mapping[str, str], body: bytes | HtmlPage) -> Landing:
     """The part of `read_landing` that applies to the publisher's own pages."""
-    page = body if isinstance(body, Page) else Page(body, headers.get("content-type", ""))
+    page = body if isinstance(body, HtmlPage) else HtmlPage(body, headers.get("content-type", ""))
     return _read(
         status, headers, page, lambda page: _read_page(page, url, status, headers, soft404.is_missing_post)
     )
 
 
-def _read(status: int, headers: Mapping[str, str], page: Page, reader: Callable[[Page], Landing]) -> Landing:
+def _read(
+    status: int, headers: Mapping[str, str], page: HtmlPage, reader: Callable[[HtmlPage], Landing]
+) -> Landing:
     if wall := walls.wall_in_headers(status, headers):
         return Landing(wall=wall)
     if not is_markup(headers.get("content-type", "")):
-        return Landing(forward=reader(Page(b"")).forward if "refresh" in headers else None)
+        return Landing(forward=reader(HtmlPage(b"")).forward if "refresh" in headers else None)
     start = page.markup[:1024]
     if len(_CONTROL_BYTES.findall(start)) * 20 > len(start):
         return Landing(unreadable=_is_success(status))
@@ -73,16 +75,16 @@ def _is_success(status: int) -> bool:
     return 200 <= status < 300
 
 
-def _excerpt(page: Page) -> str:
+def _excerpt(page: HtmlPage) -> str:
     return page.text[:_EXCERPT] if page.says_less_than(LONGEST_TEXT) else ""
 
 
 def _read_page(
-    page: Page,
+    page: HtmlPage,
     url: str,
     status: int,
     headers: Mapping[str, str],
-    is_missing: Callable[[Page], bool],
+    is_missing: Callable[[HtmlPage], bool],
 ) -> Landing:
     """A page with no product on offer."""
     landing = Landing(title=page.title, excerpt=_excerpt(page))
@@ -99,7 +101,7 @@ def _read_page(
 
 
 def _read_destination(
-    page: Page, url: str, status: int, headers: Mapping[str, str], complete: bool
+    page: HtmlPage, url: str, status: int, headers: Mapping[str, str], complete: bool
 ) -> Landing:
     offer = stock.Offer()
     if amazon_store(url):
@@ -120,5 +122,5 @@ def _read_destination(
     gate = walls.gate_of(page, url)
     if network_at(url) and _is_success(status) and may_forward(page):
         landing = replace(landing, forward=UNKNOWN_FORWARD)
-    unreadable = not gate and _is_success(status) and (not complete or walls.is_outage(page))
+    unreadable = not gate and _is_success(status) and (not complete or page.is_cut or walls.is_outage(page))
     return replace(landing, product="" if gate else offer.product, gate=gate, unreadable=unreadable)

@@ -2,8 +2,9 @@
 
 import re
 
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.phrases import any_of, plain, title_parts
+from brokenly.rules.html.tree import visible_text
 
 _APOLOGY = any_of(
     "404, 410, error, errore, erreur, erro, fehler, fout, fel, fejl, feil, błąd, chyba, hata, virhe, eroare,"
@@ -102,18 +103,18 @@ def _says_missing(text: str) -> bool:
     return bool(statements) and not _EXPLAINS.search(plain(text).replace(statements[0], ""))
 
 
-def declares_404(page: Page) -> bool:
+def declares_404(page: HtmlPage) -> bool:
     """Whether the page's own metadata gives it away."""
     return bool(_CANONICAL_404.match(page.canonical)) or page.meta("prerender-status-code") in ("404", "410")
 
 
-def _has_404_template(page: Page) -> bool:
+def _has_404_template(page: HtmlPage) -> bool:
     """WordPress, Shopify and Magento name the template in the body's class, whatever its words."""
     names = (f"{body.get('class', '')} {body.get('id', '')}" for body in page.elements("body"))
     return any(map(_TEMPLATE_404.fullmatch, next(names, "").split()))
 
 
-def is_soft_404(page: Page) -> bool:
+def is_soft_404(page: HtmlPage) -> bool:
     """For a shop's page that offers no product."""
     if declares_404(page) or _says_missing(page.title) or _has_404_template(page):
         return True
@@ -126,11 +127,12 @@ def is_soft_404(page: Page) -> bool:
     return any(map(_says_missing, headings))
 
 
-def is_missing_post(page: Page) -> bool:
+def is_missing_post(page: HtmlPage) -> bool:
     """For the publisher's own page, where a post may be about such errors and be named after one."""
     if declares_404(page) or _has_404_template(page):
         return True
     if not (_says_missing(page.title) or _says_missing(page.heading)):
         return False
-    prose = sum(map(len, page.tree.xpath("//text()[ancestor::p]").getall()))
-    return prose < _LONGEST_APOLOGY and not page.meta("article:published_time")
+    paragraphs = (p for p in page.elements("p") if next(p.iterancestors("p"), None) is None)
+    prose = visible_text(*paragraphs, limit=_LONGEST_APOLOGY)
+    return len(prose) < _LONGEST_APOLOGY and not page.meta("article:published_time")

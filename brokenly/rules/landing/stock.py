@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from brokenly.model.trace import Stock
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.phrases import plain, title_parts
 from brokenly.rules.landing.product_data import (
     JSON_LD,
@@ -43,7 +43,7 @@ def _place(url: str) -> str:
     return f"{last}?{query_of(url)}" if last.endswith((".php", ".asp", ".aspx")) else last
 
 
-def _claim(product: Product, page: Page, url: str, heading_of: Callable[[], str]) -> _Claim:
+def _claim(product: Product, page: HtmlPage, url: str, heading_of: Callable[[], str]) -> _Claim:
     name, parts = plain(product.name[:300]), title_parts(page.title)
     if name and (name in parts[:1] or name == plain(page.title)):
         return _Claim.CERTAIN
@@ -71,7 +71,7 @@ def _best(offers: Iterable[Stock]) -> Stock | None:
     return next((s for s in (Stock.IN_STOCK, Stock.OUT_OF_STOCK, Stock.DISCONTINUED) if s in found), None)
 
 
-def _own_offer(products: list[Product], page: Page, url: str, at_least: _Claim) -> Offer:
+def _own_offer(products: list[Product], page: HtmlPage, url: str, at_least: _Claim) -> Offer:
     heading_of = cache(lambda: plain(page.heading))  # it needs the tree, which most pages are spared
     claims = [(_claim(product, page, url, heading_of), product) for product in products[:200]]
     strongest = max((claim for claim, _ in claims), default=_Claim.ANOTHER_PAGE)
@@ -88,7 +88,7 @@ def _own_offer(products: list[Product], page: Page, url: str, at_least: _Claim) 
     return Offer("".join(names[:1]), _best(offer for product in own for offer in product.offers))
 
 
-def read_offer(page: Page, url: str) -> Offer:
+def read_offer(page: HtmlPage, url: str) -> Offer:
     stated = _own_offer(json_ld_products(page), page, url, _Claim.UNKNOWN)
     if stated.stock:
         return stated
@@ -101,6 +101,6 @@ def read_offer(page: Page, url: str) -> Offer:
     return Offer(stated.product or annotated.product, stock)
 
 
-def is_surely_buyable(page: Page, url: str) -> bool:
+def is_surely_buyable(page: HtmlPage, url: str) -> bool:
     """Nothing later in a page undoes this."""
     return _own_offer(json_ld_products(page), page, url, _Claim.CERTAIN).stock is Stock.IN_STOCK

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import chain
 
 from brokenly.model.trace import Gate
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.phrases import any_of, title_parts
 from brokenly.rules.urls.urls import host_of
 
@@ -129,12 +129,12 @@ def wall_in_headers(status: int, headers: Mapping[str, str]) -> str | None:
     return next((vendor for name, vendor in known.items() if name in headers), None)
 
 
-def _vendor_in_code(page: Page, table: Mapping[str, tuple[str, ...]]) -> str | None:
+def _vendor_in_code(page: HtmlPage, table: Mapping[str, tuple[str, ...]]) -> str | None:
     found = page.code_among(tuple(chain.from_iterable(table.values())))
     return next((vendor for vendor, markers in table.items() if found.intersection(markers)), None)
 
 
-def wall_in_page(page: Page, status: int) -> str | None:
+def wall_in_page(page: HtmlPage, status: int) -> str | None:
     plainly = _PLAIN_CHALLENGE.match(page.title) is not None
     titled = plainly or any(map(_CHALLENGE_TITLE.fullmatch, title_parts(page.title)))
     refused = status in _REFUSALS or status == 503
@@ -159,7 +159,7 @@ def wall_in_page(page: Page, status: int) -> str | None:
     return UNNAMED_WALL if status < 300 and _is_only_a_challenge(page) else None
 
 
-def _is_only_a_challenge(page: Page) -> bool:
+def _is_only_a_challenge(page: HtmlPage) -> bool:
     if not page.says_less_than(_BRIEF // 2):
         return False
     if _ASKS_FOR_A_HUMAN.search(f"{page.title} {page.text}".lower().strip()):
@@ -169,20 +169,20 @@ def _is_only_a_challenge(page: Page) -> bool:
     return bare and bool(page.tree.xpath(_CAPTCHA_WIDGETS))
 
 
-def _field_types(page: Page) -> set[str]:
+def _field_types(page: HtmlPage) -> set[str]:
     return {field.get("type", "text").lower() for field in page.elements("input")}
 
 
-def _labels(page: Page) -> list[str]:
+def _labels(page: HtmlPage) -> list[str]:
     return title_parts(page.title) + title_parts(page.heading)[:1]
 
 
-def is_outage(page: Page) -> bool:
+def is_outage(page: HtmlPage) -> bool:
     """A notice that stands in for the whole site, and so says nothing of the page."""
     return page.says_less_than(_BRIEF) and any(map(_OUTAGE.fullmatch, _labels(page)))
 
 
-def gate_of(page: Page, url: str) -> Gate | None:
+def gate_of(page: HtmlPage, url: str) -> Gate | None:
     """A login box or a cookie banner is not enough: the page must be about nothing else."""
     if host_of(url).startswith(_CONSENT_HOSTS):
         return Gate.CONSENT

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from brokenly.model.trace import Landing
 from brokenly.rules.amazon import page as amazon_page
 from brokenly.rules.amazon.urls import amazon_store
-from brokenly.rules.html.page import Page
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import UNREADABLE, landing_page, read_landing
 from brokenly.rules.landing.stock import is_surely_buyable
 
@@ -64,7 +64,7 @@ class _OfferSigns:
             due = due or (self.unfinished is not None and body.find(b"vailability", self.unfinished, at) >= 0)
             self.unfinished, self._scanned = at if self.unfinished is None else None, at + len(marker)
 
-    def is_enough(self, page: Page) -> bool:
+    def is_enough(self, page: HtmlPage) -> bool:
         return is_surely_buyable(page, self._url)
 
 
@@ -107,7 +107,7 @@ class _BuyBoxSigns:
     def _is_out_of_reach(self) -> bool:
         return self._answer_at is not None and self._scanned >= self._answer_at + _AVAILABILITY_REACH
 
-    def is_enough(self, page: Page) -> bool:
+    def is_enough(self, page: HtmlPage) -> bool:
         if not amazon_page.has_buy_box(page):  # the marker was in a script
             self._answer_at = None
             return False

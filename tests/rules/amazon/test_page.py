@@ -101,3 +101,17 @@ def test_the_not_found_page_is_no_robot_check():
 def test_search_results_are_no_product():
     landing = read(b'<div data-component-type="s-search-result">Currently unavailable</div>')
     assert (landing.search_results, landing.amazon_product, landing.stock) == (True, False, None)
+
+
+@pytest.mark.parametrize(
+    ("title", "after", "name"),
+    [
+        ("Amazon.com: Kettles", '<span id="productTitle">\n  Camp Kettle  </span>', "Camp Kettle"),
+        ("Amazon.com: Camp Kettle: Steel : Home &amp; Kitchen", "", "Camp Kettle: Steel"),
+        ("Camp Kettle - 1 l : Amazon.de: Küche", "", "Camp Kettle - 1 l"),
+        ("Camp Kettle | Amazon.com.br", "", "Camp Kettle"),
+        ("Amazon Echo Dot: Buy Online at Best Price in UAE - Amazon.ae", "", "Amazon Echo Dot"),
+    ],
+)
+def test_the_product_is_named_by_its_title_or_else_the_pages(title, after, name):
+    assert read(f"<title>{title}</title>{CART}{after}".encode()).product == name

@@ -126,6 +126,13 @@ def test_a_long_post_may_be_named_after_an_error():
         (200, {}, "<script>sucuri_cloudproxy_js=''</script>", "Sucuri"),
         (429, {}, "<script>window.KPSDK={}</script>", "Kasada"),
         (429, {}, page("Vercel Security Checkpoint", ""), "Vercel"),
+        (200, {}, page("One moment, please...", '<form id="wsidchk-form"></form>'), "Imunify360"),
+        (
+            200,
+            {},
+            page("One moment, please...", "", "Please wait while your request is being verified"),
+            "Imunify360",
+        ),
         (200, {}, page("Verify you are human", ""), "bot protection"),
         (200, {}, page("Just a moment..."), "bot protection"),
         (200, {}, page("Shop", "Press and hold to confirm you are a human"), "bot protection"),
@@ -197,10 +204,12 @@ def refresh(content):
         (page(body=f"<noscript>{refresh('0; url=/new')}</noscript>{PROSE}"), None),
         (f"<!-- {refresh('0; url=/new')} -->", None),
         (refresh("180"), None),
+        (f"<script src=/app.js></script><noscript>{refresh('0; url=/sorry')}</noscript>", None),
+        (f"<script src=/go.js></script><noscript>{refresh('0; url=//a.example')}</noscript>", "//a.example"),
         (refresh(f"5; url={URL}"), None),
         (refresh("900; url=/logout") + PROSE, None),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_prompt_refresh_to_another_page_is_a_hop(markup, target):
     assert read(markup).forward == (target and Forward(target, Via.REFRESH))

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.model.trace import Stock
+from brokenly.rules.landing.product_data import MAX_JSON_LD
 from brokenly.rules.landing.reading import read_landing
 from brokenly.rules.landing.watch import LandingWatch
 
@@ -112,3 +113,25 @@ def test_data_of_any_shape_never_invents_a_shortage(data):
     landing = read(block([data, {"@type": "Product", "name": data, "offers": data}]))
     assert landing.stock in (None, IN)
     assert not landing.unreadable
+
+
+@pytest.mark.parametrize(
+    ("markup", "name"),
+    [
+        (block(item("InStock", name="Mug")) + block(item("SoldOut")), "Camp Kettle"),
+        (block(item()), "Camp Kettle"),
+        (scope("InStock"), "Camp Kettle"),
+        (block(item("InStock", name=" Tea &amp;\n\0Co\ud800 ")), "Tea & Co"),
+        (block(item("InStock", name="x" * 500)), "x" * 200),
+        (block(item("InStock", name="Lid", url="/products/lid")), ""),
+        ("<h1>Camp Kettle</h1>", ""),
+    ],
+    ids=range(7),
+)
+def test_the_pages_own_product_is_named(markup, name):
+    assert read(markup).product == name
+
+
+def test_data_past_the_cap_is_passed_over():
+    huge = block(item("InStock", description="x" * MAX_JSON_LD))
+    assert read(huge + block(item("OutOfStock"))).stock == OUT
