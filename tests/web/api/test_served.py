@@ -51,7 +51,7 @@ def test_a_cancelled_jobs_requests_stop_and_its_results_stay(served, internet):
 
     # A whole scan of another site gives the cancelled one time to show itself.
     other = "https://other-blog.example"
-    internet.publish({f"/{n}/": markup.post([]) for n in range(10)}, other)
+    internet.publish({f"/{n}/": markup.post([], f"Note {n}") for n in range(10)}, other)
     second = data(served.post("/jobs", json={"domain": other, "options": options}), 201)
     job_when(served, second, lambda found: found["status"] == "completed")
     assert len(internet.asked(SITE) + internet.asked("amazon")) == asked

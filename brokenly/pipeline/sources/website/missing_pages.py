@@ -65,7 +65,9 @@ async def _probe(run: Run, url: str) -> MissingPage | None:
         "that a page is gone. Have it answer 404.",
     )
     content_type = answer.headers.get("content-type", "")
-    links = await asyncio.to_thread(read_anchors, answer.url, content_type, answer.body, lambda _: False)
+    links = await asyncio.to_thread(
+        read_anchors, answer.url, content_type, answer.page or answer.body, lambda _: False
+    )
     ends_at = None if "brokenly-missing-" in urls.path_of(answer.url) else answer.url
     run.own.missing_title = answer.landing.title
     return MissingPage(ends_at, answer.landing.title, len(answer.body), _others(links.urls, answer.url))

@@ -148,7 +148,11 @@ class PageReader:
     def _parse(self, answer: Answer, relative: bool) -> tuple[PageContent, list[str], bool]:
         headers = answer.headers
         links = read_anchors(
-            answer.url, headers.get("content-type", ""), answer.body, self._picker.wants, relative
+            answer.url,
+            headers.get("content-type", ""),
+            answer.page or answer.body,
+            self._picker.wants,
+            relative,
         )
         found_links = self._picker.found_links(links.anchors)
         stored = {link.anchor.url for link in found_links if link.looks is LinkKind.AFFILIATE}

@@ -40,7 +40,7 @@ def test_views_count_for_pages_that_are_crawled_later(scan, internet, give, rank
     assert [link["views"] for link in scan().report["links"]] == [900, 42, 40]
     internet.publish({"/new/": [markup.amazon_link(2)]})
     scan()
-    assert ranking() == [(2, 5000)]
+    assert ranking()[0] == (2, 5040)  # its old post is no longer listed, but is still there
 
 
 @pytest.mark.parametrize(
