@@ -1,3 +1,3 @@
 """Brokenly, a self-hosted affiliate-link health monitor."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -111,7 +111,9 @@ def _given(urls: list[str] | None) -> list[str]:
 
     if not urls and sys.stdin.isatty():
         print("Type one link a line, then Ctrl-D.", file=sys.stderr)
-    lines = urls or re.split(r"[\r\n]", html_to_unicode(None, sys.stdin.buffer.read())[1])
+    lines = urls or re.split(
+        r"[\r\n]", html_to_unicode("text/plain; charset=utf-8", sys.stdin.buffer.read())[1]
+    )
     return [url for line in lines if (url := line.strip().strip('"').encode(errors="replace").decode())]
 
 

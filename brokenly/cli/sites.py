@@ -87,14 +87,20 @@ def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = 
     from brokenly.report.wording import counted
     from brokenly.service.actions.sites import schedule_of
     from brokenly.store import sites
+    from brokenly.store.queries.overview import coverage_gaps
 
     _, db, owner = open_session(account)
     found, _ = sites.list_sites(db, owner.id)
+    gaps = coverage_gaps(db, [site.id for site in found])
     if output is not o.Format.TEXT:
         columns = ("id", "domain", "interval", "paused", "last_scan_at", "next_scan_at")
         records = [
             {name: getattr(site, name) for name in columns}
-            | {"links": sum(site.counts.values()), "problems": problems_in(site.counts)}
+            | {
+                "links": sum(site.counts.values()),
+                "problems": problems_in(site.counts),
+                "coverage_gap": gaps.get(site.id),
+            }
             for site in found
         ]
         write_bytes(records_as(output, records))
@@ -104,6 +110,8 @@ def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = 
             f"{counted(problems_in(site.counts), 'problem')} in {counted(sum(site.counts.values()), 'link')}"
         )
         say(f"{site.domain:32}  {state if site.last_scan_at else 'not scanned yet':30}  {schedule_of(site)}")
+        if site.id in gaps:
+            say(f"  {gaps[site.id]}")
     if not found:
         say("No sites yet. Add one with: brokenly site add myblog.com")
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from brokenly.model.jobs import FoundPage, PageOutcome
 from brokenly.model.links import Anchor, LinkKind
 from brokenly.model.verdict import AuditWarning, Verdict
 
@@ -32,50 +31,30 @@ class FoundLink:
 
 
 @dataclass(frozen=True, slots=True)
-class PageContent:
-    url: str  # after redirects
-    title: str
-    found_links: list[FoundLink]
-    internal_links: list[str] | None  # kept only while links are followed
-    etag: str | None
-    last_modified: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class CrawledPage:
-    found: FoundPage
-    outcome: PageOutcome
-    content: PageContent | None = None  # what was read
-    kept: str | None = None  # the URL whose stored links still stand
-    gone: str | None = None  # a URL that no longer is a page
-
-
-@dataclass(frozen=True, slots=True)
-class KnownPage:
-    etag: str | None
-    last_modified: str | None
-    read_with: str  # the rules and options that its links were picked by
-
-
-@dataclass(frozen=True, slots=True)
 class DueLink:
+    """The one spelling by which a target is looked at."""
+
     id: int
     url: str
     kind: LinkKind
+    target_id: int = 0
     sponsored: bool = False
     proven: bool = False  # it has led to an affiliate link before
     checkable: bool = False
     clicked_at: datetime | None = None
     skip_network: bool = False  # the network has just been seen to work, so only the shop is in doubt
+    must_click: bool = False  # its problem lay before the shop, so no other link can vouch for it
 
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
-    link_id: int
+    link: DueLink
     kind: LinkKind
     verdict: Verdict | None = None  # None: it was only resolved, which costs no check
     facts: LinkFacts | None = None
+    was_resolved: bool = False  # its kind and facts were hidden, so they hold for all of its spellings
     landing_key: str | None = None
+    product: str = ""
     warnings: frozenset[AuditWarning] | None = None  # None: this look could not tell
     clicked: bool = False
     reached_destination: bool = False

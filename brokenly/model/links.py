@@ -10,6 +10,14 @@ class Section(StrEnum):
     BODY = "body"
 
 
+class Place(StrEnum):
+    """Where the owner must go to change a link that a page shows."""
+
+    POST = "post"
+    EVERY_PAGE = "every_page"  # a menu, widget or footer
+    COPY = "copy"  # nowhere: a homepage or category only repeats a post
+
+
 @dataclass(frozen=True, slots=True)
 class Anchor:
     url: str  # the href made absolute, and otherwise as published
@@ -44,6 +52,8 @@ class AffiliateLink:
     sub_ids: tuple[str, ...] = ()
     destination: str | None = None  # the shop's page, every wrapper and the publisher's mark removed
     programme: str | None = None  # equal for links that differ only in destination path and sub-ID
+    deal: tuple[str, ...] = ()  # what names the programme, whoever the publisher is
+    without_ids: str | None = None  # a link that hides its destination, less what only says who gets paid
     inner: "AffiliateLink | None" = None  # the affiliate link that this one wraps
 
     @property

@@ -18,7 +18,7 @@ class NoticeCode(StrEnum):
     """Codes are stable: programs rely on them, and stored jobs hold them."""
 
     severity: Severity
-    heading: str  # for a digest, of those that are trouble
+    heading: str  # what it means in short, unless it is only worth knowing
 
     def __new__(cls, code: str, severity: Severity = Severity.INFO, heading: str = "") -> Self:
         member = str.__new__(cls, code)
@@ -36,11 +36,11 @@ class NoticeCode(StrEnum):
     PAGES_SKIPPED = "pages_skipped"
     PAGES_FAILED = "pages_failed"
     SEEMS_GONE = "seems_gone"  # the job failed over losses that the owner may confirm
-    PAGES_UNLISTED = "pages_unlisted", Severity.PARTIAL
-    SOME_PATHS = "some_paths", Severity.PARTIAL
-    SITEMAP_INCOMPLETE = "sitemap_incomplete", Severity.PARTIAL
-    MAX_PAGES = "max_pages", Severity.PARTIAL
-    PAGE_TRUNCATED = "page_truncated", Severity.PARTIAL
+    PAGES_UNLISTED = "pages_unlisted", Severity.PARTIAL, "The site no longer lists many of its pages."
+    SOME_PATHS = "some_paths", Severity.PARTIAL, "Only part of the site was asked for."
+    SITEMAP_INCOMPLETE = "sitemap_incomplete", Severity.PARTIAL, "The sitemap could not be read in full."
+    MAX_PAGES = "max_pages", Severity.PARTIAL, "The scan stopped at its limit of pages."
+    PAGE_TRUNCATED = "page_truncated", Severity.PARTIAL, "Some pages were read only in part."
     TRAFFIC_STALE = "traffic_stale"
 
     # Checking its links
@@ -63,16 +63,6 @@ class NoticeCode(StrEnum):
     AMAZON_NO_STOCK = "amazon_api_no_stock"
     AMAZON_NONE_FOUND = "amazon_api_none_found"
     AMAZON_MISSING = "amazon_api_missing"
-
-
-# What each notice that makes a scan partial means, in short.
-GAPS = {
-    NoticeCode.MAX_PAGES: "The scan stopped at its limit of pages.",
-    NoticeCode.SOME_PATHS: "Only part of the site was asked for.",
-    NoticeCode.SITEMAP_INCOMPLETE: "The sitemap could not be read in full.",
-    NoticeCode.PAGES_UNLISTED: "The site no longer lists many of its pages.",
-    NoticeCode.PAGE_TRUNCATED: "Some pages were read only in part.",
-}
 
 
 @dataclass(frozen=True, slots=True)

@@ -80,3 +80,11 @@ class ChangeKind(StrEnum):
     CHANGED = "changed"  # from one problem to another
     RECOVERED = "recovered"
     MOVED = "moved"  # still healthy, on a different page
+    FIXED = "fixed"  # a problem was removed, or replaced by a link that works
+    REPLACED = "replaced"  # by a link that has a problem too
+
+
+class AlertState(StrEnum):
+    UNCONFIRMED = "unconfirmed"  # a new failure, which waits for a second look
+    READY = "ready"
+    DONE = "done"  # told, or not to be told

@@ -10,17 +10,19 @@ from brokenly.model.notices import Notices
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.pipeline.checking.amazon_api import open_api
-from brokenly.pipeline.checking.reservations import Admission, checking
+from brokenly.pipeline.checking.context import CheckContext
+from brokenly.pipeline.checking.second_look import confirm_failures
+from brokenly.pipeline.checking.stages import checking
 from brokenly.pipeline.concurrency.repeating import repeating
 from brokenly.pipeline.finish import finish
 from brokenly.pipeline.run import Run, WorkerContext
-from brokenly.pipeline.sources.website.crawl import crawl
+from brokenly.pipeline.sources.reading import read_site
 from brokenly.pipeline.sources.website.own_site import OwnSite
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.store import sites
 from brokenly.store.accounts.amazon_credentials import keyring_of
 from brokenly.store.database import StoreUnavailable
-from brokenly.store.scanning import jobs
+from brokenly.store.scanning import jobs, targets
 from brokenly.store.scanning.claims import Claim, Superseded, claim_job
 
 HEARTBEAT_SECONDS = 1  # also how soon a cancelled job stops
@@ -59,16 +61,17 @@ async def run_job(context: WorkerContext, job_id: int) -> bool:
     return True
 
 
-async def _stages(run: Run) -> None:
-    crawls = run.job.kind in (JobKind.SCAN, JobKind.RESCAN_POST)
-    async with checking(run) as (checker, results):
-        admission = Admission(run, checker, results)
-        await admission.resume()
-        if crawls and not run.job.crawled:
-            async with admission.during_crawl():
-                await crawl(run)
-            await run.store(jobs.keep_notices, run.claim, run.notices.all())
-        await admission.after_crawl(resolve=crawls)
+async def _stages(run: Run, context: CheckContext) -> None:
+    await run.store(targets.reread_links, run.claim)
+    async with checking(run, context) as checks:
+        await checks.resume()
+        if run.job.kind in (JobKind.SCAN, JobKind.RESCAN_POST):
+            if not run.job.crawled:
+                async with checks.alongside():
+                    await read_site(run)
+            await checks.resolve_hidden_links()
+        await checks.check_what_is_due()
+    await confirm_failures(run, context)
     await finish(run)
 
 
@@ -88,12 +91,13 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
         async with Fetcher(options, guard, context.hosts, settings.retry_wait) as fetcher:
             classifier = Classifier(options.patterns)
             own = OwnSite(site.url, fetcher, classifier, notices)
-            amazon = open_api(fetcher, context.amazon_tokens, keyring, settings, notices)
+            own_ids = dict(site.own_ids)
+            amazon = open_api(fetcher, context.amazon_tokens, keyring, settings, notices, own_ids)
             run = Run(
                 claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread, amazon
             )
             async with repeating(lambda: run.store(claim.record), HEARTBEAT_SECONDS):
-                await _stages(run)
+                await _stages(run, CheckContext(fetcher, classifier, options, own, amazon, own_ids))
     finally:
         await asyncio.to_thread(store_thread.shutdown)
 

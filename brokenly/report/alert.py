@@ -6,11 +6,13 @@ from typing import NamedTuple
 from brokenly.report.content import Content, Entry, Note, section
 from brokenly.report.records import Record, message_of
 from brokenly.report.wording import counted, printable
+from brokenly.rules.urls.canonical import without_tracking
+from brokenly.rules.urls.display import readable
 from brokenly.store.notifications.alerts import News
 from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.queries.problems import Listing
 from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.links import Link
+from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
 
 SLACK_ENTRIES = 5
@@ -23,8 +25,13 @@ class Alert(NamedTuple):
 
 
 def changes_alert(site: Site, site_page: str, news: News) -> Alert:
-    def move(link: Link) -> str:
-        return f"It led to {news.moved_from.get(link.id)} and now leads to {link.final_url}"
+    def move(link: LinkRow) -> str:
+        return "It led to {} and now leads to {}".format(
+            *(
+                readable(without_tracking(url or ""))
+                for url in (news.moved_from.get(link.target_id), link.final_url)
+            )
+        )
 
     sections = [
         section("New problems", site_page, news.broke, status="problems"),
@@ -59,14 +66,19 @@ def failing_scans_alert(site: Site, site_page: str, failed: list[Job]) -> Alert:
     return Alert(content, _event("scan.failing", site, content) | details)
 
 
+def test_alert(site: Site, site_page: str) -> Alert:
+    content = Content(site.domain, site_page, "this is a test, and alerts will arrive here")
+    return Alert(content, _event("test", site, content))
+
+
 def slack_message(content: Content) -> Record:
     lines = [f"*{_slack_link(content.site_page, content.domain)}: {_slack(content.headline)}*"]
     lines += [_slack(f"{note.title}. {note.text}") for note in content.notes]
     for part in content.sections:
         shown = part.entries[:SLACK_ENTRIES]
         lines += [f"\n*{part.title}*", *map(_slack_entry, shown)]
-        if part.total > len(shown):
-            lines.append(_slack_link(part.rest, f"And {part.total - len(shown):,} more"))
+        if more := part.total - sum(entry.size for entry in shown):
+            lines.append(_slack_link(part.rest, f"And {more:,} more"))
     # To unfurl a link, Slack would request it.
     return {"text": "\n".join(lines), "unfurl_links": False, "unfurl_media": False}
 
@@ -81,7 +93,7 @@ def _records(listing: Listing, site_page: str, news: News) -> Record:
         {"count": item.size, "links": [_record(listed, site_page, news) for listed in item.links]}
         for item in listing.items
     ]
-    return {"total": listing.total, "items": items}
+    return {"total": listing.causes, "links": listing.total, "items": items}
 
 
 def _record(listed: ListedLink, site_page: str, news: News) -> Record:
@@ -89,14 +101,15 @@ def _record(listed: ListedLink, site_page: str, news: News) -> Record:
     return {
         "id": link.id,
         "url": link.url,
+        "product": link.product or None,
         "status": link.status,
         "reason": link.reason,
         "message": message_of(link),
         "final_url": link.final_url,
-        "moved_from": news.moved_from.get(link.id),
+        "moved_from": news.moved_from.get(link.target_id),
         "views": link.views,
         "pages": listed.pages[:PAGES_IN_A_RECORD],
-        "details": f"{site_page}/links/{link.id}",
+        "details": f"{site_page}/targets/{link.target_id}",
     }
 
 
@@ -105,7 +118,8 @@ def _slack_entry(entry: Entry) -> str:
     where = "".join(
         f" on {_slack_link(post.url, post.title)}" for post in link.posts[:1] if len(entry.links) == 1
     )
-    return f"• {entry.label}: {_slack_link(link.page, entry.heading or 'a link')}{where}"
+    name = _slack_link(link.page, entry.heading or link.name)
+    return f"• {entry.label}: {name}{' on every page' if link.everywhere else where}"
 
 
 def _slack_link(url: str, label: str) -> str:

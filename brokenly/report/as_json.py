@@ -47,6 +47,7 @@ def _summary(report: SiteReport) -> Record:
     job = report.job
     return {
         "status": job.status,
+        "coverage_gap": job.coverage_gap,
         "started_at": job.started_at,
         "finished_at": job.finished_at,
         "pages_crawled": job.completed_tasks + job.failed_tasks,
@@ -56,10 +57,10 @@ def _summary(report: SiteReport) -> Record:
         "cache_hit_ratio": job.cache_hit_ratio,
         "links": sum(report.counts.values()),
         "links_checked": job.links_checked,
-        "carried_over": job.carried_over,
+        "carried_over": report.carried_over,
         "problems": problems_in(report.counts),
         "by_status": report.counts,
         "warnings": {warning.value: number for warning, number in report.warnings.items()},
         **({} if report.other_counts is None else {"other_links_by_status": report.other_counts}),
-        "notices": job.notices,
+        "notices": report.notices,
     }

@@ -4,14 +4,13 @@ from itertools import islice
 
 from rich.text import Text
 
-from brokenly.model.jobs import JobStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status, problems_in
 from brokenly.report.records import failing_for, last_known, message_of
 from brokenly.report.site_report import SiteReport
 from brokenly.report.verdict_text import Lines, badge, indented, plain
 from brokenly.report.wording import counted
-from brokenly.rules.affiliate.audit import WARNING_TEXT
+from brokenly.rules.affiliate.audit import WARNING_TEXT, warning_advice
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink
 
 PROBLEMS_SHOWN = 200
@@ -28,9 +27,9 @@ def report_text(report: SiteReport) -> Lines:
     if report.other_counts:
         wanted, failing = LinkFilter(LinkKind.OTHER, PROBLEMS), problems_in(report.other_counts)
         yield from _section("Problems in other links", report, wanted, failing, PROBLEMS_SHOWN)
-    if report.job.notices:
+    if report.notices:
         yield Text("\nNot covered, and worth knowing", "bold")
-        yield from (indented(plain(notice["message"])) for notice in report.job.notices)
+        yield from (indented(plain(notice.message)) for notice in report.notices)
     yield from _summary(report)
 
 
@@ -44,7 +43,8 @@ def _section(title: str, report: SiteReport, wanted: LinkFilter, total: int, sho
 
 def link_text(listed: ListedLink) -> Lines:
     link = listed.link
-    yield Text.assemble("\n", badge(link.status), "  ", plain(link.url))
+    yield Text.assemble("\n", badge(link.status), "  ", plain(link.product or listed.anchor_text, "bold"))
+    yield plain(f"  {link.url}")
     sentences = [message_of(link), *link.notes]
     if lasted := failing_for(link):
         sentences.append(f"{link.status.label} for at least {lasted}.")
@@ -55,12 +55,13 @@ def link_text(listed: ListedLink) -> Lines:
 
 
 def _posts(listed: ListedLink) -> Lines:
-    posts = {appearance.url: appearance for appearance in reversed(listed.appearances)}
-    for url in listed.pages[:POSTS_SHOWN]:
-        post = posts[url]
+    posts = listed.posts
+    if listed.link.everywhere:
+        yield Text("  on every page, in a menu, widget or footer", "dim")
+    for post in posts[:POSTS_SHOWN]:
         text = f"  “{post.anchor_text}”" if post.anchor_text else ""
         views = f"  {counted(post.views, 'view')}" if post.views else ""
-        yield Text.assemble(("  on ", "dim"), plain(url, "cyan"), plain(text + views, "dim"))
+        yield Text.assemble(("  on ", "dim"), plain(post.url, "cyan"), plain(text + views, "dim"))
     if len(posts) > POSTS_SHOWN:
         yield Text(f"  and {counted(len(posts) - POSTS_SHOWN, 'more post')}", "dim")
 
@@ -69,14 +70,15 @@ def _warnings(report: SiteReport) -> Lines:
     if report.warnings:
         yield Text("\nCommission audit", "bold")
     for warning, number in report.warnings.items():
-        label, advice = WARNING_TEXT[warning]
+        label = WARNING_TEXT[warning].label
         by_post = warning is AuditWarning.MISSING_SPONSORED
         yield Text.assemble((f"\n! {label}", "yellow"), f"  {counted(number, 'post' if by_post else 'link')}")
-        yield indented(Text(advice))
-        if not by_post:
-            for listed in islice(report.links(LinkFilter(warnings=(warning,))), OTHERS_SHOWN):
-                yield plain(f"  {listed.link.url}")
-                yield from _posts(listed)
+        shown = [] if by_post else list(islice(report.links(LinkFilter(warnings=(warning,))), OTHERS_SHOWN))
+        yield indented(Text(warning_advice(warning, *(listed.link.network for listed in shown))))
+        for listed in shown:
+            yield plain(f"  {listed.link.url}")
+            yield from _posts(listed)
+        if shown:
             yield from _more(number - OTHERS_SHOWN)
 
 
@@ -84,9 +86,10 @@ def _summary(report: SiteReport) -> Lines:
     job = report.job
     crawled = counted(job.completed_tasks + job.failed_tasks, "page")
     found = counted(sum(report.counts.values()), "affiliate link")
-    stopped = " (stopped early)" if job.status is JobStatus.CANCELLED else ""
-    tail = f": {crawled} crawled, {found}, {counted(job.links_checked, 'check')}{stopped}"
+    tail = f": {crawled} crawled, {found}, {counted(job.links_checked, 'check')}"
     yield Text.assemble("\n", plain(report.site.domain, "bold"), tail)
+    if gap := job.coverage_gap:
+        yield plain(f"! This may not be all. {job.error or gap}", "yellow")
     if any(report.counts.values()):
         yield _tally(report.counts)
     if report.other_counts and any(report.other_counts.values()):

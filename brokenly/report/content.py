@@ -1,29 +1,37 @@
 """The parts that digests and alerts are made of, and their rendering as HTML and text."""
 
+import quopri
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
 from brokenly.model.verdict import Status
-from brokenly.report.records import failing_for, last_known, message_of
+from brokenly.report.records import as_published, failing_for, last_known, leads_to, message_of, name_of
 from brokenly.report.wording import counted, printable
 from brokenly.rules.affiliate.networks import network_name
-from brokenly.store.queries.link_lists import Appearance, ListedLink
+from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.queries.problems import Item, Listing
-from brokenly.store.tables.links import Link
+from brokenly.store.tables.links import LinkRow
 
 if TYPE_CHECKING:
     import jinja2
 
 POSTS_SHOWN = 3
+LARGEST_MAIL = 95_000  # bytes as sent, headers aside. Gmail clips a mail at 102 kB
 
 
 class Email(NamedTuple):
     subject: str
     text: str
     html: str
+
+    @property
+    def size(self) -> int:
+        return sum(
+            len(quopri.encodestring(part.replace("\n", "\r\n").encode())) for part in (self.text, self.html)
+        )
 
 
 class ShownPost(NamedTuple):
@@ -33,8 +41,11 @@ class ShownPost(NamedTuple):
 
 
 class ShownLink(NamedTuple):
-    url: str  # only ever text: mail scanners follow links, and each would be an affiliate click
+    name: str
+    address: str  # only ever text: mail scanners follow links, and each would be an affiliate click
+    destination: str
     page: str  # its page in Brokenly
+    everywhere: bool
     posts: list[ShownPost]
     more_posts: int
 
@@ -46,8 +57,12 @@ class Entry:
     heading: str
     message: str
     links: list[ShownLink]
-    more_links: int
+    size: int  # links, shown or not
     rest: str  # where all of its links are
+
+    @property
+    def more_links(self) -> int:
+        return self.size - len(self.links)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +76,10 @@ class MailSection:
 
     @property
     def more(self) -> int:
-        return self.total - len(self.entries) - len(self.posts)
+        return self.total - sum(entry.size for entry in self.entries) - len(self.posts)
+
+    def shortened(self) -> "MailSection":
+        return replace(self, entries=self.entries[: len(self.entries) * 3 // 4], posts=self.posts[:-1])
 
 
 class Note(NamedTuple):
@@ -79,14 +97,20 @@ class Content:
     sections: list[MailSection] = field(default_factory=list)
 
     def email(self, unsubscribe_url: str | None = None) -> Email:
+        """Lists are cut until it fits, the longest first."""
         values = {"content": self, "unsubscribe_url": unsubscribe_url}
         text, html = (
             _templates().get_template(f"mail/email.{kind}").render(values) for kind in ("txt", "html")
         )
-        return Email(printable(f"{self.domain}: {self.headline}"), text, html)
+        email = Email(printable(f"{self.domain}: {self.headline}"), text, html)
+        longest = max(self.sections, key=lambda part: len(part.entries) + len(part.posts), default=None)
+        if email.size <= LARGEST_MAIL or not longest or not (longest.entries or longest.posts):
+            return email
+        sections = [part.shortened() if part is longest else part for part in self.sections]
+        return replace(self, sections=sections).email(unsubscribe_url)
 
 
-def what_is_wrong(link: Link) -> str:
+def what_is_wrong(link: LinkRow) -> str:
     known = last_known(link)
     return message_of(link) + (f" Last known: {known.label}." if known else "")
 
@@ -95,7 +119,7 @@ def section(
     title: str,
     site_page: str,
     listing: Listing,
-    describe: Callable[[Link], str] = what_is_wrong,
+    describe: Callable[[LinkRow], str] = what_is_wrong,
     advice: str = "",
     **filters: str,
 ) -> MailSection:
@@ -109,39 +133,53 @@ def post(url: str, title: str, *notes: str) -> ShownPost:
     return ShownPost(url, _short(title or url, 100), ", ".join(filter(None, notes)))
 
 
-def _entry(item: Item, site_page: str, rest: str, describe: Callable[[Link], str] | None) -> Entry:
+def _entry(item: Item, site_page: str, rest: str, describe: Callable[[LinkRow], str] | None) -> Entry:
     link = item.links[0].link
     shown = [_shown(listed, site_page, POSTS_SHOWN if item.size == 1 else 1) for listed in item.links]
     if not describe:
-        return Entry("", "unsure", "", "", shown, 0, rest)
+        return Entry(label="", tone="unsure", heading="", message="", links=shown, size=item.size, rest=rest)
     label = link.status.label
     if lasted := failing_for(link):
         label += f" for at least {lasted}"
     tone = "bad" if link.status.is_problem else "good" if link.status is Status.HEALTHY else "unsure"
-    heading = link.shop or ""
+    if not link.posts:
+        label, tone = "Fixed", "good"
+    heading = ""
     if item.size > 1:
         route = f" to {link.shop}" if link.shop else ""
         route += f" through {network_name(link.network)}" if link.network else ""
         heading = f"{counted(item.size, 'link')}{route}, on {counted(item.posts, 'post')}"
         rest += "&" + urlencode({"shop": link.shop} if link.shop else {"network": link.network or ""})
-    return Entry(label, tone, heading, describe(link), shown, item.size - len(shown), rest)
+    return Entry(
+        label=label,
+        tone=tone,
+        heading=heading,
+        message=describe(link),
+        links=shown,
+        size=item.size,
+        rest=rest,
+    )
 
 
 def _shown(listed: ListedLink, site_page: str, most: int) -> ShownLink:
-    first: dict[int, Appearance] = {}
-    for appearance in listed.appearances:
-        first.setdefault(appearance.page_id, appearance)
-    posts = [
-        post(
-            a.url,
-            a.title,
-            a.anchor_text and f"“{_short(a.anchor_text, 60)}”",
-            counted(a.views, "view") if a.views else "",
-        )
-        for a in list(first.values())[:most]
-    ]
-    page = f"{site_page}/links/{listed.link.id}"
-    return ShownLink(_short(listed.link.url, 500), page, posts, len(first) - len(posts))
+    link, posts = listed.link, listed.posts
+    return ShownLink(
+        name=_short(name_of(link, listed.anchor_text), 100),
+        address=_short(as_published(link), 90),
+        destination=_short(leads_to(link), 90),
+        page=f"{site_page}/targets/{link.target_id}",
+        everywhere=link.everywhere and bool(link.posts),
+        posts=[
+            post(
+                a.url,
+                a.title,
+                a.anchor_text and f"“{_short(a.anchor_text, 60)}”",
+                counted(a.views, "view") if a.views else "",
+            )
+            for a in posts[:most]
+        ],
+        more_posts=max(0, len(posts) - most),
+    )
 
 
 def _short(text: str, most: int) -> str:

@@ -1,13 +1,15 @@
 """The digest: where a site stands, and what has changed since the last one."""
 
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from brokenly.model.notices import Severity
-from brokenly.model.verdict import AuditWarning, Status
+from brokenly.model.verdict import AuditWarning, Status, problems_in
 from brokenly.report.content import Content, MailSection, Note, post, section
 from brokenly.report.wording import counted
-from brokenly.rules.affiliate.audit import WARNING_TEXT
+from brokenly.rules.affiliate.audit import WARNING_TEXT, warning_advice
 from brokenly.store.notifications.digests import Findings
+from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
 
 # Worth a line in a digest, but they cost no commission, so they never cause one.
@@ -27,13 +29,13 @@ def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Co
                 f"Commission warning: {WARNING_TEXT[code][0]}",
                 site_page,
                 links,
-                advice=WARNING_TEXT[code][1],
+                advice=warning_advice(code, *(item.links[0].link.network for item in links.items)),
                 warning=code,
             )
             for code, links in found.warnings.items()
         ),
         _unmarked_posts(site_page, found),
-        section("Fixed", site_page, found.fixed, lambda _: "", status="healthy", sort="newest"),
+        replace(section("Fixed", site_page, found.fixed, _how_fixed), rest=f"{site_page}/fixed"),
         section("Could not verify", site_page, found.unverified, status="unverified"),
         section("Problems in other links", site_page, found.ordinary, kind="other", status="problems"),
     ]
@@ -55,8 +57,8 @@ def _news(found: Findings) -> list[str]:
         (found.last_scan and found.last_scan.error, "the last scan failed"),
         (new, counted(new, "new problem")),
         (still_open, f"{f'{still_open:,}' if new else counted(still_open, 'problem')} still open"),
-        (warnings, counted(warnings, "commission warning")),
         (found.fixed.total, f"{counted(found.fixed.total, 'link')} fixed"),
+        (warnings, counted(warnings, "commission warning")),
         (found.ordinary.total, f"{counted(found.ordinary.total, 'problem')} in other links"),
         (blind, f"{counted(unverified, 'link')} could not be verified"),
     ]
@@ -66,6 +68,8 @@ def _news(found: Findings) -> list[str]:
 def _all_quiet(found: Findings) -> str:
     if not found.last_scan:
         return "not scanned yet"
+    if found.coverage_gap:
+        return "no problems in the part of the site that was read"
     if found.unverified.total:
         return f"no problems found, {counted(found.unverified.total, 'link')} could not be verified"
     return "no problems to report"
@@ -83,18 +87,29 @@ def _notes(found: Findings) -> list[Note]:
             if notice.code.severity is Severity.TROUBLE:
                 repeated.setdefault(notice.code.heading, []).append(notice.message)
         notes += [Note(title, " ".join(messages)) for title, messages in repeated.items()]
+    if found.coverage_gap and not (scan and scan.error):
+        notes.append(
+            Note("Only part of the site was read", f"{found.coverage_gap} It may have more problems.")
+        )
     if found.carried_over:
         waiting = (
-            f"The last scan left {counted(found.carried_over, 'link')} unchecked, to go first next time."
+            f"{counted(found.carried_over, 'link')} could not be checked yet, and will go first next time."
         )
         notes.append(Note("Links carried over", waiting))
     return notes
 
 
+def _how_fixed(link: LinkRow) -> str:
+    return "It works again." if link.posts else "It was removed, or replaced by a link that works."
+
+
 def _unmarked_posts(site_page: str, found: Findings) -> MailSection:
     code = AuditWarning.MISSING_SPONSORED
     label, advice = WARNING_TEXT[code]
-    posts = [post(each.url, each.title, counted(each.links, "link")) for each in found.unmarked_posts]
+    posts = [
+        post(each.url, "every page" if each.everywhere else each.title, counted(each.matches, "link"))
+        for each in found.unmarked_posts
+    ]
     rest = f"{site_page}/links?view=post&warning={code}"
     return MailSection(
         f"Posts with links {label.lower()}", found.unmarked_total, rest, posts=posts, advice=advice
@@ -104,6 +119,9 @@ def _unmarked_posts(site_page: str, found: Findings) -> MailSection:
 def _summary(site: Site, found: Findings, zone: str) -> str:
     counts = found.counts
     summary = f"{counted(sum(counts.values()), 'affiliate link')} tracked, {counts[Status.HEALTHY]:,} healthy"
+    if problems := problems_in(counts):
+        muted = f" ({found.muted_problems:,} ignored or snoozed)" if found.muted_problems else ""
+        summary += f", {counted(problems, 'problem')}{muted}"
     if counts[Status.PENDING]:
         summary += f", {counts[Status.PENDING]:,} not checked yet"
     if not site.last_scan_at:

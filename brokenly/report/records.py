@@ -2,32 +2,65 @@
 
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from urllib.parse import unquote
 
+from brokenly.model.links import LinkKind
 from brokenly.model.trace import Failure
 from brokenly.model.verdict import Status
 from brokenly.report.wording import duration
-from brokenly.rules.verdicts.reasons import REASONS, advice_for
+from brokenly.rules.urls import urls
+from brokenly.rules.urls.display import readable
+from brokenly.rules.verdicts.reasons import REASONS, advice_for, for_a_cloak
 from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.tables.jobs import Task
-from brokenly.store.tables.links import Link
+from brokenly.store.tables.links import LinkRow
 
 Record = dict[str, Any]
 
-
-def message_of(link: Link) -> str:
-    return link.message or REASONS[link.reason].sentence
+_SHORT = 45  # characters
 
 
-def is_snoozed(link: Link) -> bool:
+def message_of(link: LinkRow) -> str:
+    if not link.posts:
+        return "This link is no longer on the site."
+    message = link.message or REASONS[link.reason].sentence
+    return for_a_cloak(message, bool(link.network)) if is_cloak(link) and link.status.is_problem else message
+
+
+def is_cloak(link: LinkRow) -> bool:
+    return link.on_own_site and link.kind is LinkKind.AFFILIATE
+
+
+def name_of(link: LinkRow, anchor_text: str) -> str:
+    """What its owner would call it."""
+    return link.product or anchor_text or as_published(link)
+
+
+def as_published(link: LinkRow) -> str:
+    """A cloak or short link whole. Of a network's long link only the host, as its destination says more."""
+    if is_cloak(link):
+        return unquote(urls.after_origin(link.url))
+    address = readable(link.url)
+    is_long = link.destination and len(address) > _SHORT
+    return f"{readable(urls.origin_of(link.url))}/…" if is_long else address
+
+
+def leads_to(link: LinkRow) -> str:
+    """Its destination, where the address as published does not show it."""
+    destination = readable(link.destination or "")
+    return "" if as_published(link).startswith(destination) else destination
+
+
+def is_snoozed(link: LinkRow) -> bool:
     return link.snoozed_until is not None and link.snoozed_until > datetime.now(UTC)
 
 
-def last_known(link: Link) -> Status | None:
+def last_known(link: LinkRow) -> Status | None:
     """The last conclusive status, when the latest look could not tell."""
     return None if link.status.is_conclusive else link.conclusive_status
 
 
-def failing_for(link: Link) -> str | None:
+def failing_for(link: LinkRow) -> str | None:
     """How long a problem has been known, once that is over an hour. It may have begun earlier."""
     since = link.conclusive_since
     if link.status.is_problem and since and datetime.now(UTC) - since > timedelta(hours=1):
@@ -40,6 +73,7 @@ def link_record(listed: ListedLink) -> Record:
     return {
         "id": link.id,
         "url": link.url,
+        "product": link.product or None,
         "network": link.network,
         "shop": link.shop,
         "publisher_id": link.publisher_id,
@@ -59,9 +93,11 @@ def link_record(listed: ListedLink) -> Record:
         "ignored": link.ignored,
         "snoozed_until": link.snoozed_until if is_snoozed(link) else None,
         "views": link.views,
+        "everywhere": link.everywhere,
         "pages": listed.pages,
         "placements": [
-            {"page": a.url, "text": a.anchor_text, "rel": a.rel, "section": a.section, "hidden": a.hidden}
+            {"page": a.url, "place": a.place, "text": a.anchor_text}
+            | {"rel": a.rel, "section": a.section, "hidden": a.hidden}
             for a in listed.appearances
         ],
     }

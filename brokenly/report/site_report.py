@@ -6,10 +6,12 @@ from typing import Self
 
 from brokenly.model.jobs import TaskStatus
 from brokenly.model.links import LinkKind
+from brokenly.model.notices import Notice, NoticeCode
 from brokenly.model.verdict import AuditWarning, problems_in
 from brokenly.store.database import Database
 from brokenly.store.queries import link_lists, tasks
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink
+from brokenly.store.scanning import ledger
 from brokenly.store.tables.jobs import Job, Task
 from brokenly.store.tables.sites import Site
 
@@ -37,6 +39,16 @@ class SiteReport:
     @property
     def has_problems(self) -> bool:
         return bool(problems_in(self.counts) or problems_in(self.other_counts or {}))
+
+    @property
+    def carried_over(self) -> int:
+        return ledger.carried_over(self.db, self.site.id)
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Less any on carry-over that later jobs have made untrue."""
+        is_stale = self.job.carried_over != self.carried_over
+        return [one for one in self.job.noticed if not (is_stale and one.code is NoticeCode.CARRIED_OVER)]
 
     def links(self, wanted: LinkFilter | None = None) -> Iterator[ListedLink]:
         return link_lists.each_link(self.db, self.site.id, wanted or LinkFilter())

@@ -22,7 +22,7 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.filters.update(counted=wording.counted, duration=wording.duration)
+    made.filters.update(counted=wording.counted, duration=wording.duration, inert=wording.inert)
     return made
 
 

@@ -5,10 +5,17 @@ import re
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 # Crawled text must not move the cursor, recolour the terminal or reverse what follows it.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_SCHEME = re.compile(r"\bhttps?://(?:www\.)?|\bwww\.", re.IGNORECASE)
+_LAST_DOT_OF_HOST = re.compile(r"(?<=\w)\.(?=[^\W\d_]{2,24}(?::\d+)?[/?])")
 
 
 def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
+
+
+def inert(text: str) -> str:
+    """With no address that a mail program or scanner would follow, since that could be an affiliate click."""
+    return _LAST_DOT_OF_HOST.sub("[.]", _SCHEME.sub("", text))
 
 
 def counted(number: int, noun: str) -> str:

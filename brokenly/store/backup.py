@@ -12,7 +12,7 @@ from sqlmodel import Session, SQLModel
 from brokenly.model.errors import Conflict, InvalidInput, NotFound
 from brokenly.store.accounts.accounts import DEFAULT
 from brokenly.store.backup_file import address_of, open_backup, seal
-from brokenly.store.database import Database, _url_of, run
+from brokenly.store.database import Database, run, url_of
 from brokenly.store.presence import alone_with
 from brokenly.store.schema import migrate, open_database, stored_revision
 from brokenly.store.tables.accounts import Account
@@ -31,7 +31,7 @@ class Restored(NamedTuple):
 def open_existing(address: str) -> Database:
     """Makes neither a file nor tables where there are none."""
     advice = "Nothing was backed up. Check BROKENLY_DATA_DIR and DATABASE_URL."
-    url = _url_of(address)
+    url = url_of(address)
     if url.get_backend_name() == "sqlite" and not os.path.isfile(str(url.database)):  # noqa: PTH113
         raise NotFound(f"There is no database at {url.database}. {advice}")
     db = Database(address)

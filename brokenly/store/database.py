@@ -26,7 +26,7 @@ class StoreUnavailable(BrokenlyError):
 
 class Database:
     def __init__(self, address: str) -> None:
-        self.url = _url_of(address)
+        self.url = url_of(address)
         self.is_postgres = self.url.get_backend_name() == "postgresql"
         self.engine = sa.create_engine(
             self.url,
@@ -105,13 +105,15 @@ def row_by_id(session: Session, table: type[T], row_id: int) -> T | None:
     return session.get(table, row_id) if 0 < row_id <= MAX_ID else None
 
 
-def update_each(session: Session, table: sa.Table, rows: dict[int, dict[str, Any]]) -> None:
+def update_each(session: Session, table: sa.Table, rows: dict[int, dict[str, Any]], by: Any = None) -> None:
     """Sets each row's own values, with one statement for all rows that set the same columns."""
     alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for row_id, values in rows.items():
         alike.setdefault(tuple(values), []).append({"row_id": row_id, **values})
     for group in alike.values():
-        run(session, table.update().where(table.c.id == sa.bindparam("row_id")), group)
+        run(
+            session, table.update().where((table.c.id if by is None else by) == sa.bindparam("row_id")), group
+        )
 
 
 def in_chunks(values: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
@@ -119,7 +121,7 @@ def in_chunks(values: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
-def _url_of(address: str) -> sa.URL:
+def url_of(address: str) -> sa.URL:
     try:
         url = sa.make_url(address)
     except (sa.exc.ArgumentError, ValueError):

@@ -8,6 +8,7 @@ from brokenly.model.errors import NotFound
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.credentials import SealedSecret
+from brokenly.store.tables.mail import Recipient
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.traffic import ga4_secret_name
 
@@ -37,8 +38,12 @@ def get_site(db: Database, account_id: int, site_id: int) -> Site:
 
 
 def shared_site(db: Database, token: str) -> Site:
+    """By its share link, or by the one in a recipient's mail."""
     with db.read() as session:
-        site = session.exec(select(Site).where(Site.share_token == token)).first()
+        mailed_to = select(Recipient.site_id).where(Recipient.view_token == token)
+        site = session.exec(
+            select(Site).where((col(Site.share_token) == token) | col(Site.id).in_(mailed_to))
+        ).first()
     if not site:
         raise NotFound("This share link does not exist, or has been revoked.")
     return site

@@ -9,7 +9,7 @@ import threading
 import pytest
 from sqlmodel import select
 
-from brokenly.store.tables.links import Check
+from brokenly.store.tables.targets import Check
 from tests.support import markup
 from tests.support.internet import SITE, Reply
 from tests.support.scanning import stock_shelf

@@ -59,10 +59,15 @@ def verdicts(links):
     return {url: link["status"] for url, link in links.items()}
 
 
-def test_links_are_found_in_posts_and_the_menu_and_an_edit_is_seen(wordpress, posts, links_after, internet):
+def test_links_are_found_in_posts_and_the_menu_and_an_edit_is_seen(
+    wordpress, posts, links_after, internet, command
+):
     status, links = links_after("scan")
     assert (status, verdicts(links)) == (1, FIRST_VERDICTS)
-    assert posts["Stoves"]["link"] in links[OLD_STOVE]["pages"]
+    places = {one["page"]: one["place"] for one in links[OLD_STOVE]["placements"]}
+    assert places.pop(posts["Stoves"]["link"]) == "post" and set(places.values()) == {"copy"}
+    assert links[MENU]["everywhere"]
+    assert command("digest", "--preview").stdout.count("on every page") == 1
     assert {placement["text"] for placement in links[OLD_STOVE]["placements"]} == {"this stove"}
     assert {(one["text"], one["section"]) for one in links[MENU]["placements"]} == {("Our maps", "header")}
     assert len(internet.asked("awin1.com")) <= 1
@@ -70,7 +75,8 @@ def test_links_are_found_in_posts_and_the_menu_and_an_edit_is_seen(wordpress, po
     wordpress.replace_link(posts["Stoves"], OLD_STOVE, NEW_STOVE)
     _, links = links_after("rescan", posts["Stoves"]["link"])
     assert links[NEW_STOVE]["status"] == "healthy"
-    assert posts["Stoves"]["link"] not in links.get(OLD_STOVE, {"pages": []})["pages"]
+    assert OLD_STOVE not in links
+    assert "1 link fixed" in command("digest", "--preview").stdout
 
     _, links = links_after("scan")
     assert verdicts(links) == {TENT: "healthy", NEW_STOVE: "healthy", BOOTS: "out_of_stock", MENU: "broken"}

@@ -76,7 +76,7 @@ class Visitor:
         for name, value in form.form_values():
             fields.setdefault(name, []).append(value)
         if name := button.attrib.get("name"):
-            fields[name] = ""
+            fields[name] = button.attrib.get("value", "")
         sent = {name: value for name, value in (fields | typed).items() if value is not None}
         target = button.attrib.get("formaction") or form.get("action") or path
         return Page(await self.client.post(target, data=sent))

@@ -19,6 +19,8 @@ from brokenly.rules.amazon.credentials import Credential, credential_for
 from brokenly.settings import Settings
 from brokenly.store.accounts.amazon_credentials import Keyring
 
+OwnIds = Mapping[str, Collection[str]]
+
 FAILURES_BEFORE_RESTING = 3
 REST_SECONDS = 300
 MOST_TAGS_TRIED = 3
@@ -50,8 +52,8 @@ class _Store:
 
 
 class AmazonApi:
-    def __init__(self, client: CreatorsClient, keyring: Keyring, notices: Notices) -> None:
-        self.own_ids: Mapping[str, Collection[str]] = {}
+    def __init__(self, client: CreatorsClient, keyring: Keyring, notices: Notices, own_ids: OwnIds) -> None:
+        self._own_ids = own_ids
         self._client, self._keyring, self._notices = client, keyring, notices
         self._standings: defaultdict[Credential, _Standing] = defaultdict(_Standing)
         self._stores: defaultdict[str, _Store] = defaultdict(_Store)
@@ -119,7 +121,7 @@ class AmazonApi:
 
     def _tag(self, store: str) -> str | None:
         known = self._stores[store]
-        tags = tags_to_try(store, self.own_ids, known.seen_tags)
+        tags = tags_to_try(store, self._own_ids, known.seen_tags)
         if len(set(tags) & set(known.refused_tags)) >= MOST_TAGS_TRIED:
             return None
         return next((tag for tag in tags if tag not in known.refused_tags), None)
@@ -174,9 +176,9 @@ def _learn_from(failed: CallFailed, standing: _Standing, store: _Store) -> None:
 
 
 def open_api(
-    fetcher: Fetcher, tokens: Tokens, keyring: Keyring, settings: Settings, notices: Notices
+    fetcher: Fetcher, tokens: Tokens, keyring: Keyring, settings: Settings, notices: Notices, own_ids: OwnIds
 ) -> AmazonApi | None:
     """None for those who have not connected it."""
     if not keyring.is_set:
         return None
-    return AmazonApi(CreatorsClient(fetcher, tokens, settings.retry_wait), keyring, notices)
+    return AmazonApi(CreatorsClient(fetcher, tokens, settings.retry_wait), keyring, notices, own_ids)

@@ -13,7 +13,8 @@ from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.net.services.amazon import Tokens
 from brokenly.pipeline.checking.amazon_api import open_api
-from brokenly.pipeline.checking.checker import CheckContext, Checker
+from brokenly.pipeline.checking.checker import Checker
+from brokenly.pipeline.checking.context import CheckContext
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.settings import Settings
 from brokenly.store.accounts.amazon_credentials import operators_keyring
@@ -31,16 +32,16 @@ async def check_links(
 
     async def record(result: CheckResult) -> None:
         assert result.verdict
-        results[result.link_id] = result, result.verdict
+        results[result.link.id] = result, result.verdict
 
     async with (
         Fetcher(options, guard, retry_wait=settings.retry_wait) as fetcher,
         asyncio.TaskGroup() as group,
     ):
-        amazon = open_api(fetcher, Tokens(), operators_keyring(settings), settings, notices)
-        around = CheckContext(fetcher, Classifier(options.patterns), options, amazon=amazon)
-        checker = Checker(group, around, record, {})
-        checker.check(DueLink(place, url, LinkKind.AFFILIATE) for url, place in ids.items())
+        amazon = open_api(fetcher, Tokens(), operators_keyring(settings), settings, notices, {})
+        context = CheckContext(fetcher, Classifier(options.patterns), options, amazon=amazon)
+        checker = Checker(group, context, record, {})
+        checker.check(DueLink(place, url, LinkKind.AFFILIATE, target_id=place) for url, place in ids.items())
         await checker.finished()
     for notice in notices.all():
         logger.warning(notice.message)

@@ -1,17 +1,14 @@
 """Follows links with as few affiliate clicks as the job allows."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from brokenly.model.jobs import Clicks
 from brokenly.model.links import AffiliateLink, Route
 from brokenly.model.trace import Failure, Hop, Trace
-from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.follow import follow, joined, passed_over
 from brokenly.net.http.readings import LANDING
 from brokenly.pipeline.checking.amazon import AmazonProducts, untagged
-from brokenly.pipeline.checking.amazon_api import AmazonApi
-from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.pipeline.checking.context import CheckContext
 from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.amazon.urls import amazon_product
 
@@ -25,21 +22,19 @@ def is_halted(trace: Trace) -> bool:
 
 
 class Tracer:
-    def __init__(
-        self,
-        fetcher: Fetcher,
-        classifier: Classifier,
-        clicks: Clicks,
-        is_own: Callable[[str], bool],
-        amazon: AmazonApi | None,
-    ) -> None:
-        self._fetcher, self._classifier, self._clicks, self._is_own = fetcher, classifier, clicks, is_own
-        self._amazon = AmazonProducts(fetcher, amazon)
+    def __init__(self, context: CheckContext) -> None:
+        self._fetcher, self._classifier, self._own = context.fetcher, context.classifier, context.own
+        self._clicks, self._is_own = context.options.clicks, context.is_own
+        self._amazon = AmazonProducts(context.fetcher, context.amazon)
 
     def affiliate_at(self, url: str) -> AffiliateLink | None:
         """The link, if it is an affiliate one as it stands. On the site's own host it can only be a cloak."""
         link = self._classifier.classify(url)
         return link if link and link.affiliate and not self._is_own(url) else None
+
+    def halted_before(self, trace: Trace) -> AffiliateLink | None:
+        """The affiliate link that a chain has reached, and not requested."""
+        return self.affiliate_at(trace.last.url) if is_halted(trace) else None
 
     async def resolve(self, url: str) -> Trace:
         """Follows short links and cloaks, and halts before the first affiliate link or Amazon product."""
@@ -47,6 +42,7 @@ class Tracer:
         def halts(to: str) -> bool:
             return bool(self.affiliate_at(to) or amazon_product(to)) or self._barrier(to) is not None
 
+        await self._learn_crawl_delay(url)
         if halts(url):
             return self._barred(halted_at(url))
         return self._barred((await follow(self._fetcher, url, LANDING, stop_before=halts)).trace)
@@ -55,6 +51,7 @@ class Tracer:
         """Takes a halted chain to its end: through the network if `click`, else around it where it can."""
         if not is_halted(trace):
             return trace
+        await self._learn_crawl_delay(trace.last.url)
 
         def instead(url: str) -> str | None:
             link = None if click else self.affiliate_at(url)
@@ -76,6 +73,10 @@ class Tracer:
         if product := amazon_product(trace.last.url):
             return await self._amazon.complete(trace, product)
         return replace(trace, failure=self._barrier(trace.last.url) or Failure.NOT_FOLLOWED)
+
+    async def _learn_crawl_delay(self, url: str) -> None:
+        if self._own and self._own.holds(url):
+            await self._own.robots_for(url)
 
     def _barrier(self, url: str) -> Failure | None:
         if self._is_own(url):

@@ -15,7 +15,7 @@ from brokenly.pipeline.sources.website.crawler import Website
 from brokenly.rules.affiliate.link_kind import ORDINARY_PAGE_FOR
 from brokenly.rules.crawling.crawl_belief import Disbelief, judge_crawl
 from brokenly.store.queries import tasks
-from brokenly.store.scanning import crawl_tally, held_pages, jobs, pages
+from brokenly.store.scanning import crawl_tally, held_pages, jobs, pages, placements
 
 
 def source_of(run: Run) -> Source:
@@ -32,7 +32,7 @@ async def read_site(run: Run) -> None:
         await run.store(pages.believe_crawl, run.claim, coverage)
     await _store_losses(run, source)
     if run.job.kind is JobKind.RESCAN_POST:
-        await _read_again(run, source, [])
+        await _read_again(run, source, await run.store(placements.also_shown_on, run.claim))
     await _note_unread(run)
     await run.store(jobs.keep_notices, run.claim, run.notices.all())
     await run.store(pages.close_crawl, run.claim, ORDINARY_PAGE_FOR)

@@ -22,8 +22,10 @@ from brokenly.rules.urls.urls import (
     MAX_HOST_LENGTH,
     MAX_URL_LENGTH,
     RECENT_URLS,
+    after_origin,
     bare_host,
     host_of,
+    origin_of,
     query_of,
 )
 
@@ -121,15 +123,26 @@ class Classifier:
             destination = _embedded(shape, fields) if wrappers_left else None
             if destination and (inner := self._classify(destination, wrappers_left - 1)):
                 destination = inner.destination
+        network = NETWORKS.get(shape.network or "")
+        is_central = bool(network and network.stable_publisher_id)
+        # Where every merchant runs its own tracker, the same numbers recur from host to host.
+        deal = ("" if is_central else host.removeprefix("www."), *shape.values("deal", fields))
         programme = None
         if destination and shape.network:
-            # Where every merchant runs its own tracker, the same numbers recur from host to host.
-            tracker = "" if NETWORKS[shape.network].stable_publisher_id else host.removeprefix("www.")
-            deal = [tracker, *shape.values("deal", fields)]
             programme = _programme(shape.network, publisher, deal, destination, inner)
-        sub_ids = tuple(shape.values("sub", fields))
+        # With nothing else to name the programme, the publisher's ID may be what does.
+        roles = ("sub", "publisher") if is_central and len(deal) > 1 else ("sub",)
         return AffiliateLink(
-            url, shape.route, shape.network, publisher, sub_ids, destination, programme, inner
+            url,
+            shape.route,
+            shape.network,
+            publisher_id=publisher,
+            sub_ids=tuple(shape.values("sub", fields)),
+            destination=destination,
+            programme=programme,
+            deal=deal,
+            without_ids=None if destination else _without_roles(url, shape, fields, roles),
+            inner=inner,
         )
 
 
@@ -191,6 +204,16 @@ def _amazon_link(url: str, tail: str) -> AffiliateLink | None:
 def _without_marks(url: str, shape: Shape, fields: Mapping[str, str]) -> str:
     address = without_parameters(_with_scheme(url), f"{shape.marks} {shape.sub}".split())
     return address.replace(fields["<mark>"], "", 1) if "<mark>" in fields else address
+
+
+def _without_roles(url: str, shape: Shape, fields: Mapping[str, str], roles: Sequence[str]) -> str:
+    address = without_parameters(
+        _with_scheme(url), [n for role in roles for n in getattr(shape, role).split()]
+    )
+    tail = after_origin(address)
+    for role in roles:
+        tail = tail.replace(fields.get(f"<{role}>", ""), "", 1)
+    return origin_of(address) + tail
 
 
 def _embedded(shape: Shape, fields: Mapping[str, str]) -> str | None:

@@ -14,9 +14,13 @@ def plain(text: str) -> str:
     return _NOT_A_WORD.sub(" ", unicodedata.normalize("NFC", bare)).strip()
 
 
+def title_pieces(title: str) -> list[str]:
+    """`Sign in | Shop` gives `Sign in` and `Shop`."""
+    return [piece for part in _SEPARATOR.split(title) if (piece := part.strip())]
+
+
 def title_parts(title: str) -> list[str]:
-    """`Sign in | Shop` gives `sign in` and `shop`."""
-    return [words for part in _SEPARATOR.split(title) if (words := plain(part))]
+    return [words for piece in title_pieces(title) if (words := plain(piece))]
 
 
 def any_of(phrases: str) -> str:

@@ -1,26 +1,53 @@
-"""Compares a verdict with the last conclusive one, so that not knowing never counts as a change."""
+"""What a new verdict means for a target's history and for alerts. Not knowing never counts as a change."""
 
-from brokenly.model.verdict import ChangeKind, Status
+from collections.abc import Iterable
+from typing import NamedTuple
 
-MASS_FAILURE_SHARE = 0.9
-MASS_FAILURE_MINIMUM = 5
+from brokenly.model.trace import Failure
+from brokenly.model.verdict import AlertState, ChangeKind, Status
+
+NO_ANSWER = frozenset({Failure.NO_SUCH_HOST, *(failure for failure in Failure if failure.is_transient)})
+_SILENT_SHARE = 0.9
 
 
-def change_between(
-    before: Status | None, after: Status, landed_before: str | None = None, lands_now: str | None = None
-) -> ChangeKind | None:
+class Untold(NamedTuple):
+    """A target's break that no alert has carried yet."""
+
+    state: AlertState
+    in_this_job: bool
+
+
+class Consequence(NamedTuple):
+    change: ChangeKind | None = None
+    state: AlertState = AlertState.DONE  # of that change
+    untold_becomes: AlertState | None = None
+    was_a_blip: bool = False  # the untold break is struck from the history
+
+
+def consequence_of(before: Status | None, after: Status, moved: bool, untold: Untold | None) -> Consequence:
+    """`before` is the last conclusive status; `moved`, whether it now lands on another page."""
     if not after.is_conclusive:
-        return None
-    was_problem = before is not None and before.is_problem
+        return Consequence()
+    if before is None or not before.is_problem:
+        if after.is_problem:
+            return Consequence(ChangeKind.BROKE, AlertState.UNCONFIRMED)
+        return Consequence(ChangeKind.MOVED, AlertState.READY) if moved else Consequence()
     if after.is_problem:
-        if not was_problem:
-            return ChangeKind.BROKE
-        return None if before is after else ChangeKind.CHANGED
-    if was_problem:
-        return ChangeKind.RECOVERED
-    return ChangeKind.MOVED if landed_before and lands_now and landed_before != lands_now else None
+        kind = None if before is after else ChangeKind.CHANGED
+        return Consequence(kind, untold_becomes=AlertState.READY if untold else None)
+    if not untold:
+        return Consequence(ChangeKind.RECOVERED, AlertState.READY)
+    if untold.state is AlertState.UNCONFIRMED and untold.in_this_job:
+        return Consequence(was_a_blip=True)
+    # Nobody heard of the break, so its end is no news either.
+    return Consequence(ChangeKind.RECOVERED, untold_becomes=AlertState.DONE)
 
 
-def is_mass_failure(checked: int, newly_failing: int) -> bool:
-    """When nearly everything fails at once, the likelier fault is our own network."""
-    return checked >= MASS_FAILURE_MINIMUM and newly_failing >= checked * MASS_FAILURE_SHARE
+def suspects_own_network(asked: Iterable[tuple[str, str]]) -> bool:
+    """From each check's domain and reason. Any answer, even a 404 or a bad certificate, shows a network."""
+    silent: set[str] = set()
+    answered: set[str] = set()
+    for domain, reason in asked:
+        (silent if reason in NO_ANSWER else answered).add(domain)
+    silent -= answered
+    return len(silent) >= max(2, _SILENT_SHARE * len(silent | answered))

@@ -167,6 +167,13 @@ def verdict_for(
     return Verdict(status, str(reason), message, tuple(hops), code, url, tuple(notes))
 
 
+def for_a_cloak(message: str, leads_somewhere: bool) -> str:
+    """A cloak is mended in one place, however many posts use it."""
+    advice = "Change its target" if leads_somewhere else "Restore it, or change its target,"
+    wrong = message.removesuffix(_REPLACE).rstrip()
+    return f"{wrong} It is a cloak. {advice} in your link plug-in: no post needs editing."
+
+
 def advice_for(failure: Failure) -> str:
     """For the owner of a page that could not be fetched, who can mend the server itself."""
     return _PAGE_ADVICE[failure]

@@ -11,13 +11,13 @@ from brokenly.store.database import Database
 from brokenly.store.queries import links
 from brokenly.store.scanning import jobs, ledger
 from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.links import Link
+from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
 
 MAX_SNOOZE_DAYS = 365
 
 
-def recheck_job(db: Database, site: Site, link: Link) -> Job:
+def recheck_job(db: Database, site: Site, link: LinkRow) -> Job:
     """Not yet stored."""
     if not link.posts:
         raise Conflict("The link is no longer on any post, so it is not checked.")
@@ -37,7 +37,7 @@ def rescan_job(site: Site, post: str) -> Job:
     return new_job(site, JobKind.RESCAN_POST, url, {"max_checks": None})
 
 
-def recheck(db: Database, site: Site, link: Link) -> Job:
+def recheck(db: Database, site: Site, link: LinkRow) -> Job:
     return jobs.create_job(db, recheck_job(db, site, link))[0]
 
 
@@ -45,15 +45,17 @@ def rescan_post(db: Database, site: Site, post: str) -> Job:
     return jobs.create_job(db, rescan_job(site, post))[0]
 
 
-def ignore(db: Database, link: Link) -> None:
-    links.set_muting(db, link.id, ignored=True, snoozed_until=None)
+def ignore(db: Database, link: LinkRow) -> None:
+    links.set_muting(db, link.target_id, ignored=True, snoozed_until=None)
 
 
-def snooze(db: Database, link: Link, days: int) -> None:
+def snooze(db: Database, link: LinkRow, days: int) -> None:
     if not 1 <= days <= MAX_SNOOZE_DAYS:
         raise InvalidInput(f"days: snooze for 1 to {MAX_SNOOZE_DAYS} days.", "days")
-    links.set_muting(db, link.id, ignored=False, snoozed_until=datetime.now(UTC) + timedelta(days=days))
+    links.set_muting(
+        db, link.target_id, ignored=False, snoozed_until=datetime.now(UTC) + timedelta(days=days)
+    )
 
 
-def unmute(db: Database, link: Link) -> None:
-    links.set_muting(db, link.id, ignored=False, snoozed_until=None)
+def unmute(db: Database, link: LinkRow) -> None:
+    links.set_muting(db, link.target_id, ignored=False, snoozed_until=None)

@@ -49,8 +49,7 @@ def is_heard(db: Database, settings: Settings, site_id: int) -> bool:
     """Whether news of the site can reach anyone. Recipients count only if there is a mail server."""
     if settings.smtp_url:
         return subscribers.has_subscribers(db, site_id)
-    hooks = subscribers.alert_settings(db, site_id)
-    return bool(hooks.webhook_url or hooks.slack_url)
+    return bool(subscribers.alert_settings(db, site_id).hooks)
 
 
 def remove_recipient(db: Database, site: Site, recipient_id: int) -> None:

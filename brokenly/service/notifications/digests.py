@@ -8,13 +8,13 @@ from brokenly.model.errors import BrokenlyError, Conflict
 from brokenly.model.schedule import DigestFrequency
 from brokenly.report.content import Email
 from brokenly.report.digest import digest_content, has_something_to_say
-from brokenly.service.notifications.messages import mail_to, on_its_own, site_page
+from brokenly.service.notifications.messages import mail_to, on_its_own, site_page, site_page_for
 from brokenly.service.notifications.outbox import NO_SERVER, deliver
 from brokenly.settings import Settings
 from brokenly.store.accounts import accounts
 from brokenly.store.database import Database
 from brokenly.store.notifications import digests, outbox, subscribers
-from brokenly.store.notifications.digests import Findings
+from brokenly.store.notifications.digests import Digest, Findings
 from brokenly.store.tables.mail import Message, Recipient
 from brokenly.store.tables.sites import Site
 
@@ -34,11 +34,13 @@ def queue_due_digests(db: Database, settings: Settings) -> None:
     """A slot with nothing to say, a paused site or no mail server passes in silence."""
     for recipient, site in digests.due_recipients(db, DIGESTS_AT_A_TIME):
         with on_its_own(site):
-            at, message = datetime.now(UTC), None
+            at, digest = datetime.now(UTC), None
             if settings.smtp_url and not site.paused:
                 found = _findings_for(db, recipient, at)
-                message = _mail(settings, site, recipient, found) if has_something_to_say(found) else None
-            digests.close_slot(db, recipient, at, message)
+                digest = (
+                    _digest(db, settings, site, recipient, found) if has_something_to_say(found) else None
+                )
+            digests.close_slot(db, recipient, at, digest)
 
 
 async def send_now(db: Database, settings: Settings, sites: list[Site]) -> list[Message]:
@@ -58,13 +60,16 @@ async def send_now(db: Database, settings: Settings, sites: list[Site]) -> list[
 
 
 def _queue_now(db: Database, settings: Settings, sites: list[Site]) -> list[Message]:
+    if all(site.paused for site in sites):
+        raise Conflict("A paused site sends nothing. Resume it, or see the digest with --preview.")
     messages = []
-    for site in sites:
+    for site in (site for site in sites if not site.paused):
         for recipient in subscribers.list_recipients(db, site.id):
             if recipient.digest is not DigestFrequency.OFF:
                 at = datetime.now(UTC)
-                messages.append(_mail(settings, site, recipient, _findings_for(db, recipient, at)))
-                digests.queue_unscheduled(db, recipient, at, messages[-1])
+                digest = _digest(db, settings, site, recipient, _findings_for(db, recipient, at))
+                digests.queue_unscheduled(db, recipient, at, digest)
+                messages.append(digest.message)
     if not messages:
         raise Conflict("Nobody gets the digest. Add someone with: brokenly site add SITE --notify ADDRESS")
     outbox.hurry_mail(db, sites[0].account_id)
@@ -73,9 +78,9 @@ def _queue_now(db: Database, settings: Settings, sites: list[Site]) -> list[Mess
 
 def _findings_for(db: Database, recipient: Recipient, at: datetime) -> Findings:
     period = DAY if recipient.digest is DigestFrequency.DAILY else WEEK
-    return digests.findings(db, recipient.site_id, recipient.last_digest_at or at - period)
+    return digests.findings(db, recipient.site_id, recipient.last_digest_at or at - period, recipient)
 
 
-def _mail(settings: Settings, site: Site, recipient: Recipient, found: Findings) -> Message:
-    content = digest_content(site, site_page(settings, site), found, recipient.time_zone)
-    return mail_to(settings, site, recipient, content)
+def _digest(db: Database, settings: Settings, site: Site, recipient: Recipient, found: Findings) -> Digest:
+    content = digest_content(site, site_page_for(db, settings, site, recipient), found, recipient.time_zone)
+    return Digest(mail_to(settings, site, recipient, content), found.problems)

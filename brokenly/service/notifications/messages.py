@@ -6,9 +6,10 @@ from contextlib import contextmanager
 
 from brokenly.model.errors import NotFound
 from brokenly.report.content import Content
-from brokenly.service.addresses import site_path
+from brokenly.service.addresses import share_path, site_path
 from brokenly.settings import Settings
-from brokenly.store.database import StoreUnavailable
+from brokenly.store.accounts.access import find_user
+from brokenly.store.database import Database, StoreUnavailable
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import Channel, Message, Recipient
 from brokenly.store.tables.sites import Site
@@ -18,6 +19,14 @@ logger = logging.getLogger(__name__)
 
 def site_page(settings: Settings, site: Site) -> str:
     return settings.link_to(site_path(site.id))
+
+
+def site_page_for(db: Database, settings: Settings, site: Site, recipient: Recipient) -> str:
+    """Someone who cannot sign in gets a read-only page, for as long as they are a recipient."""
+    user = find_user(db, recipient.address)
+    if user and user.account_id == site.account_id:
+        return site_page(settings, site)
+    return settings.link_to(share_path(recipient.view_token))
 
 
 def mail_to(settings: Settings, site: Site, recipient: Recipient, content: Content) -> Message:

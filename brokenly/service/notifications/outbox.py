@@ -7,12 +7,16 @@ from email.utils import parseaddr
 
 from brokenly.model.errors import InvalidInput
 from brokenly.net.services import smtp, webhook
+from brokenly.report.alert import test_alert
 from brokenly.service.actions.subscribers import check_address
+from brokenly.service.notifications.alerts import hook_message
+from brokenly.service.notifications.messages import site_page
 from brokenly.settings import Settings
 from brokenly.store.database import Database
 from brokenly.store.notifications import outbox
 from brokenly.store.notifications.subscribers import alert_settings
 from brokenly.store.tables.mail import Channel, Message
+from brokenly.store.tables.sites import Site
 
 HOOKS = (Channel.WEBHOOK, Channel.SLACK)
 HOOKS_AT_ONCE = 4
@@ -70,16 +74,30 @@ def _sender(settings: Settings, server: smtp.Server) -> Address:
 
 async def _post_hooks(db: Database, settings: Settings) -> None:
     while message := await asyncio.to_thread(outbox.lease, db, HOOKS):
-        wanted = await asyncio.to_thread(alert_settings, db, message.site_id)
-        secret = wanted.webhook_secret if message.channel is Channel.WEBHOOK else None
         try:
-            await webhook.post(
-                message.target, message.body, message.reference, secret, settings.allow_private
-            )
+            await _post(db, settings, message)
         except webhook.WebhookFailed as failure:
             await asyncio.to_thread(_refused, db, message, failure)
         else:
             await asyncio.to_thread(outbox.delivered, db, message)
+
+
+def send_test(db: Database, settings: Settings, site: Site, channel: Channel) -> None:
+    """Posts to the site's webhook or Slack at once, and raises with the cause if that fails."""
+    if not (url := alert_settings(db, site.id).hooks.get(channel)):
+        raise InvalidInput("Save an address first.", f"{channel}_url")
+    message = hook_message(site, channel, url, test_alert(site, site_page(settings, site)))
+    try:
+        asyncio.run(_post(db, settings, message))
+    except webhook.WebhookFailed as failure:
+        raise InvalidInput(str(failure), f"{channel}_url") from None
+    outbox.hook_works(db, site.id, channel)
+
+
+async def _post(db: Database, settings: Settings, message: Message) -> None:
+    wanted = await asyncio.to_thread(alert_settings, db, message.site_id)
+    secret = wanted.webhook_secret if message.channel is Channel.WEBHOOK else None
+    await webhook.post(message.target, message.body, message.reference, secret, settings.allow_private)
 
 
 def _refused(db: Database, message: Message, error: Exception) -> None:

@@ -9,79 +9,92 @@ from sqlmodel import Session, col, select
 
 from brokenly.model.jobs import JobKind, JobStatus
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, ChangeKind, Status
+from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning
 from brokenly.rules.calendar import next_digest
 from brokenly.store.database import Database, run
 from brokenly.store.notifications.alerts import has_running_job
-from brokenly.store.queries.link_lists import is_muted
-from brokenly.store.queries.problems import BY_IMPACT, FAILING, Listing, as_problems, listing, one_by_one
+from brokenly.store.notifications.told import known_to, note_told
+from brokenly.store.queries import link_lists, overview
+from brokenly.store.queries.fixes import is_fixed
+from brokenly.store.queries.link_lists import LinkFilter, is_muted
+from brokenly.store.queries.places import PlaceLinks, places_matching
+from brokenly.store.queries.problems import BY_IMPACT, Listing, Problems, link_ids, one_by_one
+from brokenly.store.scanning import ledger
 from brokenly.store.scanning.link_totals import current, status_counts
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.links import LINK, PLACEMENT, Change
+from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS
 from brokenly.store.tables.mail import Message, Recipient
-from brokenly.store.tables.sites import PAGE, Site
+from brokenly.store.tables.sites import Site
+from brokenly.store.tables.targets import TARGET
 
+_ENDED = (JobStatus.COMPLETED, JobStatus.FAILED)
 PROBLEMS_SHOWN = 15
 OTHERS_SHOWN = 5
 # A running job may yet withdraw a failure, so a digest waits for it, though not for ever.
 LONGEST_WAIT_FOR_A_JOB = timedelta(hours=6)
 
 
-class UnmarkedPost(NamedTuple):
-    url: str
-    title: str
-    links: int
+class Digest(NamedTuple):
+    message: Message
+    problems: frozenset[int]
 
 
 @dataclass(frozen=True, slots=True)
 class Findings:
-    """Muted and retired links are in none of the lists."""
+    """Muted links are in none of the lists."""
 
     counts: dict[str, int]
+    muted_problems: int
     new: Listing
     still_open: Listing
+    problems: frozenset[int]  # the targets that count as told by it
     fixed: Listing
     unverified: Listing
     failing_when_last_seen: int  # of the unverified
     ordinary: Listing
     warnings: dict[AuditWarning, Listing]
-    unmarked_posts: list[UnmarkedPost]
+    unmarked_posts: list[PlaceLinks]
     unmarked_total: int
     last_scan: Job | None  # that completed or failed
+    coverage_gap: str | None
     carried_over: int
 
 
-def findings(db: Database, site_id: int, since: datetime) -> Findings:
-    heard = [*current(site_id), ~is_muted()]
-    recovered = sa.select(col(Change.link_id)).where(
-        col(Change.site_id) == site_id, col(Change.at) > since, col(Change.kind) == ChangeKind.RECOVERED
-    )
+def findings(db: Database, site_id: int, since: datetime, recipient: Recipient | None = None) -> Findings:
+    """Fixes are those after `since`. So are new problems, unless it is for a recipient."""
+    heard, is_problem = [*current(site_id), ~is_muted()], TARGET.status.in_(PROBLEMS)
+    scans = select(Job).where(Job.site_id == site_id, Job.kind == JobKind.SCAN).order_by(col(Job.id).desc())
+    unmarked = LinkFilter(warnings=(AuditWarning.MISSING_SPONSORED,), muted=False)
     with db.read() as session:
-        problems = as_problems(session, site_id, _failing(session, heard))
-        ordinary = _failing(session, [*current(site_id, LinkKind.OTHER), ~is_muted()])
-        fixed = _ids(session, *heard, LINK.status == Status.HEALTHY, LINK.id.in_(recovered))
-        unverified = _ids(session, *heard, LINK.status.in_(UNVERIFIED))
-        doubtful = _ids(session, *heard, LINK.status.in_(UNVERIFIED), LINK.conclusive_status.in_(PROBLEMS))
+        problems = Problems(session, site_id, LinkKind.AFFILIATE, ~is_muted(), is_problem)
+        ordinary = Problems(session, site_id, LinkKind.OTHER, ~is_muted(), is_problem)
+        whose = (recipient.news_from, recipient.id) if recipient else (since, None)
+        new, still_open = problems.split(known_to(session, site_id, *whose))
+        unverified = link_ids(session, *heard, TARGET.status.in_(UNVERIFIED))
+        doubtful = link_ids(session, *heard, TARGET.status.in_(UNVERIFIED), TARGET.failing_since.is_not(None))
         warned = _by_warning(session, heard)
-        unmarked = _unmarked_posts(session, heard) if warned.pop(AuditWarning.MISSING_SPONSORED, None) else []
-        last_round = _latest(session, site_id, [JobKind.SCAN, JobKind.CARRY_OVER], [JobStatus.COMPLETED])
+        warned.pop(AuditWarning.MISSING_SPONSORED, None)
+        unmarked_posts, unmarked_total = places_matching(session, site_id, unmarked, 0, OTHERS_SHOWN)
         return Findings(
             counts=status_counts(session, site_id),
-            new=listing(session, [p for p in problems if p.since and p.since > since], PROBLEMS_SHOWN),
-            still_open=listing(
-                session, [p for p in problems if not p.since or p.since <= since], PROBLEMS_SHOWN
+            muted_problems=link_lists.muted_problems(db, site_id),
+            new=problems.listing(new, PROBLEMS_SHOWN),
+            still_open=problems.listing(still_open, PROBLEMS_SHOWN),
+            problems=frozenset({*problems.links, *ordinary.links}),
+            fixed=one_by_one(
+                session, link_ids(session, *is_fixed(site_id, since), ~is_muted()), OTHERS_SHOWN
             ),
-            fixed=one_by_one(session, fixed, OTHERS_SHOWN),
             unverified=one_by_one(session, list(dict.fromkeys(doubtful + unverified)), OTHERS_SHOWN),
             failing_when_last_seen=len(doubtful),
-            ordinary=listing(session, as_problems(session, site_id, ordinary), OTHERS_SHOWN),
+            ordinary=ordinary.listing(ordinary.groups, OTHERS_SHOWN),
             warnings={warning: one_by_one(session, ids, OTHERS_SHOWN) for warning, ids in warned.items()},
-            unmarked_posts=unmarked[:OTHERS_SHOWN],
-            unmarked_total=len(unmarked),
-            last_scan=_latest(session, site_id, [JobKind.SCAN], [JobStatus.COMPLETED, JobStatus.FAILED]),
-            carried_over=last_round.carried_over if last_round else 0,
+            unmarked_posts=unmarked_posts,
+            unmarked_total=unmarked_total,
+            last_scan=session.exec(scans.where(col(Job.status).in_(_ENDED)).limit(1)).first(),
+            coverage_gap=overview.coverage_gaps(db, [site_id]).get(site_id),
+            carried_over=ledger.carried_over(db, site_id),
         )
 
 
@@ -93,54 +106,36 @@ def due_recipients(db: Database, limit: int) -> list[tuple[Recipient, Site]]:
         return [(recipient, site) for recipient, site in session.exec(query)]
 
 
-def close_slot(db: Database, recipient: Recipient, at: datetime, message: Message | None) -> None:
+def close_slot(db: Database, recipient: Recipient, at: datetime, digest: Digest | None) -> None:
     """Moves on to the next slot and queues the digest, unless another process has done so first."""
-    values = {"next_digest_at": next_digest(at, recipient.digest, recipient.time_zone)}
-    if message:
-        values["last_digest_at"] = at
     unchanged = (col(Recipient.id) == recipient.id, col(Recipient.next_digest_at) == recipient.next_digest_at)
+    following = next_digest(at, recipient.digest, recipient.time_zone)
     with db.write() as session:
         lock_site(session, recipient.site_id)
-        if run(session, sa.update(Recipient).where(*unchanged).values(values)).rowcount and message:
-            session.add(message)
+        moved_on = run(session, sa.update(Recipient).where(*unchanged).values(next_digest_at=following))
+        if moved_on.rowcount and digest:
+            _queue(db, session, recipient, at, digest)
 
 
-def queue_unscheduled(db: Database, recipient: Recipient, at: datetime, message: Message) -> None:
+def queue_unscheduled(db: Database, recipient: Recipient, at: datetime, digest: Digest) -> None:
+    with db.write() as session:
+        lock_site(session, recipient.site_id)
+        _queue(db, session, recipient, at, digest)
+
+
+def _queue(db: Database, session: Session, recipient: Recipient, at: datetime, digest: Digest) -> None:
     mark = sa.update(Recipient).where(col(Recipient.id) == recipient.id).values(last_digest_at=at)
-    with db.write() as session:
-        lock_site(session, recipient.site_id)
-        if run(session, mark).rowcount:
-            session.add(message)
-
-
-def _failing(session: Session, where: list[Any]) -> Any:
-    return run(
-        session, sa.select(*FAILING).where(*where, LINK.status.in_(PROBLEMS)).order_by(*BY_IMPACT)
-    ).all()
-
-
-def _ids(session: Session, *where: Any) -> list[int]:
-    return list(run(session, sa.select(LINK.id).where(*where).order_by(*BY_IMPACT)).scalars())
+    if run(session, mark).rowcount:
+        session.add(digest.message)
+        note_told(db, session, recipient.id, digest.problems)
 
 
 def _by_warning(session: Session, heard: list[Any]) -> dict[AuditWarning, list[int]]:
     found: dict[str, list[int]] = {warning: [] for warning in AuditWarning}
-    query = sa.select(LINK.id, LINK.warnings).where(*heard, LINK.warnings != "").order_by(*BY_IMPACT)
-    for link_id, codes in run(session, query).all():
+    query = (
+        sa.select(LINK.id, LINK.warnings).select_from(LINKS_WITH_TARGETS).where(*heard, LINK.warnings != "")
+    )
+    for link_id, codes in run(session, query.order_by(*BY_IMPACT)).all():
         for code in codes.split():
             found[code].append(link_id)
     return {AuditWarning(code): ids for code, ids in found.items() if ids}
-
-
-def _unmarked_posts(session: Session, heard: list[Any]) -> list[UnmarkedPost]:
-    links = sa.func.count(PLACEMENT.link_id.distinct())
-    query = sa.select(PAGE.url, PAGE.title, links).where(
-        PLACEMENT.link_id == LINK.id, PLACEMENT.page_id == PAGE.id, *heard, ~PLACEMENT.disclosed
-    )
-    rows = run(session, query.group_by(PAGE.id).order_by(PAGE.views.desc(), links.desc(), PAGE.id))
-    return [UnmarkedPost(*row) for row in rows]
-
-
-def _latest(session: Session, site_id: int, kinds: list[JobKind], statuses: list[JobStatus]) -> Job | None:
-    query = select(Job).where(Job.site_id == site_id, col(Job.kind).in_(kinds), col(Job.status).in_(statuses))
-    return session.exec(query.order_by(col(Job.id).desc()).limit(1)).first()

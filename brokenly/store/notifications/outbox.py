@@ -10,6 +10,7 @@ from sqlmodel import select
 from brokenly.store.database import Database, run, update_each
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import MESSAGE, MESSAGES, Channel, Message
+from brokenly.store.tables.sites import SITE
 
 LEASE = timedelta(minutes=10)  # longer than any one attempt can take
 FIRST_WAIT = timedelta(seconds=10)
@@ -104,8 +105,29 @@ def backlog(db: Database, account_id: int) -> tuple[int, str | None]:
         )
 
 
+def hook_errors(db: Database, site_id: int) -> dict[Channel, str]:
+    """Why the site's webhook or Slack has not taken its newest message."""
+    query = sa.select(MESSAGE.channel, MESSAGE.last_error).where(MESSAGE.site_id == site_id)
+    query = query.where(MESSAGE.channel != Channel.MAIL, MESSAGE.last_error.is_not(None))
+    with db.read() as session:
+        return dict(run(session, query.order_by(MESSAGE.id)).all())
+
+
+def hook_works(db: Database, site_id: int, channel: Channel) -> None:
+    """Its old errors are no longer true, and what waits need wait no longer."""
+    its = MESSAGES.update().where(MESSAGE.site_id == site_id, MESSAGE.channel == channel)
+    with db.write() as session:
+        run(session, its.values(last_error=None))
+        run(session, its.where(MESSAGE.due_at > now()).values(due_at=now()))
+
+
 def _is_due() -> list[Any]:
-    return [MESSAGE.due_at <= now(), MESSAGE.leased_until.is_(None) | (MESSAGE.leased_until <= now())]
+    paused = sa.exists().where(SITE.id == MESSAGE.site_id, SITE.paused)
+    return [
+        MESSAGE.due_at <= now(),
+        MESSAGE.leased_until.is_(None) | (MESSAGE.leased_until <= now()),
+        ~paused,
+    ]
 
 
 def _waiting(attempts: int, error: str) -> dict[str, Any]:

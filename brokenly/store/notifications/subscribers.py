@@ -18,9 +18,9 @@ MAX_RECIPIENTS = 100
 
 
 def has_subscribers(db: Database, site_id: int) -> bool:
-    settings = alert_settings(db, site_id)
-    hooked = settings.webhook_url or settings.slack_url
-    return bool(hooked) or any(recipient.subscribed for recipient in list_recipients(db, site_id))
+    return bool(alert_settings(db, site_id).hooks) or any(
+        recipient.subscribed for recipient in list_recipients(db, site_id)
+    )
 
 
 def list_recipients(db: Database, site_id: int) -> list[Recipient]:
@@ -95,6 +95,8 @@ def save_alert_settings(
             _redirect(session, site_id, Channel.WEBHOOK, webhook)
         if slack != settings.slack_url:
             _redirect(session, site_id, Channel.SLACK, slack)
+        if not settings.hooks:
+            settings.news_from = now()
         settings.webhook_secret = (settings.webhook_secret or secrets.token_hex(32)) if webhook else None
         settings.on_recovery, settings.on_move = on_recovery, on_move
         settings.webhook_url, settings.slack_url = webhook, slack
@@ -109,5 +111,7 @@ def _settings_of(session: Session, site_id: int) -> AlertSettings:
 def _redirect(session: Session, site_id: int, channel: Channel, url: str | None) -> None:
     """What could not be delivered follows a corrected address, and goes with a removed one."""
     waiting = (col(Message.site_id) == site_id, col(Message.channel) == channel)
-    change = sa.update(Message).values(target=url, due_at=now()) if url else sa.delete(Message)
+    change = (
+        sa.update(Message).values(target=url, due_at=now(), last_error=None) if url else sa.delete(Message)
+    )
     run(session, change.where(*waiting))

@@ -13,8 +13,9 @@ from brokenly.rules.urls.urls import bare_host
 from brokenly.store.database import Database, run
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import JOB
-from brokenly.store.tables.links import LINK
+from brokenly.store.tables.links import LINK, LINKS
 from brokenly.store.tables.sites import SITE
+from brokenly.store.tables.targets import TARGET
 
 RECENT = timedelta(hours=24)
 HOSTS_NAMED = 50
@@ -42,10 +43,15 @@ def read_gauges(db: Database) -> Gauges:
                 walls = (
                     LINK.site_id == site_id,
                     LINK.kind == LinkKind.AFFILIATE,
-                    LINK.status == Status.BLOCKED,
+                    TARGET.status == Status.BLOCKED,
                 )
                 blocked.update(
-                    map(bare_host, session.scalars(sa.select(LINK.final_url).where(*walls, LINK.posts > 0)))
+                    map(
+                        bare_host,
+                        session.scalars(
+                            sa.select(TARGET.final_url).join(LINKS).where(*walls, LINK.posts > 0)
+                        ),
+                    )
                 )
         oldest = session.scalar(sa.select(sa.func.min(JOB.created_at)).where(JOB.status == JobStatus.CREATED))
         return Gauges(

@@ -1,21 +1,31 @@
 """Lists a site's links for reports, the costliest problems first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import sqlalchemy as sa
-from sqlalchemy.ext.compiler import compiles
 from sqlmodel import Session
 
-from brokenly.model.links import LinkKind, Section
-from brokenly.model.verdict import AuditWarning, Status
+from brokenly.model.links import LinkKind, Place, Section
+from brokenly.model.verdict import PROBLEMS, AuditWarning, Status
 from brokenly.store.database import Database, in_chunks, run
+from brokenly.store.queries.search import links_matching
 from brokenly.store.scanning.link_totals import current, status_counts
-from brokenly.store.tables.columns import OutsideText, now
-from brokenly.store.tables.links import LINK, LINKS, PLACEMENT, PLACEMENTS, Link
+from brokenly.store.tables.columns import now
+from brokenly.store.tables.links import (
+    LINK,
+    LINK_ROW,
+    LINKS,
+    LINKS_WITH_TARGETS,
+    PLACE_ID,
+    PLACEMENT,
+    PLACEMENTS,
+    LinkRow,
+)
 from brokenly.store.tables.sites import PAGE, PAGES
+from brokenly.store.tables.targets import TARGET
 
 
 class Sort(StrEnum):
@@ -26,9 +36,9 @@ class Sort(StrEnum):
 
 
 _ORDER = {
-    Sort.IMPACT: (LINK.tier, LINK.views.desc(), LINK.posts.desc(), LINK.id),
-    Sort.NEWEST: (LINK.conclusive_since.desc().nulls_last(), LINK.id),
-    Sort.CHECKED: (LINK.checked_at.desc().nulls_last(), LINK.id),
+    Sort.IMPACT: (TARGET.tier, LINK.views.desc(), LINK.posts.desc(), LINK.id),
+    Sort.NEWEST: (TARGET.conclusive_since.desc().nulls_last(), LINK.id),
+    Sort.CHECKED: (TARGET.checked_at.desc().nulls_last(), LINK.id),
     Sort.URL: (LINK.url, LINK.id),
 }
 
@@ -46,8 +56,8 @@ class LinkFilter:
     sort: Sort = Sort.IMPACT
 
 
-class Appearance(NamedTuple):
-    """A link on a post."""
+class Appearance(Protocol):
+    """A link on a page: a row of APPEARANCE_COLUMNS."""
 
     page_id: int
     url: str
@@ -57,59 +67,47 @@ class Appearance(NamedTuple):
     rel: str
     section: Section
     hidden: bool
+    place: Place
 
 
 APPEARANCE_COLUMNS = (
-    PAGE.id,
-    PAGE.url,
-    PAGE.title,
-    PAGE.views,
-    PLACEMENT.anchor_text,
-    PLACEMENT.rel,
-    PLACEMENT.section,
-    PLACEMENT.hidden,
+    *(PLACEMENT.page_id, PAGE.url, PAGE.title, PAGE.views),
+    *(PLACEMENT[name] for name in ("anchor_text", "rel", "section", "hidden", "place")),
 )
+BEST_PLACE_FIRST = (PLACEMENT.place == Place.COPY, PAGE.views.desc(), PLACEMENT.id)
 
 
 class ListedLink(NamedTuple):
-    link: Link
-    appearances: list[Appearance]  # the most viewed post first
+    link: LinkRow
+    appearances: list[Appearance]  # the most viewed post first, and copies last
 
     @property
     def pages(self) -> list[str]:
         return list(dict.fromkeys(appearance.url for appearance in self.appearances))
 
+    @property
+    def posts(self) -> list[Appearance]:
+        """One appearance for each post that holds the link itself."""
+        first: dict[int, Appearance] = {}
+        for appearance in self.appearances:
+            if appearance.place is Place.POST:
+                first.setdefault(appearance.page_id, appearance)
+        return list(first.values())
 
-class _AnyCase(sa.sql.functions.FunctionElement[str]):
-    inherit_cache = True
-    type = OutsideText()
-
-
-@compiles(_AnyCase)
-def _lowered(element: _AnyCase, compiler: Any, **options: Any) -> str:
-    return f"lower({compiler.process(element.clauses, **options)})"
-
-
-@compiles(_AnyCase, "sqlite")
-def _as_it_is(element: _AnyCase, compiler: Any, **options: Any) -> str:
-    # Its LIKE ignores case already, and lower() would double the cost of a search.
-    return str(compiler.process(element.clauses, **options))
-
-
-def holds(column: Any, text: str) -> Any:
-    """Whether the column contains the text, in any case."""
-    escaped = text.replace("^", "^^").replace("%", "^%").replace("_", "^_")
-    return _AnyCase(column).like(_AnyCase(sa.literal(f"%{escaped}%", OutsideText())), escape="^")
+    @property
+    def anchor_text(self) -> str:
+        return next((appearance.anchor_text for appearance in self.appearances if appearance.anchor_text), "")
 
 
 def is_muted() -> Any:
-    return LINK.ignored | (LINK.snoozed_until.is_not(None) & (LINK.snoozed_until > now()))
+    return TARGET.ignored | (TARGET.snoozed_until.is_not(None) & (TARGET.snoozed_until > now()))
 
 
 def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
-    where = current(site_id, wanted.kind)
+    """Conditions on LINKS_WITH_TARGETS."""
+    where = [TARGET.site_id == site_id, *current(site_id, wanted.kind)]
     if wanted.statuses:
-        where.append(LINK.status.in_(wanted.statuses))
+        where.append(TARGET.status.in_(wanted.statuses))
     if wanted.network:
         where.append(LINK.network == wanted.network)
     if wanted.shop:
@@ -125,12 +123,8 @@ def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
             )
         )
     if wanted.search:
-        # Apart, and with "+ 0", so that SQLite reads the search index and not each matching row.
-        own = LINKS.alias().c
-        held = holds(own.url, wanted.search) | holds(own.destination, wanted.search)
-        held |= own.final_url.is_distinct_from(own.destination) & holds(own.final_url, wanted.search)
-        found = sa.select(own.id).where(own.site_id == site_id, held)
-        where.append((LINK.id + 0).in_(found))
+        # With "+ 0", so that SQLite searches once and not for each link.
+        where.append((LINK.id + 0).in_(links_matching(site_id, wanted.search)))
     return where
 
 
@@ -147,8 +141,15 @@ def page_of_ids(
     session: Session, site_id: int, wanted: LinkFilter, offset: int, limit: int
 ) -> tuple[list[int], int]:
     where = matching(site_id, wanted)
-    ordered = sa.select(LINK.id).where(*where).order_by(*_ORDER[wanted.sort]).offset(offset).limit(limit)
-    counted = sa.select(sa.func.count()).select_from(LINKS).where(*where)
+    ordered = (
+        sa.select(LINK.id)
+        .select_from(LINKS_WITH_TARGETS)
+        .where(*where)
+        .order_by(*_ORDER[wanted.sort])
+        .offset(offset)
+        .limit(limit)
+    )
+    counted = sa.select(sa.func.count()).select_from(LINKS_WITH_TARGETS).where(*where)
     # A window is slower than a count of its own, but spares searching twice.
     total = sa.func.count().over() if wanted.search else counted.correlate(None).scalar_subquery()
     if rows := run(session, ordered.add_columns(total)).all():
@@ -159,7 +160,12 @@ def page_of_ids(
 def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[ListedLink]:
     """Read a few hundred at a time, with no transaction held in between."""
     with db.read() as session:
-        query = sa.select(LINK.id).where(*matching(site_id, wanted)).order_by(*_ORDER[wanted.sort])
+        query = (
+            sa.select(LINK.id)
+            .select_from(LINKS_WITH_TARGETS)
+            .where(*matching(site_id, wanted))
+            .order_by(*_ORDER[wanted.sort])
+        )
         ids = list(session.scalars(query))
     for chunk in in_chunks(ids, 500):
         with db.read() as session:
@@ -167,14 +173,27 @@ def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[Listed
         yield from listed
 
 
+def link_rows(session: Session, ids: Collection[int]) -> dict[int, LinkRow]:
+    query = sa.select(*LINK_ROW).select_from(LINKS_WITH_TARGETS).where(LINK.id.in_(ids))
+    return {row.id: row for row in run(session, query)}
+
+
 def with_appearances(session: Session, ids: Sequence[int]) -> list[ListedLink]:
-    # A row has a Link's attributes, at a fraction of the cost.
-    listed = {row.id: ListedLink(row, []) for row in run(session, sa.select(LINKS).where(LINK.id.in_(ids)))}
-    query = sa.select(PLACEMENT.link_id, *APPEARANCE_COLUMNS)
-    query = query.select_from(PLACEMENTS.join(PAGES)).where(PLACEMENT.link_id.in_(ids))
-    for link_id, *appearance in run(session, query.order_by(PAGE.views.desc(), PLACEMENT.id)):
-        listed[link_id].appearances.append(Appearance(*appearance))
+    listed = {link_id: ListedLink(row, []) for link_id, row in link_rows(session, ids).items()}
+    query = sa.select(PLACEMENT.link_id, *APPEARANCE_COLUMNS).select_from(PLACEMENTS.join(PAGES))
+    for row in run(session, query.where(PLACEMENT.link_id.in_(list(listed))).order_by(*BEST_PLACE_FIRST)):
+        listed[row.link_id].appearances.append(row)
     return [listed[link_id] for link_id in ids if link_id in listed]
+
+
+def count_of(session: Session, site_id: int, wanted: LinkFilter) -> int:
+    query = sa.select(sa.func.count()).select_from(LINKS_WITH_TARGETS).where(*matching(site_id, wanted))
+    return session.scalar(query) or 0
+
+
+def muted_problems(db: Database, site_id: int) -> int:
+    with db.read() as session:
+        return count_of(session, site_id, LinkFilter(statuses=PROBLEMS, muted=True))
 
 
 def counts(db: Database, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> dict[str, int]:
@@ -184,20 +203,15 @@ def counts(db: Database, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> d
 
 
 def warning_counts(db: Database, site_id: int) -> dict[AuditWarning, int]:
-    """Links by warning, except that missing_sponsored counts posts."""
+    """Links by warning, except that missing_sponsored counts the places to edit."""
     query = sa.select(LINK.warnings, sa.func.count()).where(*current(site_id), LINK.warnings != "")
-    bare = sa.exists().where(
-        PLACEMENT.page_id == PAGE.id,
-        PLACEMENT.disclosed == sa.false(),
-        PLACEMENT.link_id == LINK.id,
-        *current(site_id),
-    )
+    bare = sa.select(sa.func.count(PLACE_ID.distinct())).join_from(LINKS, PLACEMENTS)
+    bare = bare.where(*current(site_id), LINK.undisclosed_posts > 0, ~PLACEMENT.disclosed)
     found = dict.fromkeys(AuditWarning, 0)
     with db.read() as session:
         for warnings, links in run(session, query.group_by(LINK.warnings)):
             for code in warnings.split():
                 found[AuditWarning(code)] += links
         if found[AuditWarning.MISSING_SPONSORED]:
-            posts = session.scalar(sa.select(sa.func.count()).where(PAGE.site_id == site_id, bare))
-            found[AuditWarning.MISSING_SPONSORED] = posts or 0
+            found[AuditWarning.MISSING_SPONSORED] = session.scalar(bare) or 0
     return {warning: number for warning, number in found.items() if number}

@@ -6,11 +6,14 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from brokenly.model.errors import NotFound
+from brokenly.rules.affiliate.target import target_key
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink, each_link, with_appearances
+from brokenly.store.scanning.link_queue import rescanned_post
 from brokenly.store.tables.columns import MAX_ID, url_hash
-from brokenly.store.tables.links import LINK, LINKS, Change, Check
+from brokenly.store.tables.links import LINK
 from brokenly.store.tables.sites import Page
+from brokenly.store.tables.targets import TARGET, TARGETS, Change, Check
 
 
 def get_link(db: Database, site_id: int, link_id: int) -> ListedLink:
@@ -23,17 +26,20 @@ def get_link(db: Database, site_id: int, link_id: int) -> ListedLink:
 
 def link_at(db: Database, site_id: int, url: str) -> ListedLink:
     with db.read() as session:
-        query = sa.select(LINK.id).where(LINK.site_id == site_id, LINK.url_hash == url_hash(url))
-        found = with_appearances(session, list(session.scalars(query)))
+        query = sa.select(LINK.id).join(TARGETS).where(LINK.site_id == site_id).limit(1)
+        # Its sub-ID may have changed since the address was copied.
+        respelt = query.where(TARGET.site_id == site_id, TARGET.key_hash == url_hash(target_key(url)))
+        link_id = session.scalar(query.where(LINK.url_hash == url_hash(url))) or session.scalar(respelt)
+        found = with_appearances(session, [link_id] if link_id else [])
     if not found:
         raise NotFound(f"{url} is not one of the site's links. Give it exactly as a scan lists it.")
     return found[0]
 
 
 def links_read_by(db: Database, site_id: int, job_id: int) -> list[ListedLink]:
-    """The affiliate links on the posts that a job was the last to read."""
+    """The affiliate links on the post that a job has rescanned."""
     with db.read() as session:
-        posts = list(session.exec(select(Page.id).where(Page.site_id == site_id, Page.seen_job_id == job_id)))
+        posts = list(session.scalars(rescanned_post(site_id, job_id)))
     return [link for post in posts for link in each_link(db, site_id, LinkFilter(page_id=post))]
 
 
@@ -45,21 +51,21 @@ def get_page(db: Database, site_id: int, page_id: int) -> Page:
     return page
 
 
-def changes_of(db: Database, link_id: int, limit: int = 100) -> list[Change]:
+def changes_of(db: Database, target_id: int, limit: int = 100) -> list[Change]:
     """Newest first."""
-    query = select(Change).where(Change.link_id == link_id).order_by(col(Change.id).desc())
+    query = select(Change).where(Change.target_id == target_id).order_by(col(Change.id).desc())
     with db.read() as session:
         return list(session.exec(query.limit(limit)))
 
 
-def checks_of(db: Database, link_id: int, limit: int = 30) -> list[Check]:
+def checks_of(db: Database, target_id: int, limit: int = 30) -> list[Check]:
     """Newest first."""
-    query = select(Check).where(Check.link_id == link_id).order_by(col(Check.id).desc())
+    query = select(Check).where(Check.target_id == target_id).order_by(col(Check.id).desc())
     with db.read() as session:
         return list(session.exec(query.limit(limit)))
 
 
-def set_muting(db: Database, link_id: int, ignored: bool, snoozed_until: datetime | None) -> None:
+def set_muting(db: Database, target_id: int, ignored: bool, snoozed_until: datetime | None) -> None:
     muting = {"ignored": ignored, "snoozed_until": snoozed_until}
     with db.write() as session:
-        run(session, LINKS.update().where(LINK.id == link_id).values(muting))
+        run(session, TARGETS.update().where(TARGET.id == target_id).values(muting))

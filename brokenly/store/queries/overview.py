@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from brokenly.model.jobs import JobKind
+from brokenly.model.jobs import ACTIVE, JobKind, JobStatus
 from brokenly.store.database import Database, run
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import JOB, Job
@@ -35,23 +35,29 @@ def latest_counts(db: Database, site_ids: Sequence[int], most: int) -> dict[int,
     return found
 
 
-def last_scans(db: Database, site_ids: Sequence[int]) -> dict[int, Job]:
+def last_scans(db: Database, site_ids: Sequence[int], ended: bool = False) -> dict[int, Job]:
     newest = sa.select(JOB.id).where(JOB.site_id == SITE.id, JOB.kind == JobKind.SCAN).order_by(JOB.id.desc())
+    if ended:
+        newest = newest.where(JOB.status.not_in(ACTIVE))
     ids = sa.select(newest.limit(1).scalar_subquery()).where(SITE.id.in_(site_ids))
     with db.read() as session:
         query = select(Job).where(col(Job.id).in_([job_id for job_id in session.scalars(ids) if job_id]))
         return {job.site_id: job for job in session.exec(query)}
 
 
+def coverage_gaps(db: Database, site_ids: Sequence[int]) -> dict[int, str]:
+    """For each site whose last scan did not read all of it, why. No problem found is then no all-clear."""
+    scans = last_scans(db, site_ids, ended=True)
+    return {site_id: gap for site_id, scan in scans.items() if (gap := scan.coverage_gap)}
+
+
 def failed_request(db: Database, site_id: int) -> Job | None:
-    """The site's latest recheck or rescan of a post, if it has just failed: someone is waiting for it."""
-    query = select(Job).where(
-        Job.site_id == site_id, col(Job.kind).in_((JobKind.RECHECK, JobKind.RESCAN_POST))
-    )
+    """A recheck or rescan of a post that has just failed, with no job since: someone is waiting for it."""
+    query = select(Job).where(Job.site_id == site_id).order_by(col(Job.id).desc())
     with db.read() as session:
-        job = session.exec(query.order_by(col(Job.id).desc()).limit(1)).first()
+        job = session.exec(query.limit(1)).first()
     is_recent = job and job.finished_at and now() - job.finished_at < _JUST_NOW
-    return job if job and is_recent and (job.error or job.failed_tasks) else None
+    return job if job and is_recent and job.kind.is_quick and job.status is JobStatus.FAILED else None
 
 
 def domains(db: Database, account_id: int) -> dict[int, str]:

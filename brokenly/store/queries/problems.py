@@ -1,51 +1,24 @@
-"""Failing links as problems to fix: those that fail for one cause count once."""
+"""Failing links as things to fix: those that fail for one cause stand together. Counts are of links."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from datetime import datetime
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlmodel import Session
 
-from brokenly.model.trace import Failure
+from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import Status
+from brokenly.rules.verdicts.grouping import Failing, groups_of, news_in
 from brokenly.store.database import in_chunks, run
 from brokenly.store.queries.link_lists import ListedLink, with_appearances
 from brokenly.store.scanning.link_totals import current
-from brokenly.store.tables.links import LINK, PLACEMENT
+from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, PLACEMENT
 from brokenly.store.tables.sites import PAGE
+from brokenly.store.tables.targets import TARGET
 
 LINKS_OF_A_GROUP = 5
-# These are faults of a whole programme or shop, whichever page was asked for.
-_SHARED_CAUSES = {
-    "programme_closed",
-    "parked_domain",
-    Failure.NO_SUCH_HOST,
-    Failure.CERTIFICATE_EXPIRED,
-    Failure.CERTIFICATE_WRONG_HOST,
-    Failure.CERTIFICATE_SELF_SIGNED,
-}
-# Any other break is the programme's only if this many links share it, and none of its links works.
-_LINKS_THAT_SHOW_A_PATTERN = 3
-FAILING = (
-    LINK.id,
-    LINK.programme,
-    LINK.shop,
-    LINK.status,
-    LINK.reason,
-    LINK.views,
-    LINK.posts,
-    LINK.conclusive_since,
-)
 BY_IMPACT = (LINK.views.desc(), LINK.posts.desc(), LINK.id)
-
-
-class Problem(NamedTuple):
-    link_ids: list[int]
-    views: int
-    posts: int
-    since: datetime | None  # when the latest of its links began to fail
 
 
 class Item(NamedTuple):
@@ -57,58 +30,92 @@ class Item(NamedTuple):
 
 
 class Listing(NamedTuple):
-    items: list[Item]
-    total: int
+    items: list[Item]  # the first few
+    total: int  # links
+    causes: int  # items, were all shown
 
 
-def as_problems(session: Session, site_id: int, rows: Iterable[Any]) -> list[Problem]:
-    """`rows` have the FAILING columns, in BY_IMPACT order. The costliest problem comes first."""
-    healthy = sa.select(LINK.programme).where(*current(site_id), LINK.status == Status.HEALTHY)
-    working = set(session.scalars(healthy.distinct()))
-    problems: list[Problem] = []
-    alike: dict[tuple[str, str], list[Problem]] = defaultdict(list)
-    for link_id, programme, shop, status, reason, views, posts, since in rows:
-        problem = Problem([link_id], views, posts, since)
-        suspect = programme and programme not in working and status in (Status.BROKEN, Status.HOMEPAGE)
-        if suspect or (reason in _SHARED_CAUSES and (programme or shop)):
-            alike[programme or shop, reason].append(problem)
-        else:
-            problems.append(problem)
-    groups = []
-    for (_, reason), members in alike.items():
-        if len(members) >= (2 if reason in _SHARED_CAUSES else _LINKS_THAT_SHOW_A_PATTERN):
-            groups.append(members)
-        else:
-            problems += members
-    problems += _merged(session, groups)
-    return sorted(problems, key=lambda problem: (-problem.views, -problem.posts, problem.link_ids[0]))
+class Problems:
+    """A site's open problems that meet some conditions, grouped by cause."""
 
-
-def listing(session: Session, problems: list[Problem], shown: int) -> Listing:
-    items = [
-        Item(
-            with_appearances(session, problem.link_ids[:LINKS_OF_A_GROUP]),
-            len(problem.link_ids),
-            problem.posts,
+    def __init__(self, session: Session, site_id: int, kind: LinkKind, *where: Any) -> None:
+        self._session = session
+        columns = (*(TARGET[name] for name in Failing._fields if name in TARGET), LINK.programme, LINK.shop)
+        query = sa.select(LINK.id, LINK.target_id, LINK.network, LINK.views, LINK.posts, *columns)
+        query = query.select_from(LINKS_WITH_TARGETS).where(
+            TARGET.site_id == site_id, *current(site_id, kind)
         )
-        for problem in problems[:shown]
+        self.links: dict[int, list[Any]] = defaultdict(list)  # by target
+        for row in run(session, query.where(TARGET.failing_since.is_not(None), *where).order_by(*BY_IMPACT)):
+            self.links[row.target_id].append(row)
+        firsts = (rows[0]._mapping for rows in self.links.values())
+        failing = [Failing(**{name: first[name] for name in Failing._fields}) for first in firsts]
+        healthy = query.with_only_columns(LINK.programme).where(TARGET.status == Status.HEALTHY).distinct()
+        self.groups = groups_of(failing, set(session.scalars(healthy)) if failing else ())
+
+    def split(self, known: Container[int]) -> tuple[list[list[Failing]], list[list[Failing]]]:
+        """What is news to someone who knows of these targets, and the rest."""
+        new, old = [], []
+        for group in self.groups:
+            news = news_in(group, known)
+            rest = set(group).difference(news)
+            new.append(news)
+            old.append([one for one in group if one in rest])
+        return list(filter(None, new)), list(filter(None, old))
+
+    def listing(self, groups: Iterable[list[Failing]], shown: int) -> Listing:
+        """The costliest first. A post that holds several of a group's links counts once."""
+        linked = [[row for one in group for row in self.links[one.target_id]] for group in groups]
+        reach = self._reach([rows for rows in linked if len(rows) > 1])
+
+        def views_and_posts(rows: list[Any]) -> tuple[int, int]:
+            return reach.get(rows[0].id) or (rows[0].views, rows[0].posts)
+
+        linked.sort(key=lambda rows: (views_and_posts(rows), -rows[0].id), reverse=True)
+        items = [
+            Item(
+                links=with_appearances(self._session, [row.id for row in rows[:LINKS_OF_A_GROUP]]),
+                size=len(rows),
+                posts=views_and_posts(rows)[1],
+            )
+            for rows in linked[:shown]
+        ]
+        return Listing([item for item in items if item.links], sum(map(len, linked)), len(linked))
+
+    def _reach(self, groups: list[list[Any]]) -> dict[int, tuple[int, int]]:
+        """The views and posts of each group, by its first link."""
+        first_of = {row.id: rows[0].id for rows in groups for row in rows}
+        views: dict[int, dict[int, int]] = defaultdict(dict)
+        query = sa.select(PLACEMENT.link_id, PAGE.id, PAGE.views)
+        query = query.where(PLACEMENT.page_id == PAGE.id, PLACEMENT.place != Place.COPY)
+        for ids in in_chunks(list(first_of)):
+            for link_id, page_id, page_views in run(self._session, query.where(PLACEMENT.link_id.in_(ids))):
+                views[first_of[link_id]][page_id] = page_views
+        return {first: (sum(by_post.values()), len(by_post)) for first, by_post in views.items()}
+
+
+def link_ids(session: Session, *where: Any) -> list[int]:
+    """The costliest first."""
+    query = sa.select(LINK.id).select_from(LINKS_WITH_TARGETS).where(*where)
+    return list(session.scalars(query.order_by(*BY_IMPACT)))
+
+
+def one_by_one(session: Session, ids: list[int], shown: int) -> Listing:
+    items = [Item([listed], 1, listed.link.posts) for listed in with_appearances(session, ids[:shown])]
+    return Listing(items, len(ids), len(ids))
+
+
+def shops_with_one_cause(
+    session: Session, site_id: int, kind: LinkKind
+) -> set[tuple[str | None, str | None]]:
+    """Each shop and network all of whose links fail for one cause."""
+    problems = Problems(session, site_id, kind, TARGET.status.in_((Status.BROKEN, Status.HOMEPAGE)))
+    grouped = [
+        Counter((row.shop, row.network) for one in group for row in problems.links[one.target_id])
+        for group in problems.groups
+        if len(group) > 1
     ]
-    return Listing([item for item in items if item.links], len(problems))
-
-
-def one_by_one(session: Session, link_ids: list[int], shown: int) -> Listing:
-    links = with_appearances(session, link_ids[:shown])
-    return Listing([Item([listed], 1, listed.link.posts) for listed in links], len(link_ids))
-
-
-def _merged(session: Session, groups: list[list[Problem]]) -> Iterable[Problem]:
-    """A post that holds several of a group's links counts once."""
-    group_of = {member.link_ids[0]: place for place, members in enumerate(groups) for member in members}
-    views: list[dict[int, int]] = [{} for _ in groups]
-    query = sa.select(PLACEMENT.link_id, PAGE.id, PAGE.views).where(PLACEMENT.page_id == PAGE.id)
-    for chunk in in_chunks(list(group_of)):
-        for link_id, page_id, page_views in run(session, query.where(PLACEMENT.link_id.in_(chunk))):
-            views[group_of[link_id]][page_id] = page_views
-    for members, by_post in zip(groups, views, strict=True):
-        since = max((member.since for member in members if member.since), default=None)
-        yield Problem([member.link_ids[0] for member in members], sum(by_post.values()), len(by_post), since)
+    query = sa.select(LINK.shop, LINK.network, sa.func.count()).where(*current(site_id, kind))
+    rows = run(session, query.group_by(LINK.shop, LINK.network)) if grouped else ()
+    totals = {(shop, network): links for shop, network, links in rows}
+    return {key for links in grouped for key in links if links[key] == totals.get(key)}

@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from brokenly.model.errors import NotFound
-from brokenly.model.jobs import TaskStatus
+from brokenly.model.jobs import JobKind, TaskStatus
 from brokenly.store.database import Database, run
-from brokenly.store.tables.jobs import TASK, TASKS, Task
+from brokenly.store.tables.jobs import JOB, TASK, TASKS, Task
 
 SLOW_MILLISECONDS = 2000
 
@@ -54,30 +54,43 @@ def error_tally(db: Database, job_id: int) -> list[TaskKind]:
         return [TaskKind(*row) for row in run(session, query.order_by(sa.func.count().desc()))]
 
 
-def view_counts(db: Database, job_id: int) -> dict[TaskView, int]:
+def view_counts(db: Database, job_id: int, with_rescans: bool = False) -> dict[TaskView, int]:
     query = sa.select(*(sa.func.count().filter(test) for test in _VIEWS.values())).where(
-        TASK.job_id == job_id
+        *_where(job_id, None, with_rescans)
     )
     with db.read() as session:
         return dict(zip(_VIEWS, run(session, query).one(), strict=True))
 
 
 def list_tasks(
-    db: Database, job_id: int, view: TaskView | None, offset: int, limit: int
+    db: Database, job_id: int, view: TaskView | None, offset: int, limit: int, with_rescans: bool = False
 ) -> tuple[list[Task], int]:
     """A page of tasks, and how many there are."""
     order = TASK.response_time.desc() if view is TaskView.SLOW else TASK.id
-    page = select(Task).where(*_where(job_id, view)).order_by(order, col(Task.id)).offset(offset).limit(limit)
+    page = (
+        select(Task)
+        .where(*_where(job_id, view, with_rescans))
+        .order_by(order, col(Task.id))
+        .offset(offset)
+        .limit(limit)
+    )
     with db.read() as session:
-        total = session.scalar(sa.select(sa.func.count()).where(*_where(job_id, view)))
+        total = session.scalar(sa.select(sa.func.count()).where(*_where(job_id, view, with_rescans)))
         return list(session.exec(page)), total or 0
 
 
-def each_task(db: Database, job_id: int, view: TaskView | None = None) -> Iterator[Task]:
+def each_task(
+    db: Database, job_id: int, view: TaskView | None = None, with_rescans: bool = False
+) -> Iterator[Task]:
     """Read a thousand at a time, with no transaction held in between."""
     after = 0
     while True:
-        query = sa.select(TASKS).where(*_where(job_id, view), TASK.id > after).order_by(TASK.id).limit(1000)
+        query = (
+            sa.select(TASKS)
+            .where(*_where(job_id, view, with_rescans), TASK.id > after)
+            .order_by(TASK.id)
+            .limit(1000)
+        )
         with db.read() as session:
             rows = run(session, query).all()
         if not rows:
@@ -94,5 +107,23 @@ def get_task(db: Database, job_id: int, task_id: int) -> Task:
     return task
 
 
-def _where(job_id: int, view: TaskView | None) -> list[Any]:
-    return [TASK.job_id == job_id, *([_VIEWS[view]] if view else [])]
+def later_rescan(db: Database, task: Task) -> Task | None:
+    """How the same page answered when it was last rescanned."""
+    query = select(Task).where(TASK.job_id.in_(_rescans_after(task.job_id)), TASK.url == task.url)
+    with db.read() as session:
+        return session.exec(query.order_by(TASK.id.desc()).limit(1)).first()
+
+
+def _rescans_after(job_id: int) -> Any:
+    its_site = sa.select(JOB.site_id).where(JOB.id == job_id).correlate(None).scalar_subquery()
+    return sa.select(JOB.id).where(JOB.site_id == its_site, JOB.kind == JobKind.RESCAN_POST, JOB.id > job_id)
+
+
+def _where(job_id: int, view: TaskView | None, with_rescans: bool) -> list[Any]:
+    """`with_rescans` puts a page's latest rescan in the place of the job's own task."""
+    which = TASK.job_id == job_id
+    if with_rescans:
+        later = sa.select(TASK.url).where(TASK.job_id.in_(_rescans_after(job_id))).correlate(None)
+        latest = later.with_only_columns(sa.func.max(TASK.id)).group_by(TASK.url)
+        which = (which & TASK.url.not_in(later)) | TASK.id.in_(latest)
+    return [which, *([_VIEWS[view]] if view else [])]

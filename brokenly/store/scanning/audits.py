@@ -14,16 +14,24 @@ from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.link_totals import current, status_counts
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now
-from brokenly.store.tables.links import LINK, LINKS, LOOKS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.links import (
+    LINK,
+    LINKS,
+    LINKS_WITH_TARGETS,
+    LOOKS,
+    PLACE_ID,
+    PLACEMENTS,
+)
 from brokenly.store.tables.sites import Site
+from brokenly.store.tables.targets import TARGET
 
 
-def learn_ids(claim: Claim) -> set[str]:
-    """Lists the untagged Amazon links of the stores that the site tags. Returns the scopes with own IDs."""
+def learn_ids(claim: Claim) -> dict[str, list[str]]:
+    """Lists the untagged Amazon links of the stores that the site tags. Returns the site's own IDs."""
     with claim.write() as session:
         site = lock_site(session, claim.site_id)
         _learn(session, site)
-        return {scope for scope, ids in site.own_ids.items() if ids}
+        return site.own_ids
 
 
 def set_warnings(claim: Claim) -> None:
@@ -48,7 +56,7 @@ def id_uses(db: Database, site_id: int) -> list[IdUse]:
 
 
 def _uses(session: Session, site_id: int) -> list[IdUse]:
-    distinct = (sa.func.count(LINK.id.distinct()), sa.func.count(PLACEMENT.page_id.distinct()))
+    distinct = (sa.func.count(LINK.id.distinct()), sa.func.count(PLACE_ID.distinct()))
     query = sa.select(LINK.id_scope, LINK.publisher_id, *distinct).select_from(LINKS.join(PLACEMENTS))
     query = query.where(*current(site_id), LINK.id_scope.is_not(None), LINK.publisher_id.is_not(None))
     return [IdUse(*row) for row in run(session, query.group_by(LINK.id_scope, LINK.publisher_id))]
@@ -85,11 +93,12 @@ def _warn(session: Session, site: Site) -> None:
         LINK.id_scope,
         LINK.publisher_id,
         LINK.undisclosed_posts > 0,
-        LINK.trace_warnings,
+        TARGET.trace_warnings,
     )
     changed: dict[int, dict[str, Any]] = {}
     for link_id, stored, *facts in run(
-        session, sa.select(LINK.id, LINK.warnings, *grounds).where(*current(site.id))
+        session,
+        sa.select(LINK.id, LINK.warnings, *grounds).select_from(LINKS_WITH_TARGETS).where(*current(site.id)),
     ):
         if (found := warnings(*facts)) != stored:
             changed[link_id] = {"warnings": found}

@@ -11,7 +11,7 @@ from brokenly.model.jobs import Fate, TaskStatus
 from brokenly.rules.crawling.page_errors import NOT_ITSELF, UNLISTED
 from brokenly.rules.crawling.read_belief import Commonplace, Doubt, has_outlasted, judge_read
 from brokenly.store.database import run, update_each
-from brokenly.store.scanning import link_totals
+from brokenly.store.scanning import link_totals, placements
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.pages import CONTENT, FORMER_COLUMNS, OUTLINE, former_page, store_contents
 from brokenly.store.tables.columns import now
@@ -84,7 +84,9 @@ def has_doubts(claim: Claim) -> bool:
 
 def apply_some(claim: Claim, read_with: str) -> bool:
     """Stores the losses of a crawl that is believed. False once none is left."""
-    query = sa.select(HELD.id, HELD.page_id, HELD.fate, HELD.content, PAGE.url).select_from(_WITH_PAGES)
+    query = sa.select(HELD.id, HELD.page_id, HELD.fate, HELD.cause, HELD.content, PAGE.url).select_from(
+        _WITH_PAGES
+    )
     # Edits go first, so that a link which moved to another page is never without one.
     query = query.where(HELD.job_id == claim.job_id, ~_UNJUDGED)
     with claim.write() as session:
@@ -99,6 +101,9 @@ def apply_some(claim: Claim, read_with: str) -> bool:
             gone += [] if content and content.url == row.url else [row.page_id]
         store_contents(session, claim, contents, read_with)
         run(session, HELD_PAGES.delete().where(HELD.id.in_([row.id for row in rows])))
+        # A page that is merely no longer listed or read may well still hold its links.
+        seen_gone = {row.page_id for row in rows if row.fate is Fate.VANISHED and row.cause != UNLISTED}
+        placements.save_placements(session, claim, dict.fromkeys(seen_gone.intersection(gone), ()))
         run(session, PAGES.delete().where(PAGE.id.in_(gone)))
     return bool(rows)
 

@@ -9,19 +9,22 @@ from sqlmodel import Session, col, func, select
 
 from brokenly.model.errors import Conflict, NotFound
 from brokenly.model.jobs import ACTIVE, JobKind, JobStatus
-from brokenly.model.notices import Notice
+from brokenly.model.notices import Notice, NoticeCode
+from brokenly.model.verdict import AlertState
 from brokenly.rules.calendar import next_scan
 from brokenly.store.database import Database, row_by_id, run
-from brokenly.store.scanning import ledger, link_totals
+from brokenly.store.scanning import ledger, link_totals, retirement
 from brokenly.store.scanning.claims import Claim, Superseded, is_held, lock_job, this_runner, unfinished_jobs
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now, table_of
-from brokenly.store.tables.jobs import Job, Task
-from brokenly.store.tables.links import Check
+from brokenly.store.tables.jobs import JOB, TASK, TASKS, Job
 from brokenly.store.tables.sites import Site, Snapshot
+from brokenly.store.tables.targets import CHANGE, CHECK, CHECKS
 
 CHECKS_KEPT = timedelta(days=30)
 SCANS_WITH_TASKS = 10
+RETRY_AFTER = timedelta(hours=2)
+LONGEST_RETRY_WAIT = timedelta(hours=12)
 _PACE = {"concurrency", "per_host", "host_delay", "connections", "timeout"}
 _IN_TURN = (col(Job.status) != JobStatus.RUNNING, col(Job.id))
 
@@ -152,7 +155,8 @@ def _overlaps(a: Job, b: Job) -> bool:
 
 
 def _asks_the_same(a: Job, b: Job) -> bool:
-    return (a.kind, a.url, a.options, a.allow_private) == (b.kind, b.url, b.options, b.allow_private)
+    asked = ("kind", "url", "options", "allow_private", "confirm_gone")
+    return all(getattr(a, name) == getattr(b, name) for name in asked)
 
 
 def _make_way(session: Session, site: Site, other: Job, wanted: Job) -> None:
@@ -168,18 +172,37 @@ def _make_way(session: Session, site: Site, other: Job, wanted: Job) -> None:
 
 def _end(session: Session, job: Job, status: JobStatus) -> None:
     site = session.get_one(Site, job.site_id)
+    counts_before = site.counts
     if job.status is JobStatus.RUNNING:
         _wind_up(session, site, job)
     job.status, job.finished_at, job.runner = status, now(), None
-    if status is not JobStatus.COMPLETED:
-        if job.kind is JobKind.CARRY_OVER:
-            site.awaits_quota = False  # or the next tick would start it again
-    elif not job.kind.is_quick:
-        session.add(Snapshot(site_id=site.id, counts=site.counts))
+    if status is JobStatus.COMPLETED:
+        if not job.kind.is_quick or (site.last_scan_at and site.counts != counts_before):
+            session.add(Snapshot(site_id=site.id, counts=site.counts))
         if job.kind is JobKind.SCAN:
             site.last_scan_at = job.finished_at
         if is_full_scan(job, site):
             advance_schedule(site, job.finished_at)
+    elif job.kind is JobKind.CARRY_OVER:
+        site.awaits_quota = False  # or the next tick would start it again
+    if site.next_scan_at and _wants_another_try(session, job):
+        site.next_scan_at = min(site.next_scan_at, now() + _retry_wait(site))
+
+
+def _wants_another_try(session: Session, job: Job) -> bool:
+    """A scan that failed, or a job whose alerts wait for one to confirm them."""
+    if job.status is JobStatus.FAILED:
+        return job.kind is JobKind.SCAN
+    held = sa.exists().where(CHANGE.site_id == job.site_id, CHANGE.alert_state == AlertState.UNCONFIRMED)
+    doubted = any(notice.code is NoticeCode.MASS_FAILURE for notice in job.noticed)
+    return doubted and bool(session.scalar(sa.select(held.where(CHANGE.job_id == job.id))))
+
+
+def _retry_wait(site: Site) -> timedelta:
+    """A site that has stayed down long past its turn is asked less often."""
+    usual = timedelta(hours=site.interval.hours if site.interval else 0)
+    overdue = now() - (site.last_scan_at or site.created_at) - usual
+    return min(max(RETRY_AFTER, overdue), LONGEST_RETRY_WAIT)
 
 
 def _wind_up(session: Session, site: Site, job: Job) -> None:
@@ -187,14 +210,13 @@ def _wind_up(session: Session, site: Site, job: Job) -> None:
     job.links_admitted -= ledger.release(session, site.id)
     if job.finished_tasks and not job.crawled:
         link_totals.recount(session, site.id)
+    retirement.retire(session, site.id, job.id)
     site.counts = link_totals.status_counts(session, site.id)
 
 
 def _prune(session: Session, site_id: int) -> None:
-    checks, tasks, jobs = table_of(Check), table_of(Task), table_of(Job)
-    run(session, checks.delete().where(checks.c.site_id == site_id, checks.c.at < now() - CHECKS_KEPT))
-    scans = sa.select(jobs.c.id).where(jobs.c.site_id == site_id, jobs.c.kind == JobKind.SCAN)
-    oldest_kept = session.scalar(scans.order_by(jobs.c.id.desc()).offset(SCANS_WITH_TASKS - 1).limit(1))
-    if oldest_kept:
-        older = sa.select(jobs.c.id).where(jobs.c.site_id == site_id, jobs.c.id < oldest_kept)
-        run(session, tasks.delete().where(tasks.c.job_id.in_(older)))
+    run(session, CHECKS.delete().where(CHECK.site_id == site_id, CHECK.at < now() - CHECKS_KEPT))
+    scans = sa.select(JOB.id).where(JOB.site_id == site_id, JOB.kind == JobKind.SCAN)
+    if oldest_kept := session.scalar(scans.order_by(JOB.id.desc()).offset(SCANS_WITH_TASKS - 1).limit(1)):
+        older = sa.select(JOB.id).where(JOB.site_id == site_id, JOB.id < oldest_kept)
+        run(session, TASKS.delete().where(TASK.job_id.in_(older)))

@@ -1,5 +1,7 @@
-"""Which links wait for a look. Carry-over is no second queue: it is the order of `due_since`."""
+"""Which targets wait for a look. Carry-over is no second queue: it is the order of `due_since`."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -9,30 +11,32 @@ from sqlmodel import Session
 from brokenly.model.findings import DueLink
 from brokenly.model.jobs import JobKind
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import PROBLEMS
-from brokenly.store.database import run
+from brokenly.model.verdict import AlertState, AuditWarning
+from brokenly.rules.urls.page_kinds import shop_of
+from brokenly.store.database import in_chunks, run
 from brokenly.store.scanning.claims import Claim
-from brokenly.store.tables.columns import now, table_of, url_hash
-from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.links import LINK, LINKS, PLACEMENT, AlertState, Change
+from brokenly.store.tables.columns import now, url_hash
+from brokenly.store.tables.jobs import TASK, Job
+from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, PLACEMENT
 from brokenly.store.tables.sites import PAGE
+from brokenly.store.tables.targets import CHANGE, CHANGES, TARGET, TARGETS
 
 IS_TRACKED = (LINK.posts > 0) & (
     (LINK.kind == LinkKind.AFFILIATE) | (LINK.checkable & (LINK.kind != LinkKind.CANDIDATE))
 )
-DUE_COLUMNS = (
+_DUE = sa.select(
+    *(LINK.id, LINK.url, LINK.kind, LINK.target_id, LINK.sponsored, LINK.checkable, TARGET.clicked_at),
+    LINK.network.is_not(None).label("proven"),
+    (LINK.programme.is_not(None) & TARGET.failing_since.is_not(None) & ~TARGET.reached_destination).label(
+        "must_click"
+    ),
+).select_from(LINKS_WITH_TARGETS)
+# The last is chosen: one that earns, under the site's own ID, as it was most lately spelt.
+_BEST_SPELLING_LAST = (
+    LINK.kind == LinkKind.AFFILIATE,
+    ~LINK.warnings.contains(AuditWarning.FOREIGN_TAG.value),
     LINK.id,
-    LINK.url,
-    LINK.kind,
-    LINK.sponsored,
-    LINK.network.is_not(None),
-    LINK.checkable,
-    LINK.clicked_at,
 )
-
-
-def as_due(row: Any) -> DueLink:
-    return DueLink(*row)
 
 
 def scope_of(job: Job) -> list[Any]:
@@ -41,25 +45,55 @@ def scope_of(job: Job) -> list[Any]:
     if job.kind is JobKind.RECHECK:
         return [*own, LINK.url_hash == url_hash(job.url)]
     if job.kind is JobKind.RESCAN_POST:
-        post = sa.select(PAGE.id).where(PAGE.site_id == job.site_id, PAGE.seen_job_id == job.id)
-        return [*own, LINK.id.in_(sa.select(PLACEMENT.link_id).where(PLACEMENT.page_id.in_(post)))]
+        on_them = sa.select(PLACEMENT.link_id).where(
+            PLACEMENT.page_id.in_(rescanned_post(job.site_id, job.id))
+        )
+        return [*own, LINK.id.in_(on_them)]
     return own
 
 
-def make_due(session: Session, claim: Claim, *which: Any) -> int:
-    """Counts the links that begin to wait. Those that were waiting already keep their place."""
-    fresh = (LINK.due_since.is_(None), LINK.job_id.is_distinct_from(claim.job_id), IS_TRACKED)
-    return int(run(session, LINKS.update().where(*which, *fresh).values(due_since=claim.started_at)).rowcount)
+def rescanned_post(site_id: int, job_id: int) -> Any:
+    """A query for the page that a rescan read first. Later ones only confirm a fix, and cost no checks."""
+    later = sa.select(TASK.url).where(TASK.job_id == job_id).order_by(TASK.id).offset(1)
+    return sa.select(PAGE.id).where(
+        PAGE.site_id == site_id, PAGE.seen_job_id == job_id, PAGE.url.not_in(later)
+    )
+
+
+def has_link(*which: Any) -> Any:
+    """Whether a target has such a link, and it is one that is checked."""
+    return sa.exists().where(LINK.target_id == TARGET.id, IS_TRACKED, *which).correlate(TARGETS)
+
+
+def spellings_to_check(session: Session, job: Job, target_ids: Sequence[int]) -> list[DueLink]:
+    """One link for each target, in their order."""
+    chosen: dict[int, DueLink] = {}
+    query = _DUE.where(*scope_of(job), IS_TRACKED).order_by(*_BEST_SPELLING_LAST)
+    for ids in in_chunks(target_ids):
+        rows = run(session, query.where(TARGET.id.in_(ids))).mappings()
+        chosen |= {row["target_id"]: DueLink(**row) for row in rows}
+    return [chosen[target_id] for target_id in target_ids if target_id in chosen]
+
+
+def make_due(session: Session, claim: Claim, *which_links: Any) -> int:
+    """Counts the targets that begin to wait. Those that were waiting already keep their place."""
+    job = session.get_one(Job, claim.job_id)
+    in_scope = scope_of(job) if job.kind.is_quick or not which_links else []
+    theirs = TARGET.id.in_(sa.select(LINK.target_id).where(*which_links, *in_scope, IS_TRACKED))
+    fresh = TARGETS.update().where(
+        theirs, TARGET.due_since.is_(None), TARGET.job_id.is_distinct_from(claim.job_id)
+    )
+    return int(run(session, fresh.values(due_since=claim.started_at)).rowcount)
 
 
 def make_all_due(claim: Claim) -> None:
     with claim.write() as session:
         job = session.get_one(Job, claim.job_id)
         if job.kind is not JobKind.CARRY_OVER:
-            make_due(session, claim, *scope_of(job))
-        mine = LINK.due_since.is_not(None) | (LINK.job_id == job.id)
+            make_due(session, claim)
+        mine = (TARGET.site_id == job.site_id, TARGET.due_since.is_not(None) | (TARGET.job_id == job.id))
         job.links_found = (
-            session.scalar(sa.select(sa.func.count()).where(*scope_of(job), IS_TRACKED, mine)) or 0
+            session.scalar(sa.select(sa.func.count()).where(*mine, has_link(*scope_of(job)))) or 0
         )
 
 
@@ -68,33 +102,36 @@ def to_resolve(claim: Claim) -> list[DueLink]:
     with claim.db.read() as session:
         job = session.get_one(Job, claim.job_id)
         doubted = (LINK.kind == LinkKind.CANDIDATE) | (LINK.resolve_after < claim.started_at)
-        query = sa.select(*DUE_COLUMNS).where(
-            *scope_of(job), LINK.posts > 0, LINK.charge_id.is_(None), doubted
-        )
-        return [as_due(row) for row in run(session, query.order_by(LINK.id))]
+        query = _DUE.where(*scope_of(job), LINK.posts > 0, TARGET.charge_id.is_(None), doubted)
+        rows = run(session, query.order_by(LINK.id)).mappings()
+        return list({row["target_id"]: DueLink(**row) for row in rows}.values())
 
 
-def unconfirmed(claim: Claim) -> tuple[list[DueLink], datetime]:
+def unconfirmed(claim: Claim, except_reasons: Collection[str]) -> tuple[list[DueLink], datetime]:
     """The job's new failures, and when the last of them was seen."""
-    changes = table_of(Change)
-    waiting = (changes.c.telling == AlertState.UNCONFIRMED, changes.c.site_id == claim.site_id)
-    query = sa.select(*DUE_COLUMNS, LINK.reached_destination, changes.c.at).select_from(changes.join(LINKS))
+    query = sa.select(TARGET.id, TARGET.reached_destination, CHANGE.at).join_from(CHANGES, TARGETS)
+    query = query.where(CHANGE.alert_state == AlertState.UNCONFIRMED, CHANGE.site_id == claim.site_id)
+    query = query.where(CHANGE.job_id == claim.job_id, TARGET.reason.not_in(except_reasons))
     with claim.db.read() as session:
-        rows = run(session, query.where(*waiting, changes.c.job_id == claim.job_id)).all()
-    return [as_due(row[:-1]) for row in rows], max((row.at for row in rows), default=now())
+        rows = {row.id: row for row in run(session, query)}
+        links = spellings_to_check(session, session.get_one(Job, claim.job_id), list(rows))
+    again = [replace(link, skip_network=rows[link.target_id].reached_destination) for link in links]
+    return again, max((row.at for row in rows.values()), default=now())
 
 
-def stopped_at_network(claim: Claim) -> set[int]:
-    """Links with a problem that lay before the shop, which only a click can show to be mended."""
-    failing = (LINK.programme.is_not(None), LINK.conclusive_status.in_(PROBLEMS), ~LINK.reached_destination)
+def answers(claim: Claim) -> set[tuple[str, str]]:
+    """The domain and reason with which each of the job's checks ended."""
+    query = sa.select(TARGET.final_url, TARGET.reason).where(TARGET.site_id == claim.site_id)
     with claim.db.read() as session:
-        return set(run(session, sa.select(LINK.id).where(LINK.site_id == claim.site_id, *failing)).scalars())
+        rows = run(session, query.where(TARGET.checked_job_id == claim.job_id))
+        return {(shop_of(url), reason) for url, reason in rows if url}
 
 
 def next_in_turn(claim: Claim) -> dict[str, datetime | None]:
     """For each programme, when its least recently followed link was followed."""
-    never = sa.func.count() - sa.func.count(LINK.clicked_at)
-    query = sa.select(LINK.programme, never, sa.func.min(LINK.clicked_at)).group_by(LINK.programme)
+    never = sa.func.count() - sa.func.count(TARGET.clicked_at)
+    query = sa.select(LINK.programme, never, sa.func.min(TARGET.clicked_at)).select_from(LINKS_WITH_TARGETS)
     query = query.where(LINK.site_id == claim.site_id, LINK.posts > 0, LINK.programme.is_not(None))
     with claim.db.read() as session:
-        return {programme: None if unclicked else at for programme, unclicked, at in run(session, query)}
+        rows = run(session, query.group_by(LINK.programme))
+        return {programme: None if unclicked else at for programme, unclicked, at in rows}

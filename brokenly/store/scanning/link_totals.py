@@ -1,66 +1,84 @@
 """What a link's row sums up from its placements, and the counts of a site's links."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlmodel import Session
 
-from brokenly.model.links import LinkKind
+from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import Status
+from brokenly.rules.affiliate.places import is_listing, places_of
 from brokenly.store.database import run, update_each
-from brokenly.store.tables.links import LINK, LINKS, LOOKS, PLACEMENT, PLACEMENTS
-from brokenly.store.tables.sites import PAGE, PAGES
+from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, LOOKS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.sites import PAGE
+from brokenly.store.tables.targets import TARGET
 
-_TOTALS = ("posts", "views", "looks", "sponsored", "undisclosed_posts", "checkable")
+
+class _Totals(NamedTuple):
+    posts: int
+    everywhere: bool
+    views: int
+    looks: int
+    sponsored: bool
+    undisclosed_posts: int
+    checkable: bool
 
 
 def recount(session: Session, site_id: int) -> None:
     """Once after a crawl, not after each page: a footer link is on every one of them."""
-
-    def any_of(flag: Any) -> Any:
-        return sa.func.max(sa.case((flag, 1), else_=0))
-
-    by_post = (
-        sa.select(
-            PLACEMENT.link_id,
-            sa.func.max(PAGE.views).label("views"),
-            sa.func.max(PLACEMENT.looks).label("looks"),
-            any_of(PLACEMENT.sponsored).label("sponsored"),
-            any_of(~PLACEMENT.disclosed).label("undisclosed"),
-            any_of(PLACEMENT.checkable).label("checkable"),
-        )
-        .select_from(PAGES.join(PLACEMENTS))
-        .where(PAGE.site_id == site_id)
-        .group_by(PLACEMENT.page_id, PLACEMENT.link_id)
-        .subquery()
-        .c
-    )
-    summed = sa.select(
-        by_post.link_id,
-        sa.func.count(),
-        sa.cast(sa.func.sum(by_post.views), sa.BigInteger),
-        sa.func.max(by_post.looks),
-        sa.func.max(by_post.sponsored) == 1,
-        sa.func.sum(by_post.undisclosed),
-        sa.func.max(by_post.checkable) == 1,
-    ).group_by(by_post.link_id)
-    totals = {row[0]: tuple(row[1:]) for row in run(session, summed)}
-
+    totals = _place_and_sum(session, site_id)
     changed: dict[int, dict[str, Any]] = {}
-    stored = sa.select(LINK.id, *(LINK[name] for name in _TOTALS)).where(LINK.site_id == site_id)
+    stored = sa.select(LINK.id, *(LINK[name] for name in _Totals._fields)).where(LINK.site_id == site_id)
     for row in run(session, stored):
-        if row.id not in totals:
+        if not (found := totals.get(row.id)):
             if row.posts:
-                changed[row.id] = {"posts": 0, "views": 0, "due_since": None}
-        elif totals[row.id] != tuple(row[1:]):
-            values = changed[row.id] = dict(zip(_TOTALS, totals[row.id], strict=True))
-            if values["looks"] < row.looks or values["sponsored"] > row.sponsored:
-                values |= {"kind": LOOKS[values["looks"]], "resolve_after": None}
+                changed[row.id] = {"posts": 0, "views": 0}
+        elif found != row[1:]:
+            changed[row.id] = found._asdict()
+            if found.looks < row.looks or found.sponsored > row.sponsored:
+                changed[row.id] |= {"kind": LOOKS[found.looks], "resolve_after": None}
     update_each(session, LINKS, changed)
 
 
+def _place_and_sum(session: Session, site_id: int) -> dict[int, _Totals]:
+    pages = run(session, sa.select(PAGE.id, PAGE.url, PAGE.views).where(PAGE.site_id == site_id)).all()
+    views = {page.id: page.views for page in pages}
+    listings = frozenset(page.id for page in pages if is_listing(page.url))
+    columns = (column for column in PLACEMENT if column.name not in ("rel", "hidden"))
+    query = sa.select(LINK.target_id, *columns).join_from(LINKS, PLACEMENTS).where(LINK.site_id == site_id)
+    totals: dict[int, _Totals] = {}
+    moved: dict[int, dict[str, Any]] = {}
+    for _, of_target in groupby(run(session, query.order_by(LINK.target_id)), attrgetter("target_id")):
+        rows = list(of_target)
+        by_link: dict[int, list[tuple[Any, Place]]] = {}
+        for row, place in zip(rows, places_of(rows, listings, len(pages) - len(listings)), strict=True):
+            by_link.setdefault(row.link_id, []).append((row, place))
+            if place is not row.place:
+                moved[row.id] = {"place": place}
+        totals |= {link_id: _summed(placed, views) for link_id, placed in by_link.items()}
+    update_each(session, PLACEMENTS, moved)
+    return totals
+
+
+def _summed(placed: Sequence[tuple[Any, Place]], views: Mapping[int, int]) -> _Totals:
+    own = [row for row, place in placed if place is not Place.COPY]
+    return _Totals(
+        posts=len({row.page_id for row in own}) or 1,
+        everywhere=any(place is Place.EVERY_PAGE for _, place in placed),
+        views=sum(views[page_id] for page_id in {row.page_id for row, _ in placed}),
+        looks=max(row.looks for row, _ in placed),
+        sponsored=any(row.sponsored for row, _ in placed),
+        undisclosed_posts=len({row.page_id for row in own if not row.disclosed}),
+        checkable=any(row.checkable for row, _ in placed),
+    )
+
+
 def status_counts(session: Session, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> dict[str, int]:
-    query = sa.select(LINK.status, sa.func.count()).where(*current(site_id, kind)).group_by(LINK.status)
+    query = sa.select(TARGET.status, sa.func.count()).select_from(LINKS_WITH_TARGETS)
+    query = query.where(TARGET.site_id == site_id, *current(site_id, kind)).group_by(TARGET.status)
     found = dict(run(session, query).all())
     return {status.value: found.get(status, 0) for status in Status}
 

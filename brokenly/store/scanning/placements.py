@@ -1,88 +1,150 @@
-"""Stores the links that pages hold."""
+"""Stores the links that pages hold, and notes what took the place of those that they lost."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.findings import FoundLink
-from brokenly.model.links import LinkKind
+from brokenly.model.links import LinkKind, Place
+from brokenly.model.verdict import AuditWarning, Status
+from brokenly.rules.verdicts.fixes import Spot, successors
 from brokenly.store.database import in_chunks, run, update_each
+from brokenly.store.scanning import targets
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.tables.columns import url_hash
-from brokenly.store.tables.links import LINK, LINKS, LOOKS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, LOOKS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.sites import PAGE, PAGES, SITE
+from brokenly.store.tables.targets import REPLACEMENT, REPLACEMENTS, TARGET
 
 
-def save_placements(session: Session, claim: Claim, by_page: dict[int, list[FoundLink]]) -> None:
-    """Replaces what these pages held."""
-    run(session, PLACEMENTS.delete().where(PLACEMENT.page_id.in_(list(by_page))))
+def save_placements(session: Session, claim: Claim, by_page: Mapping[int, Sequence[FoundLink]]) -> None:
+    """Replaces what these pages held. For a page that is gone, give no links before it is deleted."""
     strongest: dict[str, FoundLink] = {}
     for found_links in by_page.values():
-        for found_link in found_links:
-            if _strength(found_link) > _strength(strongest.setdefault(found_link.anchor.url, found_link)):
-                strongest[found_link.anchor.url] = found_link
-    link_ids: dict[str, int] = {}
+        for found in found_links:
+            if _strength(found) > _strength(strongest.setdefault(found.anchor.url, found)):
+                strongest[found.anchor.url] = found
+    links: dict[str, Any] = {}
     for chunk in in_chunks(list(strongest.values())):
-        link_ids |= _save_links(session, claim, {url_hash(s.anchor.url): s for s in chunk})
-    rows = [
-        {
-            "page_id": page_id,
-            "link_id": link_ids[s.anchor.url],
-            "anchor_text": s.anchor.text,
-            "rel": s.anchor.rel,
-            "section": s.anchor.section,
-            "hidden": s.anchor.hidden,
-            "looks": LOOKS.index(s.looks),
-            "sponsored": s.anchor.sponsored,
-            "disclosed": s.anchor.sponsored or "nofollow" in s.anchor.rel.split(),
-            "checkable": s.checkable,
-        }
+        links |= _save_links(session, claim, chunk)
+    now_held = {
+        page_id: [Spot(links[found.anchor.url].target_id, found.anchor.text) for found in found_links]
         for page_id, found_links in by_page.items()
-        for s in found_links
+    }
+    _note_replacements(session, claim, now_held)
+    run(session, PLACEMENTS.delete().where(PLACEMENT.page_id.in_(list(by_page))))
+    rows = [
+        _placement_row(page_id, links[found.anchor.url].id, found)
+        for page_id, found_links in by_page.items()
+        for found in found_links
     ]
     run(session, PLACEMENTS.insert(), rows)
 
 
-def _strength(found_link: FoundLink) -> tuple[int, bool]:
-    return LOOKS.index(found_link.looks), found_link.anchor.sponsored
+def also_shown_on(claim: Claim) -> list[str]:
+    """Other pages whose copy or template still shows what the job's post has just had mended."""
+    read = sa.select(PAGE.id).where(PAGE.site_id == claim.site_id, PAGE.seen_job_id == claim.job_id)
+    held = sa.select(LINK.id).join(PLACEMENTS).where(PLACEMENT.page_id.in_(read)).correlate(None)
+    lost = sa.select(REPLACEMENT.target_id).where(REPLACEMENT.site_id == claim.site_id)
+    lost = lost.where(REPLACEMENT.job_id == claim.job_id)
+    respelt = LINK.target_id.in_(held.with_only_columns(LINK.target_id)) & LINK.id.not_in(held)
+    costly = LINK.warnings.not_in(("", AuditWarning.MISSING_SPONSORED.value))
+    mended = sa.select(LINK.id).where(LINK.target_id.in_(lost) | (respelt & costly)).correlate(None)
+    showing = sa.select(PLACEMENT.page_id).where(PLACEMENT.link_id.in_(mended), PLACEMENT.place != Place.POST)
+    query = sa.select(PAGE.url).where(PAGE.id.in_(showing), PAGE.seen_job_id != claim.job_id)
+    with claim.db.read() as session:
+        return list(session.scalars(query.order_by(PAGE.id)))
 
 
-def _save_links(session: Session, claim: Claim, found_links: dict[int, FoundLink]) -> dict[str, int]:
-    """Adds new links and promotes known ones. Demoting waits until every page has been read."""
+def pages_with_problems(claim: Claim) -> set[str]:
+    query = sa.select(PAGE.url).select_from(PLACEMENTS.join(LINKS_WITH_TARGETS).join(PAGES))
+    query = query.where(TARGET.site_id == claim.site_id, TARGET.failing_since.is_not(None))
+    with claim.db.read() as session:
+        return set(session.scalars(query.where(PLACEMENT.place == Place.POST)))
 
-    def values(found_link: FoundLink) -> dict[str, Any]:
-        return {
-            "kind": found_link.looks,
-            "looks": LOOKS.index(found_link.looks),
-            "sponsored": found_link.anchor.sponsored,
-            **found_link.facts.by_name(),
-        }
 
-    query = sa.select(LINK.url_hash, LINK.id, LINK.looks, LINK.posts, LINK.kind)
-    query = query.where(LINK.site_id == claim.site_id, LINK.url_hash.in_(list(found_links)))
-    known = {row.url_hash: row for row in run(session, query)}
+def _placement_row(page_id: int, link_id: int, found: FoundLink) -> dict[str, Any]:
+    anchor = found.anchor
+    return {
+        "page_id": page_id,
+        "link_id": link_id,
+        "anchor_text": anchor.text,
+        "rel": anchor.rel,
+        "section": anchor.section,
+        "in_widget": anchor.in_widget,
+        "quoted": anchor.quoted,
+        "hidden": anchor.hidden,
+        "looks": LOOKS.index(found.looks),
+        "sponsored": anchor.sponsored,
+        "disclosed": anchor.sponsored or "nofollow" in anchor.rel.split(),
+        "checkable": found.checkable,
+    }
+
+
+def _note_replacements(session: Session, claim: Claim, now_held: Mapping[int, list[Spot]]) -> None:
+    sound = TARGET.status == Status.HEALTHY
+    query = sa.select(PLACEMENT.page_id, LINK.target_id, PLACEMENT.anchor_text, sound)
+    query = query.select_from(PLACEMENTS.join(LINKS_WITH_TARGETS)).where(
+        PLACEMENT.page_id.in_(list(now_held))
+    )
+    held: dict[int, list[Spot]] = {}
+    in_doubt: set[int] = set()
+    for page_id, target_id, text, is_sound in run(session, query.order_by(PLACEMENT.id)):
+        held.setdefault(page_id, []).append(Spot(target_id, text))
+        if not is_sound:
+            in_doubt.add(target_id)
+    pairs = {pair for page_id, spots in held.items() for pair in successors(spots, now_held[page_id])}
+    rows = [
+        {"site_id": claim.site_id, "job_id": claim.job_id, "target_id": lost, "successor_id": successor}
+        for lost, successor in pairs
+        if lost in in_doubt
+    ]
+    run(session, REPLACEMENTS.insert(), rows)
+
+
+def _strength(found: FoundLink) -> tuple[int, bool]:
+    return LOOKS.index(found.looks), found.anchor.sponsored
+
+
+def _save_links(session: Session, claim: Claim, found_links: Sequence[FoundLink]) -> dict[str, Any]:
+    """Adds new links and promotes known ones, and gives each URL's `id` and `target_id`.
+
+    Demoting waits until every page has been read.
+    """
+    by_hash = {url_hash(found.anchor.url): found for found in found_links}
+    ids = (LINK.url_hash, LINK.id, LINK.target_id)
+    query = sa.select(*ids, LINK.looks, LINK.posts, LINK.kind).where(LINK.site_id == claim.site_id)
+    rows = {row.url_hash: row for row in run(session, query.where(LINK.url_hash.in_(list(by_hash))))}
     changed: dict[int, dict[str, Any]] = {}
-    for key, row in known.items():
-        looks = LOOKS.index(found_links[key].looks)
+    for key, row in rows.items():
+        looks = LOOKS.index(by_hash[key].looks)
         if looks > row.looks:
-            promoted = {"looks": looks} if row.kind is LinkKind.AFFILIATE else values(found_links[key])
+            promoted = {"looks": looks} if row.kind is LinkKind.AFFILIATE else _link_values(by_hash[key])
             changed[row.id] = promoted | {"resolve_after": None}
         if not row.posts:
             changed.setdefault(row.id, {})["posts"] = 1
     update_each(session, LINKS, changed)
+    arriving = [row.target_id for row in rows.values() if not row.posts]
+    if new := {key: found for key, found in by_hash.items() if key not in rows}:
+        home = session.scalar(sa.select(SITE.url).where(SITE.id == claim.site_id))
+        target_ids = targets.ids_for(session, claim, [found.anchor.url for found in new.values()])
+        values = [
+            {"site_id": claim.site_id, "url_hash": key, "url": found.anchor.url, "checkable": found.checkable}
+            | {
+                "target_id": target_id,
+                **targets.read_from(found.anchor.url, found.facts.destination, home),
+                **_link_values(found),
+            }
+            for (key, found), target_id in zip(new.items(), target_ids, strict=True)
+        ]
+        rows |= {row.url_hash: row for row in run(session, LINKS.insert().returning(*ids), values)}
+        arriving += target_ids
+    targets.bring_back(session, arriving)
+    return {found.anchor.url: rows[key] for key, found in by_hash.items()}
 
-    ids = {key: row.id for key, row in known.items()}
-    new = [
-        {
-            "site_id": claim.site_id,
-            "url_hash": key,
-            "url": s.anchor.url,
-            "checkable": s.checkable,
-            **values(s),
-        }
-        for key, s in found_links.items()
-        if key not in known
-    ]
-    if new:
-        ids.update(run(session, LINKS.insert().returning(LINK.url_hash, LINK.id), new).all())
-    return {found_link.anchor.url: ids[key] for key, found_link in found_links.items()}
+
+def _link_values(found: FoundLink) -> dict[str, Any]:
+    looks = {"kind": found.looks, "looks": LOOKS.index(found.looks), "sponsored": found.anchor.sponsored}
+    return looks | found.facts.by_name()

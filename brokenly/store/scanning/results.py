@@ -8,55 +8,68 @@ from sqlmodel import Session
 
 from brokenly.model.findings import CheckResult
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import ChangeKind, Status, Verdict
-from brokenly.rules.verdicts.changes import change_between
+from brokenly.model.verdict import AlertState, ChangeKind, Status, Verdict
+from brokenly.rules.urls.display import searchable
+from brokenly.rules.verdicts.changes import Consequence, Untold, consequence_of
 from brokenly.store.database import run, update_each
 from brokenly.store.scanning import ledger
 from brokenly.store.scanning.claims import Claim
-from brokenly.store.tables.columns import now, table_of
-from brokenly.store.tables.links import CHANGE, CHANGES, LINK, LINKS, AlertState, Check, tier_of
+from brokenly.store.tables.columns import now
+from brokenly.store.tables.links import LINK, LINKS
+from brokenly.store.tables.mail import TOLD, TOLD_ROWS
+from brokenly.store.tables.targets import CHANGE, CHANGES, CHECKS, TARGET, TARGETS, tier_of
 
-_BEFORE = (LINK.id, LINK.charge_id, LINK.status, LINK.conclusive_status, LINK.landing_key, LINK.final_url)
+_BEFORE = sa.select(
+    *(TARGET.id, TARGET.charge_id, TARGET.checked_job_id, TARGET.status, TARGET.conclusive_status),
+    *(TARGET.landing_key, TARGET.final_url),
+)
 
 
 def save_results(claim: Claim, results: list[CheckResult]) -> None:
     with claim.write() as session:
-        at, ids = now(), [result.link_id for result in results]
-        before = {row.id: row for row in run(session, sa.select(*_BEFORE).where(LINK.id.in_(ids)))}
-        rows = {result.link_id: _link_values(claim, result, before[result.link_id], at) for result in results}
-        judged = [(r, r.verdict, before[r.link_id]) for r in results if r.verdict and not r.deferred]
-        returned = ledger.give_back(session, [r.link_id for r in results if not r.verdict or r.deferred])
-        update_each(session, LINKS, rows)
-
-        checks = [_check_row(claim, result, verdict, at) for result, verdict, _ in judged]
-        run(session, table_of(Check).insert(), checks)
-        withdrawn = _settle_unconfirmed(session, claim, {r.link_id: v.status for r, v, _ in judged})
-        changes = [_change_row(claim, *entry, withdrawn, at) for entry in judged]
-        run(session, CHANGES.insert(), [change for change in changes if change])
-
-        paid = [(verdict, row) for _, verdict, row in judged if row.charge_id]
-        failing = sum(_is_newly_failing(verdict, row.conclusive_status) for verdict, row in paid)
-        claim.count(session, links_checked=len(paid), links_admitted=-returned, links_newly_failing=failing)
-
-
-def _is_newly_failing(verdict: Verdict, before: Status | None) -> bool:
-    unanswered = verdict.http_status is None and verdict.hops[-1].requested
-    changed = verdict.status.is_problem and before is not verdict.status
-    return (unanswered and verdict.status is not Status.HEALTHY) or changed
+        at, ids = now(), [result.link.target_id for result in results]
+        before = {row.id: row for row in run(session, _BEFORE.where(TARGET.id.in_(ids)))}
+        unchecked = [result.link.target_id for result in results if not result.verdict or result.deferred]
+        returned = ledger.give_back(session, unchecked)
+        _save_what_links_are(session, results, at)
+        rows = {
+            target_id: _target_values(claim, result, before[target_id], at)
+            for target_id, result in zip(ids, results, strict=True)
+        }
+        judged = [(result, result.verdict) for result in results if result.verdict and not result.deferred]
+        run(session, CHECKS.insert(), [_check_row(claim, result, verdict, at) for result, verdict in judged])
+        for target_id, values in _save_changes(session, claim, judged, before, at).items():
+            rows[target_id] |= values
+        update_each(session, TARGETS, {target_id: values for target_id, values in rows.items() if values})
+        paid = sum(bool(before[result.link.target_id].charge_id) for result, _ in judged)
+        claim.count(session, links_checked=paid, links_admitted=-returned)
 
 
-def _link_values(claim: Claim, result: CheckResult, before: Any, at: datetime) -> dict[str, Any]:
-    doubt = at + result.trusted_for if result.trusted_for is not None else None
-    values: dict[str, Any] = {"kind": result.kind, "resolve_after": doubt}
-    if result.facts:
-        values |= result.facts.by_name()
+def _save_what_links_are(session: Session, results: list[CheckResult], at: datetime) -> None:
+    """A plain link's facts are its own and were stored with it, but for a shop that only a click shows."""
+    rows: dict[int, dict[str, Any]] = {}
+    for result in results:
+        facts = result.facts
+        if result.was_resolved:
+            doubt = at + result.trusted_for if result.trusted_for is not None else None
+            resolved: dict[str, Any] = {"kind": result.kind, "resolve_after": doubt}
+            if facts and facts.destination:
+                resolved["searchable"] = searchable(result.link.url, facts.destination)
+            rows[result.link.target_id] = resolved | (facts.by_name() if facts else {})
+        elif facts and facts.shop and not facts.destination:
+            rows[result.link.target_id] = {"shop": facts.shop}
+    update_each(session, LINKS, rows, LINK.target_id)
+
+
+def _target_values(claim: Claim, result: CheckResult, before: Any, at: datetime) -> dict[str, Any]:
     verdict = result.verdict
     if verdict is None:
-        # Resolving is not this job's look at it, so it may still be admitted.
-        return values | {"job_id": None} | ({} if result.kind is LinkKind.AFFILIATE else {"due_since": None})
+        # Resolving is not this job's look at it, so a check may still be reserved.
+        values: dict[str, Any] = {"job_id": None} if before.charge_id else {}
+        return values | ({} if result.kind is LinkKind.AFFILIATE else {"due_since": None})
     if result.deferred and before.status is not Status.PENDING:
-        return values
-    values |= {
+        return {}
+    values = {
         "status": verdict.status,
         "tier": tier_of(verdict.status),
         "reason": verdict.reason,
@@ -72,6 +85,8 @@ def _link_values(claim: Claim, result: CheckResult, before: Any, at: datetime) -
     values["reached_destination"] = result.reached_destination
     if result.clicked:
         values["clicked_at"] = at
+    if result.product:
+        values["product"] = result.product
     if result.warnings is not None:
         values["trace_warnings"] = " ".join(sorted(result.warnings))
     if verdict.status.is_conclusive:
@@ -82,57 +97,48 @@ def _link_values(claim: Claim, result: CheckResult, before: Any, at: datetime) -
         }
         if verdict.status is not before.conclusive_status:
             values["conclusive_since"] = at
+    if verdict.status is Status.HEALTHY:
+        values |= {"failing_since": None, "worked_in_job": claim.job_id}
     return values
 
 
 def _check_row(claim: Claim, result: CheckResult, verdict: Verdict, at: datetime) -> dict[str, Any]:
-    return {
-        "site_id": claim.site_id,
-        "link_id": result.link_id,
-        "at": at,
-        "status": verdict.status,
-        "reason": verdict.reason,
-        "http_status": verdict.http_status,
+    about = {"site_id": claim.site_id, "target_id": result.link.target_id, "at": at}
+    return about | {"status": verdict.status, "reason": verdict.reason, "http_status": verdict.http_status}
+
+
+def _save_changes(
+    session: Session,
+    claim: Claim,
+    judged: list[tuple[CheckResult, Verdict]],
+    before: dict[int, Any],
+    at: datetime,
+) -> dict[int, dict[str, Any]]:
+    """Gives what to set on the targets whose problem begins."""
+    query = sa.select(CHANGE.id, CHANGE.target_id, CHANGE.job_id, CHANGE.alert_state)
+    query = query.where(CHANGE.kind == ChangeKind.BROKE, CHANGE.alert_state != AlertState.DONE)
+    breaks = {row.target_id: row for row in run(session, query.where(CHANGE.target_id.in_(list(before))))}
+    outcomes: dict[int, Consequence] = {}
+    changes = []
+    for result, verdict in judged:
+        was, pending = before[result.link.target_id], breaks.get(result.link.target_id)
+        moved = bool(was.landing_key and result.landing_key and was.landing_key != result.landing_key)
+        untold = pending and Untold(pending.alert_state, in_this_job=pending.job_id == claim.job_id)
+        outcome = outcomes[was.id] = consequence_of(was.conclusive_status, verdict.status, moved, untold)
+        if outcome.change:
+            changes.append(
+                {"site_id": claim.site_id, "target_id": was.id, "job_id": claim.job_id, "at": at}
+                | {"kind": outcome.change, "alert_state": outcome.state, "reason": verdict.reason}
+                | {"from_status": was.conclusive_status, "to_status": verdict.status}
+                | {"from_url": was.final_url, "to_url": verdict.final_url}
+            )
+    run(session, CHANGES.insert(), changes)
+    states = {
+        breaks[key].id: {"alert_state": to} for key, one in outcomes.items() if (to := one.untold_becomes)
     }
-
-
-def _settle_unconfirmed(session: Session, claim: Claim, statuses: dict[int, Status]) -> dict[int, bool]:
-    """A conclusive second look confirms a failure or withdraws it.
-
-    Returns the withdrawn links, each with whether its failure was a blip within this job.
-    """
-    conclusive = [link_id for link_id, status in statuses.items() if status.is_conclusive]
-    query = sa.select(CHANGE.id, CHANGE.link_id, CHANGE.job_id)
-    rows = run(
-        session, query.where(CHANGE.link_id.in_(conclusive), CHANGE.telling == AlertState.UNCONFIRMED)
-    ).all()
-    told = {row.id: AlertState.READY if statuses[row.link_id].is_problem else AlertState.DONE for row in rows}
-    update_each(session, CHANGES, {change_id: {"telling": telling} for change_id, telling in told.items()})
-    withdrawn = [row for row in rows if told[row.id] is AlertState.DONE]
-    if blips := [row.id for row in withdrawn if row.job_id == claim.job_id]:
+    update_each(session, CHANGES, states)
+    if blips := [breaks[key].id for key, outcome in outcomes.items() if outcome.was_a_blip]:
         run(session, CHANGES.delete().where(CHANGE.id.in_(blips)))
-    return {row.link_id: row.job_id == claim.job_id for row in withdrawn}
-
-
-def _change_row(
-    claim: Claim, result: CheckResult, verdict: Verdict, before: Any, withdrawn: dict[int, bool], at: datetime
-) -> dict[str, Any] | None:
-    kind = change_between(before.conclusive_status, verdict.status, before.landing_key, result.landing_key)
-    if not kind or withdrawn.get(result.link_id):
-        return None
-    telling = AlertState.UNCONFIRMED if kind is ChangeKind.BROKE else AlertState.READY
-    if kind is ChangeKind.CHANGED or result.link_id in withdrawn:
-        telling = AlertState.DONE
-    return {
-        "site_id": claim.site_id,
-        "link_id": result.link_id,
-        "job_id": claim.job_id,
-        "at": at,
-        "kind": kind,
-        "from_status": before.conclusive_status,
-        "to_status": verdict.status,
-        "reason": verdict.reason,
-        "from_url": before.final_url,
-        "to_url": verdict.final_url,
-        "telling": telling,
-    }
+    if broken := [key for key, outcome in outcomes.items() if outcome.change is ChangeKind.BROKE]:
+        run(session, TOLD_ROWS.delete().where(TOLD.target_id.in_(broken)))
+    return {target_id: {"failing_since": at, "broke_in_job": claim.job_id} for target_id in broken}

@@ -1,5 +1,27 @@
 """Every table. Importing this package completes the metadata that migrations are compared with."""
 
-from brokenly.store.tables import access, accounts, credentials, jobs, links, mail, sites, tokens, traffic
+from brokenly.store.tables import (
+    access,
+    accounts,
+    credentials,
+    jobs,
+    links,
+    mail,
+    sites,
+    targets,
+    tokens,
+    traffic,
+)
 
-__all__ = ["access", "accounts", "credentials", "jobs", "links", "mail", "sites", "tokens", "traffic"]
+__all__ = [
+    "access",
+    "accounts",
+    "credentials",
+    "jobs",
+    "links",
+    "mail",
+    "sites",
+    "targets",
+    "tokens",
+    "traffic",
+]

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from brokenly.model.jobs import Fate, FoundBy, JobKind, JobStatus, TaskStatus
-from brokenly.model.notices import GAPS, Notice, NoticeCode
+from brokenly.model.notices import Notice, NoticeCode, Severity
 from brokenly.model.options import ScanOptions
 from brokenly.store.tables.columns import (
     BIG,
@@ -64,7 +64,6 @@ class Job(SQLModel, table=True):
     links_found: int = 0
     links_admitted: int = 0  # charged and not given back
     links_checked: int = 0
-    links_newly_failing: int = 0
     carried_over: int = 0
 
     @property
@@ -80,11 +79,6 @@ class Job(SQLModel, table=True):
         return self.completed_tasks + self.failed_tasks + self.skipped_tasks
 
     @property
-    def is_partial(self) -> bool:
-        """Whether some of the site may have gone unread."""
-        return self.coverage_gap is not None
-
-    @property
     def coverage_gap(self) -> str | None:
         """Why finding no problem would be no all-clear, in one short sentence."""
         if self.status.is_active:
@@ -96,8 +90,7 @@ class Job(SQLModel, table=True):
             return f"{self.unread_tasks:,} of {self.finished_tasks:,} {pages} could not be read."
         if self.status is JobStatus.FAILED:
             return "The scan failed."
-        codes = {notice.code for notice in self.noticed}
-        return next((gap for code, gap in GAPS.items() if code in codes), None)
+        return next((n.code.heading for n in self.noticed if n.code.severity is Severity.PARTIAL), None)
 
     @property
     def can_confirm_gone(self) -> bool:

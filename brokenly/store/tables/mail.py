@@ -25,12 +25,27 @@ class Recipient(SQLModel, table=True):
     digest: DigestFrequency = choice(DigestFrequency, default=DigestFrequency.WEEKLY)
     alerts: bool = True
     token: str = text(default_factory=_token, unique=True)  # good only for unsubscribing
+    view_token: str = text(default_factory=_token, unique=True, index=True)  # opens the site, read-only
+    news_from: datetime = stamp()  # an older problem is no news to them
     next_digest_at: datetime | None = Field(default=None, index=True)
     last_digest_at: datetime | None = None
 
     @property
     def subscribed(self) -> bool:
         return self.alerts or self.digest is not DigestFrequency.OFF
+
+
+class Told(SQLModel, table=True):
+    """A recipient has heard of a target's present problem."""
+
+    recipient_id: int = Field(foreign_key="recipient.id", ondelete="CASCADE", primary_key=True)
+    target_id: int = Field(foreign_key="target.id", ondelete="CASCADE", primary_key=True, index=True)
+
+
+class Channel(StrEnum):
+    MAIL = "mail"
+    WEBHOOK = "webhook"
+    SLACK = "slack"
 
 
 class AlertSettings(SQLModel, table=True):
@@ -44,13 +59,13 @@ class AlertSettings(SQLModel, table=True):
     webhook_url: str | None = text(default=None)
     webhook_secret: str | None = None
     slack_url: str | None = text(default=None)
+    news_from: datetime | None = None  # when the webhook or Slack began to listen
     failed_scan_seen: int = 0  # the latest failed scan that has been weighed for an alert
 
-
-class Channel(StrEnum):
-    MAIL = "mail"
-    WEBHOOK = "webhook"
-    SLACK = "slack"
+    @property
+    def hooks(self) -> dict[Channel, str]:
+        addresses = {Channel.WEBHOOK: self.webhook_url, Channel.SLACK: self.slack_url}
+        return {channel: url for channel, url in addresses.items() if url}
 
 
 class Message(SQLModel, table=True):
@@ -80,3 +95,5 @@ class Message(SQLModel, table=True):
 
 MESSAGES = table_of(Message)
 MESSAGE = MESSAGES.c
+TOLD_ROWS = table_of(Told)
+TOLD = TOLD_ROWS.c

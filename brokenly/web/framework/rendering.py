@@ -11,12 +11,22 @@ from markupsafe import Markup
 
 from brokenly.model.jobs import JobKind
 from brokenly.model.verdict import PROBLEMS, Status, problems_in
-from brokenly.report.records import attempt_error, is_snoozed, last_known, message_of
+from brokenly.report.records import (
+    as_published,
+    attempt_error,
+    is_cloak,
+    is_snoozed,
+    last_known,
+    leads_to,
+    message_of,
+    name_of,
+)
 from brokenly.report.templating import TEMPLATES, environment
 from brokenly.report.wording import duration
-from brokenly.rules.affiliate.audit import WARNING_TEXT
+from brokenly.rules.affiliate.audit import WARNING_TEXT, warning_advice
 from brokenly.rules.affiliate.networks import network_name
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.display import readable
 from brokenly.service.addresses import share_path
 
 STATIC = TEMPLATES / "static"
@@ -35,7 +45,18 @@ def web_environment() -> jinja2.Environment:
     filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in)
     made.filters.update({helper.__name__: helper for helper in filters})
     made.tests["web_url"] = urls.is_web
-    functions = (attempt_error, is_snoozed, last_known, message_of, share_path)
+    functions = (
+        as_published,
+        attempt_error,
+        is_cloak,
+        leads_to,
+        name_of,
+        warning_advice,
+        is_snoozed,
+        last_known,
+        message_of,
+        share_path,
+    )
     made.globals.update({helper.__name__: helper for helper in functions})
     made.globals.update(
         Status=Status,
@@ -68,7 +89,7 @@ def ago(context: Context, moment: datetime) -> Markup:
 
 
 def short_url(url: str) -> str:
-    return unquote(url.removeprefix("https://").removeprefix("www.")[:_LONGEST_SHOWN])
+    return readable(url[:_LONGEST_SHOWN])
 
 
 def post_path(url: str) -> str:

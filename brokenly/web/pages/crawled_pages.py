@@ -21,27 +21,32 @@ def pages_page(visit: PageRequest, site: Site) -> Response:
     job, view = _job(visit, site), visit.query_choice("view", TaskView)
     if not job:
         return visit.render("pages.html", site=site, job=None)
+    latest = not visit.query("job")
     return visit.render(
         "pages.html",
         site=site,
         job=job,
         view=view,
-        counts=tasks.view_counts(visit.db, job.id),
-        page=paged(visit, partial(tasks.list_tasks, visit.db, job.id, view)),
+        counts=tasks.view_counts(visit.db, job.id, with_rescans=latest),
+        page=paged(visit, partial(tasks.list_tasks, visit.db, job.id, view, with_rescans=latest)),
         slow=tasks.SLOW_MILLISECONDS,
     )
 
 
 def pages_download(visit: PageRequest, site: Site) -> Response:
     job, view = _job(visit, site), visit.query_choice("view", TaskView)
-    listed = tasks.each_task(visit.db, job.id, view) if job else ()
+    listed = tasks.each_task(visit.db, job.id, view, with_rescans=not visit.query("job")) if job else ()
     return download(f"{site.domain}-pages.csv", pages_csv(listed))
 
 
 def task_page(visit: PageRequest, site: Site) -> Response:
     job = _own_job(visit, site, visit.number("job"))
     task = tasks.get_task(visit.db, job.id, visit.number("task", most=2**63 - 1))
-    return visit.render("task.html", site=site, job=job, task=task)
+    active = {other.url: other for other in jobs.active_jobs(visit.db, site_id=site.id)}
+    rescan = tasks.later_rescan(visit.db, task)
+    return visit.render(
+        "task.html", site=site, job=job, task=rescan or task, rescanned=bool(rescan), active=active
+    )
 
 
 def _job(visit: PageRequest, site: Site) -> Job | None:

@@ -1,5 +1,6 @@
 """A site's links: filtered, searched and sorted, by link, post or shop, and as CSV."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import partial
 from typing import Any
@@ -7,13 +8,13 @@ from typing import Any
 from starlette.responses import Response
 
 from brokenly.model.errors import InvalidInput
-from brokenly.model.links import LinkKind
+from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status
 from brokenly.report.as_csv import links_csv
 from brokenly.report.records import message_of
 from brokenly.report.spreadsheet import to_csv
-from brokenly.store.queries import link_lists, link_screens, links, overview
-from brokenly.store.queries.link_lists import LinkFilter, Sort
+from brokenly.store.queries import fixes, link_lists, link_screens, links, overview, places
+from brokenly.store.queries.link_lists import LinkFilter, ListedLink, Sort
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.downloads import download
@@ -39,6 +40,7 @@ class Kind(StrEnum):
 
 
 class Muted(StrEnum):
+    EITHER = "all"
     YES = "yes"
     NO = "no"
 
@@ -50,7 +52,7 @@ def links_page(visit: PageRequest, site: Site) -> Response:
     if view is View.SHOP:
         page = paged_list(visit, link_screens.by_shop(db, site.id, wanted))
     elif view is View.POST:
-        page = paged(visit, partial(link_screens.by_post, db, site.id, wanted), POSTS_A_PAGE)
+        page = paged(visit, partial(places.by_place, db, site.id, wanted), POSTS_A_PAGE)
     else:
         page = paged(visit, partial(link_screens.by_link, db, site.id, wanted))
     networks, shops = link_screens.filter_choices(db, site.id, wanted.kind)
@@ -67,6 +69,8 @@ def links_page(visit: PageRequest, site: Site) -> Response:
         shops=sorted({*offered, *filter(None, [wanted.shop])}),
         post=links.get_page(db, site.id, wanted.page_id) if wanted.page_id else None,
         active=active,
+        counts=link_lists.counts(db, site.id, wanted.kind) if not page.total else {},
+        gap=overview.coverage_gaps(db, [site.id]).get(site.id),
         failed=overview.failed_request(db, site.id),
     )
 
@@ -84,16 +88,30 @@ def links_download(visit: PageRequest, site: Site) -> Response:
             ),
         )
     elif view is View.POST:
-        rows = [
-            (a.url, a.title, a.views, link.url, link.status, message_of(link), link.warnings, a.anchor_text)
-            for link, appearances in listed
-            for a in appearances
-            if wanted.page_id in (None, a.page_id)
-        ]
-        content = to_csv(_POST_COLUMNS, sorted(rows, key=lambda row: (-row[2], row[0])))
+        content = to_csv(_POST_COLUMNS, _post_rows(listed, wanted.page_id))
     else:
         content = links_csv(listed)
     return download(f"{site.domain}-{view}s.csv", content)
+
+
+def fixed_page(visit: PageRequest, site: Site) -> Response:
+    return visit.render(
+        "fixed.html", site=site, page=paged(visit, partial(fixes.list_fixes, visit.db, site.id))
+    )
+
+
+def _post_rows(links: Iterable[ListedLink], page_id: int | None) -> list[tuple[Any, ...]]:
+    """What is on every page comes first, and once."""
+    everywhere: dict[tuple[Any, ...], None] = {}
+    on_posts: list[tuple[Any, ...]] = []
+    for link, appearances in links:
+        about = (link.url, link.status, message_of(link), link.warnings)
+        for shown in (one for one in appearances if page_id in (None, one.page_id)):
+            if shown.place is Place.EVERY_PAGE:
+                everywhere[("", "On every page", link.views, *about, shown.anchor_text)] = None
+            elif shown.place is Place.POST:
+                on_posts.append((shown.url, shown.title, shown.views, *about, shown.anchor_text))
+    return [*everywhere, *sorted(on_posts, key=lambda row: (-row[2], row[0]))]
 
 
 def _view(visit: PageRequest) -> View:
@@ -109,18 +127,24 @@ def _status(visit: PageRequest) -> str:
 def _wanted(visit: PageRequest) -> LinkFilter:
     if _status(visit) not in _STATUSES:
         raise InvalidInput(f"status: choose one of {', '.join(_STATUSES)}.", "status")
-    warning, muted = visit.query_choice("warning", AuditWarning), visit.query_choice("muted", Muted)
+    warning = visit.query_choice("warning", AuditWarning)
+    is_to_do_list = _view(visit) is View.POST and _status(visit) == "problems"
+    muted = visit.query_choice("muted", Muted) or (Muted.NO if is_to_do_list else Muted.EITHER)
     return LinkFilter(
         kind=LinkKind(visit.query_choice("kind", Kind) or Kind.AFFILIATE),
         statuses=_STATUSES[_status(visit)],
         network=visit.query("network") or None,
         shop=visit.query("shop") or None,
         warnings=(warning,) if warning else (),
-        muted=muted is Muted.YES if muted else None,
+        muted=None if muted is Muted.EITHER else muted is Muted.YES,
         search=visit.query("q"),
         page_id=visit.query_number("post"),
         sort=visit.query_choice("sort", Sort) or Sort.IMPACT,
     )
 
 
-ROUTES = [*shareable("/links", links_page), *shareable("/links.csv", links_download)]
+ROUTES = [
+    *shareable("/links", links_page),
+    *shareable("/links.csv", links_download),
+    *shareable("/fixed", fixed_page),
+]

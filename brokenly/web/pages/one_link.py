@@ -9,7 +9,7 @@ from brokenly.report.wording import counted
 from brokenly.service.actions import links as service
 from brokenly.store.queries import link_screens, links, overview
 from brokenly.store.scanning import jobs
-from brokenly.store.tables.links import Link
+from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
 from brokenly.web.framework.paging import paged
@@ -28,11 +28,17 @@ def link_page(visit: PageRequest, site: Site) -> Response:
         site=site,
         link=link,
         page=paged(visit, partial(link_screens.appearances_of, db, link.id), POSTS_A_PAGE),
-        changes=links.changes_of(db, link.id),
-        checks=links.checks_of(db, link.id),
+        changes=links.changes_of(db, link.target_id),
+        checks=links.checks_of(db, link.target_id),
         active=active,
         failed=overview.failed_request(db, site.id),
     )
+
+
+def target_page(visit: PageRequest, site: Site) -> Response:
+    """Mail leads here, since a link's own id goes when its sub-ID changes."""
+    link_id = link_screens.live_link_of(visit.db, site.id, visit.number("target"))
+    return visit.redirect(f"{visit.base}/links/{link_id}")
 
 
 def recheck(visit: PageRequest, site: Site) -> Response:
@@ -60,7 +66,7 @@ def unmute(visit: PageRequest, site: Site) -> Response:
     return _back(visit, "You will be told about this link again.")
 
 
-def _link(visit: PageRequest, site: Site) -> Link:
+def _link(visit: PageRequest, site: Site) -> LinkRow:
     return link_screens.one_link(visit.db, site.id, visit.number("link"))
 
 
@@ -70,6 +76,7 @@ def _back(visit: PageRequest, flash: str) -> Response:
 
 ROUTES = [
     *shareable("/links/{link}", link_page),
+    *shareable("/targets/{target}", target_page),
     post("/sites/{site}/links/{link}/recheck", on_site(recheck)),
     post("/sites/{site}/links/{link}/ignore", on_site(ignore)),
     post("/sites/{site}/links/{link}/snooze", on_site(snooze)),

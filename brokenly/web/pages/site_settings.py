@@ -12,8 +12,11 @@ from brokenly.service.actions import sites as service
 from brokenly.service.actions import subscribers
 from brokenly.service.actions.traffic import matches_in
 from brokenly.service.notifications import digests
+from brokenly.service.notifications.outbox import send_test
 from brokenly.store import sites
+from brokenly.store.notifications.outbox import hook_errors
 from brokenly.store.notifications.subscribers import alert_settings, list_recipients
+from brokenly.store.tables.mail import Channel
 from brokenly.store.tables.sites import Site
 from brokenly.store.traffic import summary
 from brokenly.web.framework.page_request import PageRequest
@@ -45,6 +48,10 @@ def _traffic(visit: PageRequest, site: Site) -> dict[str, Any]:
     return {"traffic": known, "matches": matches_in(known)}
 
 
+def _alerts(visit: PageRequest, site: Site) -> dict[str, Any]:
+    return {"alerts": alert_settings(visit.db, site.id), "errors": hook_errors(visit.db, site.id)}
+
+
 SECTIONS = [
     SettingsSection(
         "schedule", "Schedule", "How often the site is scanned.", lambda *_: {"intervals": Interval}
@@ -59,7 +66,7 @@ SECTIONS = [
         "alerts",
         "Alerts",
         "What else is worth an alert, and where else it goes.",
-        lambda visit, site: {"alerts": alert_settings(visit.db, site.id)},
+        _alerts,
     ),
     SettingsSection("traffic", "Traffic", "Page views put the costliest problem on top.", _traffic),
     SettingsSection("share", "Share link", "A read-only status page for a client, with no sign-in."),
@@ -92,7 +99,7 @@ def save_schedule(visit: PageRequest, site: Site) -> Response:
 
 def pause(visit: PageRequest, site: Site) -> Response:
     service.set_schedule(visit.db, site, site.interval, paused=True)
-    return saved(visit, "schedule", "Paused. No scan starts until you resume or ask for one.")
+    return saved(visit, "schedule", "Paused. Nothing is sent, and no scan starts unless you ask for one.")
 
 
 def resume(visit: PageRequest, site: Site) -> Response:
@@ -133,6 +140,9 @@ def save_alerts(visit: PageRequest, site: Site) -> Response:
     subscribers.set_alert_settings(
         visit.db, site, *events, visit.field("webhook_url"), visit.field("slack_url")
     )
+    if channel := visit.field_choice("test", Channel):
+        send_test(visit.db, visit.settings, site, channel)
+        return saved(visit, "alerts", "Saved, and the test was delivered.")
     return saved(visit, "alerts")
 
 

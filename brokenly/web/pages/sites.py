@@ -30,6 +30,7 @@ def sites_page(visit: PageRequest) -> Response:
         page=page,
         trends={site_id: trend_of(counts) for site_id, counts in history.items()},
         scans=overview.last_scans(db, ids),
+        gaps=overview.coverage_gaps(db, ids),
         busy=bool(jobs.active_jobs(db, account_id)),
     )
 

@@ -7,7 +7,8 @@ from brokenly.model.verdict import PROBLEMS, problems_in
 from brokenly.service.actions import links
 from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.subscribers import is_heard
-from brokenly.store.queries import link_lists, link_screens, overview
+from brokenly.store.notifications import alerts
+from brokenly.store.queries import fixes, link_lists, link_screens, overview
 from brokenly.store.queries.link_lists import LinkFilter
 from brokenly.store.scanning import jobs, ledger
 from brokenly.store.tables.sites import Site
@@ -24,6 +25,8 @@ def status_page(visit: PageRequest, site: Site) -> Response:
     db = visit.db
     active = jobs.active_jobs(db, site_id=site.id)
     counts = link_lists.counts(db, site.id)
+    waiting = ledger.carried_over(db, site.id)
+    heard = is_heard(db, visit.settings, site.id)
     worst = LinkFilter(statuses=PROBLEMS, muted=False)
     return visit.render(
         "status.html",
@@ -33,17 +36,22 @@ def status_page(visit: PageRequest, site: Site) -> Response:
         queued=[job for job in active if job.kind not in _WHOLE_SITE],
         failed=overview.failed_request(db, site.id),
         scan=jobs.last_scan(db, site.id, ended=True),
-        usage=ledger.usage(db, site.account_id) if site.awaits_quota and not visit.shared else None,
-        waiting=ledger.waiting_links(db, site.id) if site.awaits_quota else 0,
+        gap=overview.coverage_gaps(db, [site.id]).get(site.id),
+        usage=ledger.usage(db, site.account_id) if waiting and not visit.shared else None,
+        waiting=waiting,
+        checks_used=ledger.checks_used(db, site) if waiting else 0,
+        muted=link_lists.muted_problems(db, site.id) if problems_in(counts) else 0,
+        fixed=fixes.list_fixes(db, site.id, 0, 1)[1],
+        held=alerts.held_links(db, site.id) if heard else 0,
         chart=chart_of(overview.latest_counts(db, [site.id], SCANS_IN_CHART)[site.id]),
         worst=link_screens.by_link(db, site.id, worst, 0, PROBLEMS_SHOWN)[0] if problems_in(counts) else [],
         warnings=link_lists.warning_counts(db, site.id),
-        unheard=not visit.shared and not is_heard(db, visit.settings, site.id),
+        unheard=not visit.shared and not heard,
     )
 
 
 def scan_now(visit: PageRequest, site: Site) -> Response:
-    _, is_new = start_scan(visit.db, site)
+    _, is_new = start_scan(visit.db, site, confirm_gone="confirm_gone" in visit.form)
     return visit.redirect(visit.base, "" if is_new else "A scan is under way already.")
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from brokenly.pipeline.checking import checker
+from brokenly.pipeline.checking import outcome, resolver
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
 from tests.support.scanning import stock_shelf
@@ -106,8 +106,9 @@ def test_links_that_amazon_will_not_show_keep_their_status_for_the_next_scan(sca
 @pytest.mark.both_databases
 def test_a_fault_in_checking_one_link_costs_only_its_verdict(scan, internet, programme, monkeypatch, caplog):
     internet.publish({"/post/": [*LINKS, "https://bit.ly/3a"]})
-    real, faulty = checker.judge, (LINKS[0], "https://bit.ly/3a")
-    monkeypatch.setattr(checker, "judge", lambda t, c: {}[0] if t.hops[0].url in faulty else real(t, c))
+    real, faulty = outcome.judge, (LINKS[0], "https://bit.ly/3a")
+    for module in (outcome, resolver):
+        monkeypatch.setattr(module, "judge", lambda t, c: {}[0] if t.hops[0].url in faulty else real(t, c))
     scanned = scan()
     assert [scanned.links[link]["reason"] for link in LINKS] == ["local_error"] + ["in_stock"] * 3
     assert "bit.ly/3a" in scanned.notices["unresolved"]

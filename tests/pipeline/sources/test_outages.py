@@ -152,7 +152,7 @@ def test_an_edit_of_every_post_goes_through(kind, outlined, blog, internet, scan
 def test_a_few_posts_may_be_deleted(kind, blog, internet, scan):
     internet.routes |= {address(n): REMOVALS[kind](n) for n in range(2)}
     after = scan()
-    assert (len(after.links), after.job.is_partial) == (3, False)
+    assert (len(after.links), bool(after.job.coverage_gap)) == (3, False)
 
 
 @pytest.mark.parametrize("listed", ["old", "new"])
@@ -181,10 +181,10 @@ def test_paths_left_out_once_are_kept_and_those_in_the_settings_go(blog, scan, d
 def test_a_shrunken_sitemap_hides_nothing_for_a_week(blog, internet, scan, db):
     internet.routes[f"{SITE}/sitemap.xml"] = markup.urlset([address(0)])
     shrunken = scan()
-    assert (shrunken.statuses, shrunken.job.is_partial) == (blog.statuses, True)
+    assert (shrunken.statuses, bool(shrunken.job.coverage_gap)) == (blog.statuses, True)
     change(db, SITES.update().values(unlisted_since=shrunken.site.unlisted_since - timedelta(days=7)))
     later = scan()
-    assert (len(later.links), later.job.is_partial, later.site.unlisted_since) == (1, False, None)
+    assert (len(later.links), bool(later.job.coverage_gap), later.site.unlisted_since) == (1, False, None)
 
 
 def test_an_empty_sitemap_retires_nothing(blog, internet, scan):

@@ -7,7 +7,7 @@ from pydantic import SecretStr
 
 from brokenly.model.jobs import JobStatus
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import Status
+from brokenly.model.verdict import AlertState, Status
 from brokenly.rules.verdicts.reasons import REASONS
 from brokenly.service.actions import subscribers
 from brokenly.service.actions.sites import add_site
@@ -15,9 +15,10 @@ from brokenly.service.notifications import alerts, digests, outbox
 from brokenly.store.notifications.outbox import backlog
 from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.links import AlertState, Change, Link, Placement
+from brokenly.store.tables.links import Link, Placement
 from brokenly.store.tables.mail import Message, Recipient
 from brokenly.store.tables.sites import Page
+from brokenly.store.tables.targets import Change, Target
 from tests.support.internet import SITE
 from tests.support.mailbox import Mailbox
 
@@ -32,7 +33,7 @@ class Blog:
     def __init__(self, db, settings, account):
         self.db, self.settings = db, settings
         self.site, _ = add_site(db, account.id, SITE)
-        self.owner = subscribers.add_recipient(db, self.site, "ann@example.com")
+        self.owner = self.recipient("ann@example.com")
 
     def add(self, row):
         with self.db.write() as session:
@@ -42,6 +43,12 @@ class Blog:
     def set(self, table, **values):
         with self.db.write() as session:
             session.connection().execute(sa.update(table).values(values))
+
+    def recipient(self, address):
+        """One who was there before anything broke."""
+        added = subscribers.add_recipient(self.db, self.site, address)
+        self.set(Recipient, news_from=ago(days=7))
+        return added
 
     def post(self, name, views=0, title=None):
         url = f"{SITE}/{name}/"
@@ -57,13 +64,20 @@ class Blog:
             "status": status,
             "conclusive_status": status if status.is_conclusive else None,
             "conclusive_since": ago(days=days, minutes=1),
+            "failing_since": ago(days=days) if status.is_problem else None,
+            "reason": reason,
+            "product": name,
+            "undisclosed_posts": int("missing_sponsored" in values.get("warnings", "")),
             "message": f"Because of {reason}.",
             "shop": "shop.example",
             "posts": len(posts),
             "views": sum(post.views for post in posts),
         }
+        row |= values
+        verdict = {name: row.pop(name) for name in list(row) if name in Target.model_fields}
+        target = self.add(Target(site_id=self.site.id, key_hash=url_hash(url), **verdict))
         link = self.add(
-            Link(site_id=self.site.id, url=url, url_hash=url_hash(url), reason=reason, **row | values)
+            Link(site_id=self.site.id, target_id=target.id, url=url, url_hash=url_hash(url), **row)
         )
         for post in posts:
             self.add(
@@ -79,8 +93,13 @@ class Blog:
         return link
 
     def change(self, link, kind, **values):
-        row = {"job_id": 0, "to_status": Status.BROKEN, "reason": link.reason, "telling": AlertState.READY}
-        return self.add(Change(site_id=self.site.id, link_id=link.id, kind=kind, **row | values))
+        row = {
+            "job_id": 0,
+            "to_status": Status.BROKEN,
+            "reason": "not_found",
+            "alert_state": AlertState.READY,
+        }
+        return self.add(Change(site_id=self.site.id, target_id=link.target_id, kind=kind, **row | values))
 
     def job(self, status=JobStatus.COMPLETED, **values):
         ended = None if status.is_active else ago()

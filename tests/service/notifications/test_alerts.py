@@ -5,10 +5,9 @@ import pytest
 
 from brokenly.model.jobs import JobStatus
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import ChangeKind
+from brokenly.model.verdict import AlertState, ChangeKind
 from brokenly.service.actions import subscribers
 from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.links import AlertState
 from tests.support import markup
 from tests.support.internet import Reply, in_turn
 from tests.support.mailbox import text_of
@@ -32,7 +31,12 @@ def test_a_scan_tells_confirmed_failures_once_and_nothing_else(blog, mailbox, sc
         blog.tick()
     assert mailbox.subjects == [f"{blog.site.domain}: 2 new problems"]
     text = text_of(mailbox.mails[0])
-    assert [link in text for link in (gone, sold_out, blip, blocked)] == [True, True, False, False]
+    assert [link.partition("/dp/")[2] in text for link in (gone, sold_out, blip, blocked)] == [
+        True,
+        True,
+        False,
+        False,
+    ]
     assert "/post-0/" in text
 
 
@@ -46,24 +50,10 @@ def test_alerts_wait_for_the_running_job(blog, mailbox):
     assert len(mailbox.mails) == 1
 
 
-@pytest.mark.both_databases
-def test_a_mass_failure_holds_the_alert_and_what_recovers_meanwhile_is_never_told(blog, mailbox):
-    subscribers.set_alert_settings(blog.db, blog.site, True, True, None, None)
-    blog.link("stove", change=BROKE)
-    blog.change(blog.link("tent", "ok", change=BROKE), ChangeKind.RECOVERED)
-    blog.job(notices=[{"code": "mass_failure", "message": ""}])
-    blog.tick()
-    assert not mailbox.mails
-    blog.job()
-    blog.tick()
-    [text] = map(text_of, mailbox.mails)
-    assert "example/stove" in text and "example/tent" not in text
-
-
 def test_muted_retired_and_unconfirmed_failures_are_not_told(blog, mailbox):
     blog.link("ignored", change=BROKE, ignored=True)
     blog.link("retired", change=BROKE, posts=0)
-    blog.change(blog.link("unconfirmed"), BROKE, telling=AlertState.UNCONFIRMED)
+    blog.change(blog.link("unconfirmed"), BROKE, alert_state=AlertState.UNCONFIRMED)
     blog.tick()
     assert not mailbox.mails
 
@@ -82,9 +72,7 @@ def test_recoveries_and_moves_are_told_only_if_asked_for(blog, mailbox, recovery
     )
     blog.tick()
     assert mailbox.subjects == [f"{blog.site.domain}: {words}" for words in said]
-    assert move == any(
-        "led to https://a.example/ and now leads to https://b." in text_of(m) for m in mailbox.mails
-    )
+    assert move == any("led to a[.]example/ and now leads to b[.]" in text_of(m) for m in mailbox.mails)
 
 
 def test_ordinary_links_stand_apart(blog, mailbox):
@@ -163,8 +151,9 @@ def test_a_webhook_at_a_private_address_needs_the_operators_leave(blog, mailbox,
 
 def test_a_waiting_event_follows_a_corrected_address(blog, mailbox, internet):
     internet.routes[HOOK] = "ok"
+    subscribers.set_alert_settings(blog.db, blog.site, False, False, HOOK + "typo", None)
     blog.link("stove", change=BROKE)
-    for url in (HOOK + "typo", HOOK):
-        subscribers.set_alert_settings(blog.db, blog.site, False, False, url, None)
-        blog.tick()
+    blog.tick()
+    subscribers.set_alert_settings(blog.db, blog.site, False, False, HOOK, None)
+    blog.tick()
     assert (internet.asked(), blog.backlog) == ([HOOK + "typo", HOOK], (0, None))

@@ -10,7 +10,6 @@ from sqlmodel import select
 
 from brokenly.model.verdict import ChangeKind
 from brokenly.net.services.smtp import MailServerFault, Security, Server, parse_server
-from brokenly.service.actions import subscribers
 from brokenly.service.notifications import alerts
 from brokenly.store.notifications import outbox
 from brokenly.store.notifications.subscribers import subscription, unsubscribe
@@ -110,7 +109,7 @@ def test_a_bad_sender_delays_the_mail_and_names_the_setting(blog, mailbox):
 
 @pytest.mark.both_databases
 def test_an_outage_of_any_length_delays_mail_and_loses_none(blog, closed_mailbox):
-    subscribers.add_recipient(blog.db, blog.site, "bo@example.com")
+    blog.recipient("bo@example.com")
     blog.tick()
     blog.set(Message, created_at=datetime.now(UTC) - timedelta(days=40))
     waits = []
@@ -129,7 +128,7 @@ def test_an_outage_of_any_length_delays_mail_and_loses_none(blog, closed_mailbox
 
 @pytest.mark.both_databases
 def test_a_refused_recipient_holds_up_nobody_and_is_given_up_in_the_end(blog, mailbox):
-    subscribers.add_recipient(blog.db, blog.site, "bo@example.com")
+    blog.recipient("bo@example.com")
     mailbox.unknown.add("ann@example.com")
     blog.tick()
     assert [mail["to"] for mail in mailbox.mails] == ["bo@example.com"]
@@ -162,9 +161,10 @@ def test_a_dead_senders_mail_goes_when_its_lease_ends(blog, mailbox):
 @pytest.mark.both_databases
 def test_many_senders_at_once_send_each_alert_and_digest_once(blog, mailbox):
     for name in "bcdef":
-        subscribers.add_recipient(blog.db, blog.site, f"{name}@example.com")
-    blog.digest_falls_due()
+        blog.recipient(f"{name}@example.com")
     with ThreadPoolExecutor(6) as threads:
+        list(threads.map(lambda _: blog.tick(), range(6)))
+        blog.digest_falls_due()
         list(threads.map(lambda _: blog.tick(), range(6)))
     kinds = {(mail["to"], "tracked" in text_of(mail)) for mail in mailbox.mails}
     assert len(mailbox.mails) == len(kinds) == 12

@@ -5,10 +5,9 @@ import pytest
 from parsel import Selector
 
 from brokenly.model.jobs import JobStatus
-from brokenly.model.verdict import ChangeKind, Status
+from brokenly.model.verdict import AlertState, ChangeKind, Status
 from brokenly.service.actions import subscribers
 from brokenly.store.notifications.subscribers import list_recipients
-from brokenly.store.tables.links import AlertState
 from brokenly.store.tables.sites import Site
 from tests.support.mailbox import text_of
 
@@ -17,7 +16,7 @@ def sections(text):
     """The names of the links under each heading, in order."""
     parts = re.split(r"\n(.+)\n-{5,}\r?\n", text)[1:]
     return {
-        heading.strip(): re.findall(r"Link: https://shop.example/([\w-]+)", body)
+        heading.strip(): re.findall(r"shop\[\.\]example/([\w-]+)\?", body)
         for heading, body in zip(parts[::2], parts[1::2], strict=True)
     }
 
@@ -37,6 +36,7 @@ def test_each_link_is_under_its_heading_and_the_costliest_is_first(blog):
     both = [blog.post("d")]
     blog.link("untagged", "ok", both, warnings="missing_sponsored missing_tag")
     blog.link("unmarked", "ok", both, warnings="missing_sponsored")
+    blog.link("waiting", "not_checked", due_since=datetime.now(UTC))
     blog.job(carried_over=1200, notices=[{"code": "backed_off", "message": "Amazon kept refusing."}])
     email = blog.preview()
     assert sections(email.text) == {
@@ -47,34 +47,34 @@ def test_each_link_is_under_its_heading_and_the_costliest_is_first(blog):
         "Fixed (1)": ["mended"],
         "Could not verify (1)": ["walled"],
     }
-    assert email.subject == f"{blog.site.domain}: 3 new problems, 1 still open, 1 commission warning"
+    assert email.subject == f"{blog.site.domain}: 3 new problems, 1 still open, 1 link fixed"
     for words in (
         "Out of Stock for at least 12 days",
         "Last known: Broken",
-        "1,200 links",
+        "1 link could not be checked yet",
         "Amazon kept refusing.",
     ):
         assert words in email.text and words in email.html
 
 
 @pytest.mark.both_databases
-def test_a_closed_programme_is_one_problem_whose_posts_count_once(blog):
+def test_a_closed_programme_is_one_entry_whose_posts_count_once(blog):
     posts = [blog.post("roundup", views=100)]
     for number in range(8):
         blog.link(f"closed-{number}", "programme_closed", posts, programme="awin:7", network="awin")
     blog.link("single", on=[blog.post("review", views=150)])
     text = blog.preview().text
-    assert sections(text) == {"New problems (2)": ["single", *(f"closed-{n}" for n in range(5))]}
+    assert sections(text) == {"New problems (9)": ["single", *(f"closed-{n}" for n in range(5))]}
     assert "8 links to shop.example through Awin, on 1 post" in text and "And 3 more links" in text
     assert "shop=shop.example" in text and blog.preview().html.count(">roundup<") == 1
 
 
-def test_dead_pages_are_one_problem_only_if_nothing_of_their_programme_works(blog):
+def test_dead_pages_have_one_cause_only_if_nothing_of_their_programme_works(blog):
     for number in range(3):
         blog.link(f"gone-{number}", programme="awin:7")
-    assert blog.preview().subject.endswith(": 1 new problem")
+    assert blog.preview().text.count("* Broken") == 1
     blog.link("fine", "ok", programme="awin:7")
-    assert blog.preview().subject.endswith(": 3 new problems")
+    assert blog.preview().text.count("* Broken") == 3
 
 
 def test_a_long_list_is_cut_with_a_link_to_the_rest(blog):
@@ -120,7 +120,7 @@ def test_nothing_is_sent_with_nothing_to_fix_or_for_a_paused_site(blog, mailbox)
         blog.link("long-ago", "ok"),
         ChangeKind.RECOVERED,
         at=datetime(2020, 1, 1, tzinfo=UTC),
-        telling=AlertState.DONE,
+        alert_state=AlertState.DONE,
     )
     blog.digest_falls_due()
     blog.tick()
@@ -151,9 +151,9 @@ def test_times_are_the_recipients_own(blog, mailbox):
 
 def test_the_command_previews_with_no_server(blog, command, monkeypatch):
     monkeypatch.delenv("BROKENLY_SMTP_URL")
-    link = blog.link("stove")
+    blog.link("stove")
     shown = command("digest", "--preview")
-    assert shown.returncode == 0 and link.url in shown.stdout
+    assert shown.returncode == 0 and "example/stove" in shown.stdout
 
 
 def test_the_command_says_why_it_could_not_send_and_keeps_the_mail(blog, closed_mailbox, command):
@@ -165,6 +165,10 @@ def test_the_command_says_why_it_could_not_send_and_keeps_the_mail(blog, closed_
 
 
 def test_the_digest_repeats_an_amazon_notice_but_not_a_crawl_detail(blog):
-    blog.job(notices=[{"code": code, "message": f"About {code}."} for code in ("amazon_api", "no_sitemap")])
+    blog.job(
+        notices=[
+            {"code": code, "message": f"About {code}."} for code in ("amazon_api_credential", "no_sitemap")
+        ]
+    )
     text = blog.preview().text
-    assert "About amazon_api." in text and "no_sitemap" not in text
+    assert "About amazon_api_credential." in text and "no_sitemap" not in text

@@ -24,7 +24,7 @@ from brokenly.store.scanning import jobs, ledger
 from brokenly.store.scanning.claims import SILENCE_BEFORE_TAKEOVER
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.links import Check
+from brokenly.store.tables.targets import Check
 from tests.support import markup
 from tests.support.internet import SITE, Reply
 from tests.support.processes import eventually

@@ -15,7 +15,7 @@ from brokenly.store.queries import links, tasks
 from brokenly.store.scanning import jobs, schedules
 from brokenly.store.scanning.claims import SILENCE_BEFORE_TAKEOVER, Superseded, claim_job
 from brokenly.store.tables.columns import table_of
-from brokenly.store.tables.links import Check
+from brokenly.store.tables.targets import Check
 from tests.support import markup
 from tests.support.internet import SITE, Reply
 from tests.support.scanning import stock_shelf

@@ -21,7 +21,7 @@ from brokenly.store.scanning import jobs, ledger, link_queue
 from brokenly.store.scanning.claims import Superseded, claim_job
 from brokenly.store.tables.accounts import Charge
 from brokenly.store.tables.columns import table_of
-from brokenly.store.tables.links import Link
+from brokenly.store.tables.targets import Target
 from tests.support import markup
 from tests.support.internet import SITE, Reply, in_turn, redirect
 from tests.support.scanning import stock_shelf
@@ -42,7 +42,7 @@ def used(db, account):
 
 def move_into_the_past(db, by=timedelta(days=1)):
     with db.write() as session:
-        for table, column in ((table_of(Charge), "at"), (table_of(Link), "due_since")):
+        for table, column in ((table_of(Charge), "at"), (table_of(Target), "due_since")):
             for row in run(session, table.select().where(table.c[column].is_not(None))).all():
                 run(
                     session,

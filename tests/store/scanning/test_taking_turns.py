@@ -147,9 +147,9 @@ def test_a_change_to_many_links_in_the_web_waits_for_a_scans_batch(db, site, int
     waiting = "SELECT 1 FROM pg_stat_activity WHERE datname = %s AND wait_event_type = 'Lock'"
 
     with ThreadPoolExecutor(1) as web, claim.write() as session:
-        run(session, table.update().where(table.c.id == middle).values(message="checked"))
+        run(session, table.update().where(table.c.id == middle).values(searchable="checked"))
         corrected = web.submit(audits.correct_ids, db, site.id, {"amazon.com": ["other-20"]})
         eventually(lambda: postgres_admin.execute(waiting, [db.url.database]).fetchone())
-        run(session, table.update().values(message="checked"))
+        run(session, table.update().values(searchable="checked"))
 
     assert corrected.result().own_ids["amazon.com"] == ["other-20"]

@@ -21,6 +21,7 @@ def endpoint_at(method, path):
 def test_every_call_has_a_curl_example_that_works(app, listen, db, account, blog, internet, tmp_path):
     called = set()
     Google(internet, [("myblog.example", "/tents/", 40)])
+    internet.routes["https://tools.example/hooks/brokenly"] = "ok"
     (tmp_path / "key.json").write_bytes(key_file())
     (tmp_path / "views.csv").write_text("Page,Views\n/tents/,40\n")
 

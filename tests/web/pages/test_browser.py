@@ -92,7 +92,7 @@ def test_a_link_is_found_rechecked_and_shared(user, blog, base, page, browser, i
     expect(page.locator("tbody tr")).to_have_count(4)
     page.get_by_role("combobox", name="Network").select_option("awin")
     expect(page.locator("tbody tr")).to_have_count(1)
-    page.get_by_role("link", name="stove-shop.com/stove").click()
+    page.get_by_role("row").filter(has_text="stove-shop.com/stove").get_by_role("link").click()
 
     internet.routes["https://www.stove-shop.com/stove"] = markup.product()
     page.get_by_role("button", name="Recheck now").click()

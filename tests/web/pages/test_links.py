@@ -47,13 +47,16 @@ async def test_links_are_grouped_by_post_and_by_shop(owner, base):
         ("amazon.com", "3", "2"),
         ("stove-shop.com", "1", "1"),
     ]
-    assert (await owner.get(shops.href("stove-shop.com"))).texts("td .title") == ["stove-shop.com/stove"]
+    assert (await owner.get(shops.href("stove-shop.com"))).texts(".route") == [
+        "awin1.com/… → stove-shop.com/stove"
+    ]
 
 
 async def test_a_closed_programme_reads_as_one_problem(owner, internet, scan):
     internet.publish({"/a/": [markup.awin(f"https://www.gone-shop.com/item-{n}") for n in range(3)]})
     (row,) = (await owner.get(f"/sites/{scan().site.id}/links?view=shop")).texts("tbody tr")
     assert "3 Broken Every link fails" in row
+    assert "Every link fails" in (await owner.get(f"/sites/{scan().site.id}/links?view=shop&q=item-1")).text
 
 
 async def test_paging_keeps_the_filter_and_stops_at_the_end(owner, internet, scan):
@@ -61,7 +64,7 @@ async def test_paging_keeps_the_filter_and_stops_at_the_end(owner, internet, sca
     first = await owner.get(f"/sites/{scan().site.id}/links?status=healthy")
     second = await owner.get(first.href("Next"))
     assert "status=healthy" in first.href("Next")
-    assert len({*first.texts("td .title"), *second.texts("td .title")}) == 52
+    assert len({*first.texts(".route"), *second.texts(".route")}) == 52
     assert "51–52 of 52 links" in (await owner.get(f"{first.path}?page=999")).text
 
 
@@ -83,7 +86,7 @@ async def test_a_bad_query_names_its_parameter(owner, base):
 async def test_ordinary_links_are_listed_apart(owner, base, scan):
     assert "Turn it on" in (await owner.get(f"{base}/links?kind=other")).text
     scan(all_links=True)
-    assert (await owner.get(f"{base}/links?kind=other")).texts("td .title") == ["campfire-blog.com/nowhere/"]
+    assert (await owner.get(f"{base}/links?kind=other")).texts(".route") == ["campfire-blog.com/nowhere/"]
     assert "nowhere" not in (await owner.get(f"{base}/links")).text
 
 

@@ -76,15 +76,16 @@ async def test_links_that_were_not_checked_give_no_all_clear(owner, internet, sc
 
 
 async def test_results_in_doubt_are_marked_for_the_client_too(db, owner, stranger, internet, scan):
-    internet.routes |= {markup.amazon_page(n): markup.amazon() for n in range(6)}
-    internet.publish({"/tents/": [markup.amazon_link(n) for n in range(6)]})
+    pages = [f"https://www.shop-{name}.com/stove" for name in "abc"]
+    internet.routes |= dict.fromkeys(pages, markup.product())
+    internet.publish({"/tents/": [markup.awin(page) for page in pages]})
     site = scan().site
     shared = f"/share/{share(db, site)}"
     assert "may be wrong" not in (await stranger.get(shared)).text
-    internet.routes |= {markup.amazon_page(n): Reply(404, markup.page("Page Not Found")) for n in range(6)}
+    internet.routes |= dict.fromkeys(pages, Reply(reset=True))
     scan()
     for page in (await owner.get(f"/sites/{site.id}"), await stranger.get(shared)):
-        assert "These results may be wrong" in page.texts(".banner.warn")[0]
+        assert "Some results may be wrong" in page.texts(".banner.warn")[0]
 
 
 async def test_a_bad_domain_is_explained_and_kept(owner):
@@ -119,8 +120,8 @@ async def test_a_capped_scan_says_what_waits_and_until_when(db, account, owner, 
     publish_blog(internet)
     capped = scan()
     base = f"/sites/{capped.site.id}"
-    (banner,) = (await owner.get(base)).texts(".banner.warn")
-    assert "Found 4 Checked 3 Carried over 1" in banner
+    banner = (await owner.get(base)).texts(".banner.warn")[0]
+    assert "Found 4 Checked this week 3 Carried over 1" in banner
     assert "The quota resets in" in banner
     assert "Checks used 3 Remaining 0 Carried over 1" in (await owner.get("/account")).text
     refused = await owner.press(f"{base}/links/{capped.links[STOVE]['id']}", "Recheck now")

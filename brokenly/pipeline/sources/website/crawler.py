@@ -22,7 +22,7 @@ from brokenly.rules.crawling.paths import PathFilter
 from brokenly.rules.crawling.read_belief import DOUBTS_LAST
 from brokenly.rules.crawling.traps import TrapBudget, is_trap
 from brokenly.rules.urls import urls
-from brokenly.store.scanning import pages
+from brokenly.store.scanning import pages, placements
 
 
 class Website:
@@ -98,6 +98,8 @@ class _Crawl:
         kept = 0
         if are_many_unlisted(len(unlisted), len(self._known)) and not (lapsed or run.job.confirm_gone):
             kept = await self._look_for(unlisted, deliver)
+        elif unlisted:
+            await self._see_if_deleted(unlisted, deliver)
         if left := self._tally["over_limit"]:
             message = f"The crawl stopped at its limit of {self._limit:,} pages, with {left:,} more found."
             run.notices.add(NoticeCode.MAX_PAGES, message)
@@ -151,6 +153,16 @@ class _Crawl:
                 f"{min(there)}. Check the sitemap. They are dropped after {DOUBTS_LAST.days} days.",
             )
         return len(there)
+
+    async def _see_if_deleted(self, unlisted: set[str], deliver: Deliver) -> None:
+        """Deleting a post fixes its problems. Only hiding it from the sitemap does not."""
+
+        async def if_gone(document: Document) -> None:
+            if document.fate is Fate.VANISHED:
+                await deliver(document)
+
+        troubled = await self._run.store(placements.pages_with_problems, self._run.claim)
+        await self.visit(self._revisits(sorted(unlisted & troubled)), if_gone)
 
     async def _in_order(self, found: list[FoundPage]) -> list[FoundPage]:
         run = self._run

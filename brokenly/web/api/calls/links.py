@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from brokenly.model.links import LinkKind, Section
+from brokenly.model.links import LinkKind, Place, Section
 from brokenly.model.options import Line
 from brokenly.model.trace import Hop
 from brokenly.model.verdict import AuditWarning, ChangeKind, Status
@@ -26,6 +26,7 @@ endpoints = Endpoints("Links")
 
 class PlacementData(Data):
     page: str
+    place: Place
     text: str
     rel: str
     section: Section
@@ -37,6 +38,7 @@ class LinkData(Data):
 
     id: int
     url: str
+    product: str | None = Field(description="Its name, from the last good page.")
     network: str | None
     shop: str | None
     publisher_id: str | None
@@ -56,6 +58,7 @@ class LinkData(Data):
     ignored: bool
     snoozed_until: datetime | None
     views: int
+    everywhere: bool = Field(description="In a menu, widget or footer.")
     pages: list[str]
     placements: list[PlacementData]
 
@@ -92,7 +95,9 @@ class LinkChoice(Query):
     warning: Annotated[tuple[AuditWarning, ...], Field(max_length=50, description="Any of these.")] = ()
     network: Line | None = None
     shop: Line | None = None
-    search: Line | None = Field(None, description="Part of the link's URL, or of where it leads.")
+    search: Line | None = Field(
+        None, description="Part of an address, product name, anchor text or post title."
+    )
     muted: bool | None = Field(None, description="Ignored or snoozed.")
     sort: Sort = Sort.IMPACT
 
@@ -143,8 +148,11 @@ def export_links(caller: Caller, site: Site, query: LinkExport) -> Download:
 @endpoints.add("GET", "/sites/{site_id}/links/{link_id}")
 def get_link(caller: Caller, link: ListedLink) -> LinkHistory:
     """Read a link, with its changes and latest checks."""
-    link_id = link.link.id
-    history = {"changes": links.changes_of(caller.db, link_id), "checks": links.checks_of(caller.db, link_id)}
+    target_id = link.link.target_id
+    history = {
+        "changes": links.changes_of(caller.db, target_id),
+        "checks": links.checks_of(caller.db, target_id),
+    }
     return LinkHistory.model_validate(link_record(link) | history)
 
 

@@ -10,8 +10,8 @@ from brokenly.model.options import ScanOptions
 from brokenly.model.verdict import Status, problems_in
 from brokenly.service.actions import sites as managing
 from brokenly.service.addresses import share_path
-from brokenly.settings import Settings
 from brokenly.store import sites
+from brokenly.store.queries import overview
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
 from brokenly.web.api.shapes import Data, Deleted, Paged, Paging
@@ -28,6 +28,7 @@ class SiteData(Data):
     options: ScanOptions
     by_status: dict[str, int] = Field(description="Affiliate links by status, when the last job ended.")
     problems: int
+    coverage_gap: str | None = Field(description="Why the last scan may have missed some, if it may.")
     schedule_interval_hours: int | None
     next_scan_at: datetime | None
     last_scan_at: datetime | None
@@ -35,8 +36,10 @@ class SiteData(Data):
     created_at: datetime
 
     @classmethod
-    def of(cls, site: Site, settings: Settings) -> Self:
+    def of(cls, site: Site, caller: Caller) -> Self:
+        settings = caller.settings
         derived = {
+            "coverage_gap": overview.coverage_gaps(caller.db, [site.id]).get(site.id),
             "organisation_id": site.account_id,
             "by_status": {status.value: site.counts.get(status, 0) for status in Status},
             "problems": problems_in(site.counts),
@@ -57,26 +60,26 @@ def create_site(caller: Caller, body: WithDomain) -> SiteData:
     site, is_new = managing.add_site(caller.db, caller.account_id, body.domain)
     if not is_new:
         raise Conflict(f"domain: {site.domain} is already site {site.id}.")
-    return SiteData.of(managing.set_options(caller.db, site, options), caller.settings)
+    return SiteData.of(managing.set_options(caller.db, site, options), caller)
 
 
 @endpoints.add("GET", "/sites")
 def list_sites(caller: Caller, query: Paging) -> SiteList:
     """List sites, by domain."""
     page, total = sites.list_sites(caller.db, caller.account_id, query.offset, query.limit)
-    return SiteList(sites=[SiteData.of(site, caller.settings) for site in page], **query.of(total))
+    return SiteList(sites=[SiteData.of(site, caller) for site in page], **query.of(total))
 
 
 @endpoints.add("GET", "/sites/{site_id}")
 def get_site(caller: Caller, site: Site) -> SiteData:
     """Read a site."""
-    return SiteData.of(site, caller.settings)
+    return SiteData.of(site, caller)
 
 
 @endpoints.add("PATCH", "/sites/{site_id}")
 def change_site(caller: Caller, site: Site, body: WithOptions) -> SiteData:
     """Change the options of a site's future scans."""
-    return SiteData.of(managing.set_options(caller.db, site, body.given_site_options()), caller.settings)
+    return SiteData.of(managing.set_options(caller.db, site, body.given_site_options()), caller)
 
 
 @endpoints.add("DELETE", "/sites/{site_id}")

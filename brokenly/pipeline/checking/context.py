@@ -1,0 +1,22 @@
+"""What checking works with."""
+
+from dataclasses import dataclass, field
+
+from brokenly.model.options import ScanOptions
+from brokenly.net.http.fetch import Fetcher
+from brokenly.pipeline.checking.amazon_api import AmazonApi
+from brokenly.pipeline.sources.website.own_site import OwnSite
+from brokenly.rules.affiliate.classifier import Classifier
+
+
+@dataclass(frozen=True, slots=True)
+class CheckContext:
+    fetcher: Fetcher
+    classifier: Classifier
+    options: ScanOptions
+    own: OwnSite | None = None  # None: the links are on no site, and each is judged whatever it is
+    amazon: AmazonApi | None = None
+    own_ids: dict[str, list[str]] = field(default_factory=dict)  # by scope; a job learns more as it goes
+
+    def is_own(self, url: str) -> bool:
+        return self.own is not None and self.own.holds(url)

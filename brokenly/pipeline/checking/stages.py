@@ -1,0 +1,101 @@
+"""The checking stages of a job. They feed its checker with what the quota lets through."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+
+from brokenly.model.findings import CheckResult
+from brokenly.model.notices import NoticeCode
+from brokenly.pipeline.checking.checker import Checker
+from brokenly.pipeline.checking.context import CheckContext
+from brokenly.pipeline.concurrency.batches import Batches
+from brokenly.pipeline.run import Run
+from brokenly.store.accounts import accounts
+from brokenly.store.scanning import audits, ledger, link_queue, results
+
+
+class Checks:
+    def __init__(
+        self, run: Run, context: CheckContext, checker: Checker, batches: Batches[CheckResult]
+    ) -> None:
+        self._run, self._context, self._checker, self._batches = run, context, checker, batches
+
+    async def resume(self) -> None:
+        """Takes up what an earlier attempt at the job has paid for."""
+        self._checker.check(await self._run.store(ledger.paid_for, self._run.claim))
+
+    @asynccontextmanager
+    async def alongside(self) -> AsyncIterator[None]:
+        """Checks links as the block stores them. Where a quota can bind, all must be known first."""
+        run = self._run
+        account = await run.store(accounts.get_account, run.claim.db, run.claim.account_id)
+        going_on = account.plan_checks is None and run.options.max_checks is None
+
+        async def keep_up() -> None:
+            while going_on:
+                await run.links_stored.wait()
+                run.links_stored.clear()
+                await self._reserve_checks(ordinary_too=False)
+
+        async with asyncio.TaskGroup() as group:
+            group.create_task(keep_up())
+            yield
+            going_on = False
+            run.links_stored.set()
+
+    async def resolve_hidden_links(self) -> None:
+        self._checker.resolve(await self._run.store(link_queue.to_resolve, self._run.claim))
+
+    async def check_what_is_due(self) -> None:
+        # Resolving shows more affiliate links, and checking shows which stores the site tags.
+        await self._checker.resolved()
+        await self._round(ordinary_too=False)
+        await self._round(ordinary_too=True)
+        if unresolved := self._checker.unresolved:
+            self._run.notices.add(
+                NoticeCode.UNRESOLVED,
+                f"Short or cloaked links that could not be resolved, and may be affiliate links: "
+                f"{len(unresolved):,}, such as {unresolved[0]}",
+            )
+
+    async def look_again(self, except_reasons: Collection[str]) -> None:
+        """Gives the job's new failures a second look, a little later and free of charge."""
+        run = self._run
+        links, seen_at = await run.store(link_queue.unconfirmed, run.claim, except_reasons)
+        if links:
+            await asyncio.sleep(run.settings.second_look_wait - (datetime.now(UTC) - seen_at).total_seconds())
+            self._checker.check(links)
+
+    async def _round(self, ordinary_too: bool) -> None:
+        run = self._run
+        await self._batches.flush()
+        own_ids = await run.store(audits.learn_ids, run.claim)
+        self._context.own_ids.clear()
+        self._context.own_ids.update(own_ids)
+        await run.store(link_queue.make_all_due, run.claim)
+        await self._reserve_checks(ordinary_too)
+        while True:  # checks that are given back make room for more links
+            await self._checker.finished()
+            await self._batches.flush()
+            if not await self._reserve_checks(ordinary_too):
+                return
+
+    async def _reserve_checks(self, ordinary_too: bool) -> bool:
+        links = await self._run.store(ledger.reserve_checks, self._run.claim, ordinary_too)
+        self._checker.check(links)
+        return bool(links)
+
+
+@asynccontextmanager
+async def checking(run: Run, context: CheckContext) -> AsyncIterator[Checks]:
+    """Each block remembers no page from an earlier one, and ends once all its results are stored."""
+
+    async def save(batch: list[CheckResult]) -> None:
+        await run.store(results.save_results, run.claim, batch)
+
+    turns = await run.store(link_queue.next_in_turn, run.claim)
+    async with Batches(save).running() as batches, asyncio.TaskGroup() as group:
+        checker = Checker(group, context, batches.add, turns)
+        yield Checks(run, context, checker, batches)
+        await checker.finished()

@@ -1,0 +1,95 @@
+"""What became of a link that left its pages. Only what is seen to be gone, or to work, is a fix."""
+
+from collections.abc import Collection, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple, Protocol
+
+from brokenly.model.verdict import ChangeKind, Status
+from brokenly.rules.urls.canonical import without_tracking
+
+_MOST_LINKS_ALIGNED = 2000  # aligning can take quadratic time
+
+
+class Spot(NamedTuple):
+    """An anchor in a page's order."""
+
+    target_id: int
+    text: str
+
+
+class Ending(NamedTuple):
+    kind: ChangeKind  # FIXED, or REPLACED by another problem
+    successor: int | None
+
+
+class DeadLink(Protocol):
+    url: str
+    network: str | None
+    destination: str | None
+    final_url: str | None
+    reason: str
+
+
+def successors(before: Sequence[Spot], after: Sequence[Spot]) -> set[tuple[int, int | None]]:
+    """Each target that a page has lost, with what took its place. None: it was only removed."""
+    old, new = [spot.target_id for spot in before], [spot.target_id for spot in after]
+    lost, arrived = set(old) - set(new), set(new) - set(old)
+    if not lost:
+        return set()
+    by_text: dict[str, list[int]] = {}
+    for spot in after:
+        if spot.target_id in arrived:
+            by_text.setdefault(spot.text, []).append(spot.target_id)
+    in_its_place = _aligned(old, new) if len(old) + len(new) <= _MOST_LINKS_ALIGNED else {}
+    spoken_for = {one for spot in before if spot.target_id in lost for one in by_text.get(spot.text, ())}
+    pairs: set[tuple[int, int | None]] = set()
+    for index, (target_id, text) in enumerate(before):
+        if target_id in lost:
+            there, same_words = in_its_place.get(index, []), by_text.get(text, [])
+            both = [one for one in there if one in same_words]
+            found = both or [one for one in there if one not in spoken_for] or same_words
+            pairs |= {(target_id, one) for one in found[:20]} or {(target_id, None)}
+    return pairs
+
+
+def _aligned(old: list[int], new: list[int]) -> dict[int, list[int]]:
+    """What may stand where each anchor stood: one link, or any of a stretch that changed its length."""
+    found = {}
+    for action, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
+        if action == "replace":
+            stretch = new[new_start:new_end]
+            for offset in range(end - start):
+                found[start + offset] = [stretch[offset]] if len(stretch) == end - start else stretch
+    return found
+
+
+def ending_of(
+    target_id: int, replaced_by: Mapping[int, Collection[int | None]], on_site: Mapping[int, Status]
+) -> Ending | None:
+    """For a problem that no page shows any more. None while that is not known.
+
+    `on_site` has the status of each successor that is still shown. The others are followed to theirs.
+    """
+    if not replaced_by.get(target_id):
+        return None  # its page is no longer read, and may well still hold it
+    seen, waiting = {target_id}, [target_id]
+    while waiting:
+        onward = {one for one in replaced_by.get(waiting.pop(), ()) if one is not None} - seen
+        seen |= onward
+        waiting += onward - on_site.keys()
+    shown = sorted(seen & on_site.keys())
+    if failing := [one for one in shown if on_site[one].is_problem]:
+        return Ending(ChangeKind.REPLACED, failing[0])
+    if all(on_site[one] is Status.HEALTHY for one in shown):
+        return Ending(ChangeKind.FIXED, shown[0] if shown else None)
+    return None
+
+
+def is_same_problem(old: DeadLink, new: DeadLink) -> bool:
+    """Whether a replacement is only another spelling: an unknown sub-ID, or a new short code."""
+    if (old.network, old.reason, old.destination) != (new.network, new.reason, new.destination):
+        return False
+    if old.destination:
+        return True
+    ends = {without_tracking(link.final_url or "") for link in (old, new)}
+    return old.url.partition("?")[0] == new.url.partition("?")[0] and len(ends) == 1

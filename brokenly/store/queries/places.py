@@ -1,0 +1,117 @@
+"""A site's links by the place where they are changed: each post, and what is on every page."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from brokenly.model.links import Place
+from brokenly.model.verdict import AuditWarning
+from brokenly.store.database import Database, in_chunks, run
+from brokenly.store.queries.link_lists import LinkFilter, link_rows, matching
+from brokenly.store.tables.links import (
+    EVERY_PAGE_ID,
+    LINK,
+    LINKS_WITH_TARGETS,
+    PLACE_ID,
+    PLACEMENT,
+    PLACEMENTS,
+    LinkRow,
+)
+from brokenly.store.tables.sites import PAGE
+from brokenly.store.tables.targets import TARGET
+
+SOUND_LINKS_SHOWN = 5  # those that need an edit are all shown
+_JOINED = PLACEMENTS.join(LINKS_WITH_TARGETS)
+
+
+@dataclass(slots=True)
+class PlaceLinks:
+    page_id: int  # for a template, one of the pages that show it
+    url: str
+    title: str
+    views: int
+    everywhere: bool
+    matches: int = 0
+    links: list[tuple[LinkRow, list[str]]] = field(default_factory=list)  # with their anchors, problems first
+
+
+def by_place(
+    db: Database, site_id: int, wanted: LinkFilter, offset: int, limit: int
+) -> tuple[list[PlaceLinks], int]:
+    with db.read() as session:
+        return places_matching(session, site_id, wanted, offset, limit)
+
+
+def places_matching(
+    session: Session, site_id: int, wanted: LinkFilter, offset: int, limit: int
+) -> tuple[list[PlaceLinks], int]:
+    """What is on every page comes first, then the most viewed post. Also gives how many places there are."""
+    where = [*matching(site_id, wanted), PLACEMENT.place != Place.COPY]
+    if wanted.page_id is not None:
+        where.append(PLACEMENT.page_id == wanted.page_id)
+    if wanted.warnings == (AuditWarning.MISSING_SPONSORED,):
+        where.append(~PLACEMENT.disclosed)
+    each = (
+        sa.select(PLACE_ID.label("place_id"), PLACEMENT.page_id)
+        .select_from(_JOINED)
+        .where(*where)
+        .subquery()
+        .c
+    )
+    held = sa.select(
+        each.place_id, sa.func.min(each.page_id).label("page_id"), sa.func.count().label("anchors")
+    )
+    places = held.group_by(each.place_id).cte()
+    counted = sa.select(sa.func.count()).select_from(places)
+    total = counted.correlate(None).scalar_subquery().label("total")
+    ranked = sa.select(places.c.place_id, PAGE.id, PAGE.url, PAGE.title, PAGE.views, total)
+    ranked = ranked.where(PAGE.id == places.c.page_id).offset(offset).limit(limit)
+    order = (places.c.place_id != EVERY_PAGE_ID, PAGE.views.desc(), places.c.anchors.desc(), PAGE.id)
+    if not (rows := run(session, ranked.order_by(*order)).all()):
+        return [], (session.scalar(counted) or 0) if offset else 0
+    shown = {
+        row.place_id: PlaceLinks(
+            page_id=row.id,
+            url=row.url,
+            title=row.title,
+            views=row.views,
+            everywhere=row.place_id == EVERY_PAGE_ID,
+        )
+        for row in rows
+    }
+    _fill(session, shown, where, all_need_edits=bool(wanted.warnings))
+    return list(shown.values()), rows[0].total
+
+
+def _fill(session: Session, shown: dict[int, PlaceLinks], where: list[Any], all_need_edits: bool) -> None:
+    anchors: dict[tuple[int, int], list[str]] = defaultdict(list)  # by place and link
+    for row in _anchors(session, shown, where):
+        place = shown[row.place_id]
+        if (row.place_id, row.link_id) not in anchors:
+            place.matches += 1
+        anchors[row.place_id, row.link_id].append(row.anchor_text)
+    links: dict[int, LinkRow] = {}
+    for ids in in_chunks(list({link_id for _, link_id in anchors})):
+        links |= link_rows(session, ids)
+    # A scan may prune a link between two of these reads.
+    for (place_id, link_id), texts in anchors.items():
+        place, link = shown[place_id], links.get(link_id)
+        if link and (all_need_edits or link.status.is_problem or len(place.links) < SOUND_LINKS_SHOWN):
+            place.links.append((link, texts))
+
+
+def _anchors(session: Session, shown: dict[int, PlaceLinks], where: list[Any]) -> list[Any]:
+    on_posts = sa.select(PLACEMENT.page_id.label("place_id"), PLACEMENT.link_id, PLACEMENT.anchor_text)
+    on_posts = on_posts.where(PLACEMENT.place == Place.POST, PLACEMENT.page_id.in_(list(shown)))
+    queries = [on_posts.order_by(TARGET.tier, PLACEMENT.id)]
+    if EVERY_PAGE_ID in shown:  # a template may give each page a sub-ID of its own
+        first = (sa.literal(EVERY_PAGE_ID).label("place_id"), sa.func.min(LINK.id).label("link_id"))
+        framed = sa.select(*first, PLACEMENT.anchor_text).where(
+            LINK.everywhere, PLACEMENT.place == Place.EVERY_PAGE
+        )
+        alike = (TARGET.tier, LINK.target_id, PLACEMENT.anchor_text)
+        queries.append(framed.group_by(*alike).order_by(*alike))
+    return [row for query in queries for row in run(session, query.select_from(_JOINED).where(*where))]

@@ -1,0 +1,61 @@
+"""Finds links by what people see of them: address, product, anchor text or the post's title."""
+
+from typing import Any
+from urllib.parse import quote
+
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+
+from brokenly.rules.urls.display import searchable
+from brokenly.store.tables.columns import OutsideText
+from brokenly.store.tables.links import LINK, PLACEMENT
+from brokenly.store.tables.sites import PAGE
+from brokenly.store.tables.targets import TARGET
+
+
+def links_matching(site_id: int, text: str) -> Any:
+    """A query for their ids."""
+    # Neither database is sure to know the cases of other alphabets.
+    words = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title(), text.capitalize()}
+    escaped = {text, *(quote(spelling, safe=":/?&=%") for spelling in words)}
+    on_site = sa.select(PAGE.id).where(PAGE.site_id == site_id)
+    titled = on_site.where(_holds(PAGE.title, words))
+    named = _holds(TARGET.product, words) | _holds(TARGET.final_url, escaped)
+    addressed = _holds(LINK.searchable, {searchable(text)})
+    return (
+        sa.union_all(
+            sa.select(LINK.id).where(LINK.site_id == site_id, addressed),
+            sa.select(LINK.id).where(
+                LINK.target_id.in_(sa.select(TARGET.id).where(TARGET.site_id == site_id, named))
+            ),
+            sa.select(PLACEMENT.link_id).where(PLACEMENT.page_id.in_(titled)),
+            sa.select(PLACEMENT.link_id).where(
+                PLACEMENT.page_id.in_(on_site), _holds(PLACEMENT.anchor_text, words)
+            ),
+        )
+        .subquery()
+        .select()
+    )
+
+
+def _holds(column: Any, spellings: set[str]) -> Any:
+    """Whether the column contains one of them, in any case."""
+    patterns = (text.replace("^", "^^").replace("%", "^%").replace("_", "^_") for text in sorted(spellings))
+    literals = (_AnyCase(sa.literal(f"%{pattern}%", OutsideText())) for pattern in patterns)
+    return sa.or_(*(_AnyCase(column).like(literal, escape="^") for literal in literals))
+
+
+class _AnyCase(sa.sql.functions.FunctionElement[str]):
+    inherit_cache = True
+    type = OutsideText()
+
+
+@compiles(_AnyCase)
+def _lowered(element: _AnyCase, compiler: Any, **options: Any) -> str:
+    return f"lower({compiler.process(element.clauses, **options)})"
+
+
+@compiles(_AnyCase, "sqlite")
+def _as_it_is(element: _AnyCase, compiler: Any, **options: Any) -> str:
+    # Its LIKE ignores case already, and lower() would double the cost of a search.
+    return str(compiler.process(element.clauses, **options))
