@@ -12,7 +12,7 @@ from brokenly.model.trace import Landing
 T = TypeVar("T")
 Watch = Callable[[bytearray], Landing | None]  # gives what a growing body says, once that is settled
 
-_PIECE = 64 * 1024
+_PIECE, _WATCHED_PIECE = 1024 * 1024, 64 * 1024
 # Reading to the end keeps the connection, which is cheaper than a new handshake up to about here.
 _WORTH_TAKING_WHOLE = 512 * 1024
 _WORTH_A_THREAD = 48 * 1024
@@ -39,6 +39,10 @@ class BodyReader:
     def settled(self) -> bool:
         """The reader needs nothing more, so a later fault loses nothing."""
         return self.landing is not None or len(self.body) > self._limit
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.body or self._received)
 
     @property
     def complete(self) -> bool:
@@ -78,8 +82,9 @@ class BodyReader:
     def read(self) -> None:
         """Inflates what has been received, until the reader has enough."""
         data, self._received = bytes(self._received), bytearray()
+        size = _WATCHED_PIECE if self._watch else _PIECE
         while not self.settled and (
-            piece := self._inflater.decompress(data, _PIECE) if self._inflater else data
+            piece := self._inflater.decompress(data, size) if self._inflater else data
         ):
             self.body += piece
             self.landing = self._watch(self.body) if self._watch else None

@@ -153,7 +153,9 @@ class Fetcher:
                 turn.leave_host()
                 if proxied and url.startswith("http:") and _is_proxys_own(answer):
                     answer.failure = Failure.PROXY
-                if answer.status and not _redirects(answer):
+                if download.is_empty:
+                    _digest(answer, download, reading, proxied)
+                else:
                     await off_the_loop(lambda: _digest(answer, download, reading, proxied))
         except BackedOff:
             return Answer(url, failure=Failure.BACKED_OFF)
@@ -188,7 +190,7 @@ def _digest(answer: Answer, download: BodyReader, reading: Reading, proxied: boo
     if download.settled and answer.failure is not Failure.PROXY:
         answer.failure = None
     answer.body, answer.complete = bytes(download.body), download.complete
-    if reading.read and not answer.failure:
+    if reading.read and not answer.failure and not _redirects(answer):
         answer.landing = download.landing or reading.read(answer)
 
 

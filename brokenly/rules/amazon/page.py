@@ -13,11 +13,11 @@ DECIDING = BUTTONS | _OTHER_SELLERS | {"outOfStock", "partialStateBuybox"}
 _WEAK_OFFERS = frozenset({"fod-cx-box", "add-to-cart-button-ubb"})
 
 _IDS = "[id]::attr(id)"
+_AVAILABILITY = "#availability :is(span, a, b, div, h4, p)::text"
 _STATEMENTS = ":is(#availability, #outOfStock) ::text"
-_AVAILABILITY = "#availability :not(script, style)::text"
 _PRODUCT_TITLE = "#productTitle::text"
 _PLACE_LINES = tuple(f"#glow-ingress-{name} ::text" for name in ("line1", "line2", "single-line"))
-SELECTORS = (_IDS, _STATEMENTS, _AVAILABILITY, _PRODUCT_TITLE, *_PLACE_LINES)
+SELECTORS = (_IDS, _AVAILABILITY, _STATEMENTS, _PRODUCT_TITLE, *_PLACE_LINES)
 _MOST_COPIES = 5
 _STORE_FIRST = re.compile(r"Amazon(?:\.[a-z.]+)? ?[:：|] ?(.+?)(?: ?: [^:]{1,40})?")  # then the department
 _STORE_LAST = re.compile(r" ?[:：|-] ?(?:Amazon\.[a-z]|Buy Online at Best).*")

@@ -40,7 +40,7 @@ class HtmlPage:
         self._text: str | None = None
 
     def select(self, css: str) -> list[str]:
-        """The values of one CSS selector, outside templates and the like.
+        """The values of one CSS selector, outside templates and the like unless it picks text by an id.
 
         Ask for `::text` or `::attr()`: the markup of elements that can nest grows with the square of a page.
         """
@@ -130,7 +130,13 @@ class HtmlPage:
 def _scan(markup: bytes, selectors: tuple[str, ...]) -> dict[str, list[str]]:
     """One pass over UTF-8 markup, which builds no tree and leaves the interpreter to other threads."""
     found = _compiled(selectors).extract(markup, "utf-8")
-    return {css: _without(found.get_all(css), found.get_all(_inert(css))) for css in selectors}
+    inert = {css: found.get_all(_inert(css)) for css in filter(_may_be_inert, selectors)}
+    return {css: _without(found.get_all(css), inert.get(css, [])) for css in selectors}
+
+
+def _may_be_inert(css: str) -> bool:
+    """Looking doubles a selector's cost. Whether an id is live can be asked of `[id]`, for all at once."""
+    return not ("#" in css and css.endswith("::text"))
 
 
 def _inert(css: str) -> str:
@@ -140,13 +146,15 @@ def _inert(css: str) -> str:
 @cache
 def _compiled(selectors: tuple[str, ...]) -> frostwork.Page:
     schema = frostwork.Page()
-    for css in (*selectors, *map(_inert, selectors)):
+    for css in (*selectors, *map(_inert, filter(_may_be_inert, selectors))):
         schema.field_all(css, css)
     return schema
 
 
 def _without(values: list[str], unwanted: list[str]) -> list[str]:
     """A scan can tell what lies inside an element, but not what lies outside it."""
+    if not unwanted:
+        return values
     left, kept = Counter(unwanted), []
     for value in values:
         if left.get(value):

@@ -171,7 +171,7 @@ def visible_text(*elements: Element, limit: int) -> str:
     pieces, letters = [], 0
     for piece in _visible_pieces(elements):
         pieces.append(piece)
-        letters += len("".join(piece.split(maxsplit=limit)))
+        letters += 0 if piece.isspace() else len(" ".join(piece.split(maxsplit=limit)))
         if letters >= limit:
             break
     return " ".join("".join(pieces).split(maxsplit=limit))[:limit]

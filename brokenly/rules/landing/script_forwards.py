@@ -79,7 +79,7 @@ def script_target(script: str) -> str | None:
         if found[2] in ("load", "DOMContentLoaded"):
             return "§load"
         literals.append("" if "${" in found[2] else found[2])
-        return f"§{len(literals) - 1}"
+        return f"§{len(literals) - 1} "  # the space keeps a following digit out of its number
 
     code = _STRING_OR_COMMENT.sub(set_aside, re.sub("§", r"\\u00a7", script))
     called = _called_outright(code)

@@ -44,11 +44,11 @@ MARKUP = st.lists(SCRAPS, min_size=10, max_size=40).map(lambda scraps: f"<body>{
 def test_a_scan_answers_as_parsel_does(markup):
     page = HtmlPage(markup, selectors=SELECTORS)
     for css in SELECTORS:
-        # cssselect knows neither the flag that ignores case nor a list in :not().
-        query = css.replace(" i]", "]").replace(":not(script, style)", ":not(script):not(style)")
+        query = css.replace(" i]", "]")  # cssselect lacks the flag that ignores case
         expected = page.tree.css(query).getall()
         for inert in page.tree.css(f":is(template, noscript, svg) {query}").getall():
-            expected.remove(inert)
+            if "#" not in css:
+                expected.remove(inert)
         assert page.select(css) == expected
 
 

@@ -241,6 +241,14 @@ def test_the_refresh_header_is_a_hop(content_type):
         ('setTimeout(function () { location.href = "/new"; }, 900000);', False),
         ('location.href = "/new" + id;', False),
         ('var location = "/new";', False),
+        ('location = "/new"7', False),
+        ('location = "/new"0', False),
+        pytest.param(
+            "function f(){" * 200 + 'if(x)location="/new";' * 10 + ";f()" * 3000 + "}" * 200 + ";f()",
+            False,
+            id="nested",
+        ),
+        pytest.param('location = "/new";' + "f();" * 5000, False, id="past the cap"),
         ('// location.href = "/new";', False),
     ],
 )
