@@ -46,10 +46,13 @@ class HtmlPage:
         """
         if css not in self._found:
             selectors = (_METADATA, *self._selectors)
-            # A scan slows with the depth of nesting, which only parsing can tell.
-            markup = self._parse().markup if self.markup.count(b"<") > _MANY_TAGS else self.markup
-            self._found |= _scan(markup, selectors if css in selectors else (css,))
+            self._found |= _scan(self.scannable, selectors if css in selectors else (css,))
         return self._found[css]
+
+    @property
+    def scannable(self) -> bytes:
+        """UTF-8 that is safe to give frostwork, which slows with deep nesting. Only parsing reveals that."""
+        return self._parse().markup if self.markup.count(b"<") > _MANY_TAGS else self.markup
 
     @property
     def tree(self) -> Selector:

@@ -87,3 +87,9 @@ def test_a_page_of_too_many_tags_is_cut_and_says_so():
     page = HtmlPage(b"<br>" * (2 * tree.MAX_TAGS))
     assert page.is_cut
     assert sum(1 for _ in page.elements("br")) < 1.1 * tree.MAX_TAGS
+
+
+def test_a_deeply_nested_page_is_made_shallow_before_a_scan():
+    page = HtmlPage(b"<div>" * 9_000 + b"<br>" * 9_000 + b"<p id=last>", selectors=SELECTORS)
+    assert page.scannable.count(b"</div>") == 9_000
+    assert page.select("[id]::attr(id)") == ["last"]
