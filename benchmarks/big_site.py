@@ -11,17 +11,19 @@ from brokenly.model.jobs import FoundBy, JobStatus, TaskStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.schedule import Interval
 from brokenly.model.trace import Failure, Hop, Via
-from brokenly.model.verdict import ChangeKind, Status
+from brokenly.model.verdict import AlertState, ChangeKind, Status
 from brokenly.rules.verdicts.reasons import advice_for, verdict_for
 from brokenly.service.actions.sites import add_site, set_schedule
 from brokenly.store import sites
 from brokenly.store.database import run
 from brokenly.store.scanning import audits, link_totals
+from brokenly.store.scanning.targets import read_from
 from brokenly.store.tables.accounts import Charge
 from brokenly.store.tables.columns import now, table_of, url_hash
 from brokenly.store.tables.jobs import Job, Task
-from brokenly.store.tables.links import LOOKS, AlertState, Change, Check, Link, Placement, tier_of
+from brokenly.store.tables.links import LOOKS, Link, Placement
 from brokenly.store.tables.sites import Page, Snapshot
+from brokenly.store.tables.targets import Change, Check, Target, tier_of
 
 SCANS = 26
 SHOPS = 300
@@ -46,9 +48,13 @@ def fill(db, account_id, domain, posts, links):
         _insert(session, Task, [_task(site, job, page["url"], chance) for page in pages])
         page_ids = _insert_with_ids(session, Page, site, pages)
         rows = [_link(site, number, chance) for number in range(links)]
-        link_ids = _insert_with_ids(session, Link, site, rows)
+        target_ids = _insert_with_ids(session, Target, site, [_columns_of(Target, row) for row in rows])
+        spelt = [
+            _columns_of(Link, row) | {"target_id": one} for row, one in zip(rows, target_ids, strict=True)
+        ]
+        link_ids = _insert_with_ids(session, Link, site, spelt)
         _insert(session, Placement, list(_placements(link_ids, page_ids, chance)))
-        _history(session, site, job, zip(link_ids, rows, strict=True))
+        _history(session, site, job, zip(target_ids, rows, strict=True))
         link_totals.recount(session, site.id)
         _snapshots(session, site, link_totals.status_counts(session, site.id), chance)
     audits.correct_ids(db, site.id, {})
@@ -63,6 +69,10 @@ def _insert(session, model, rows):
         if name != "id" and not field.is_required()
     }
     run(session, table.insert(), [defaults | row for row in rows])
+
+
+def _columns_of(model, row):
+    return {name: value for name, value in row.items() if name in table_of(model).c}
 
 
 def _insert_with_ids(session, model, site, rows):
@@ -113,7 +123,7 @@ def _task(site, job, url, chance):
     }
 
 
-def _target(number, chance):
+def _address(number, chance):
     if chance.random() < 0.55:
         page = f"https://www.amazon.com/dp/B0{number:08}"
         tag = "ridgeline-20" if chance.random() < 0.998 else "stranger-20"
@@ -133,7 +143,7 @@ def _target(number, chance):
 
 
 def _link(site, number, chance):
-    url, page, shop, network, scope, publisher = _target(number, chance)
+    url, page, shop, network, scope, publisher = _address(number, chance)
     reason, code, _ = chance.choices(OUTCOMES, [share for *_, share in OUTCOMES])[0]
     if shop == f"outfitter{CLOSED_SHOP}.com":
         reason, code = "programme_closed", 200
@@ -148,7 +158,9 @@ def _link(site, number, chance):
         "conclusive_status": verdict.status if verdict.status.is_conclusive else Status.HEALTHY,
         "conclusive_since": checked - timedelta(days=chance.randint(0, 90)), "conclusive_at": checked,
         "checked_at": checked, "first_seen_at": checked - timedelta(weeks=SCANS),
-        "looks": AFFILIATE, "http_status": code,
+        "looks": AFFILIATE, "http_status": code, "key_hash": url_hash(url), **read_from(url, page, site.url),
+        "failing_since": checked if verdict.status.is_problem else None, "programme": f"{network}|{shop}",
+        "product": f"{chance.choice(USES).title()} {chance.choice(GEAR)} {number}",
     }  # fmt: skip
 
 
@@ -167,13 +179,15 @@ def _placements(link_ids, page_ids, chance):
 
 def _history(session, site, job, links):
     checks, changes = [], []
-    for link_id, link in links:
-        common = {"site_id": site.id, "link_id": link_id, "reason": link["reason"]}
+    for target_id, link in links:
+        common = {"site_id": site.id, "target_id": target_id, "reason": link["reason"]}
         checks.append(common | {"at": link["checked_at"], "status": link["status"]})
         if link["status"].is_problem:
             turn = {"kind": ChangeKind.BROKE, "from_status": Status.HEALTHY, "to_status": link["status"]}
             changes.append(
-                common | turn | {"at": link["conclusive_since"], "job_id": job.id, "telling": AlertState.DONE}
+                common
+                | turn
+                | {"at": link["conclusive_since"], "job_id": job.id, "alert_state": AlertState.DONE}
             )
     _insert(session, Check, checks)
     _insert(session, Change, changes)

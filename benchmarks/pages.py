@@ -59,7 +59,7 @@ def paths_of(db, site):
         "", *(f"/links?{query}" for query in LINK_QUERIES), f"/links?post={post.page_id}",
         f"/links/{broken.id}", f"/links/{everywhere.id}", f"/links/{everywhere.id}?page=200", "/audit",
         "/pages", "/pages?page=200", "/pages?view=failed", "/pages?view=slow", f"/pages/{job.id}/{task.id}",
-        "/ids", "/settings",
+        "/ids", "/settings", "/fixed",
     )  # fmt: skip
     return ["/", "/?page=2", "/jobs", "/account", *(base + tail for tail in tails), shared, f"{shared}/links"]
 
