@@ -23,7 +23,7 @@ from brokenly.store.tables.columns import now, table_of, url_hash
 from brokenly.store.tables.jobs import Job, Task
 from brokenly.store.tables.links import LOOKS, Link, Placement
 from brokenly.store.tables.sites import Page, Snapshot
-from brokenly.store.tables.targets import Change, Check, Target, tier_of
+from brokenly.store.tables.targets import Change, Check, Target
 
 SCANS = 26
 SHOPS = 300
@@ -153,7 +153,7 @@ def _link(site, number, chance):
     return {
         "site_id": site.id, "url": url, "url_hash": url_hash(url), "kind": LinkKind.AFFILIATE,
         "network": network, "shop": shop, "id_scope": scope, "publisher_id": publisher, "destination": page,
-        "status": verdict.status, "tier": tier_of(verdict.status), "reason": verdict.reason,
+        "status": verdict.status, "tier": verdict.status.tier, "reason": verdict.reason,
         "message": verdict.message, "final_url": page, "landing_key": page, "hops": list(map(asdict, hops)),
         "conclusive_status": verdict.status if verdict.status.is_conclusive else Status.HEALTHY,
         "conclusive_since": checked - timedelta(days=chance.randint(0, 90)), "conclusive_at": checked,

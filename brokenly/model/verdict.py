@@ -28,6 +28,11 @@ class Status(StrEnum):
         return self in PROBLEMS
 
     @property
+    def tier(self) -> int:
+        """Problems sort first, then the unverified, the unchecked and the healthy."""
+        return 0 if self.is_problem else {Status.PENDING: 2, Status.HEALTHY: 3}.get(self, 1)
+
+    @property
     def is_conclusive(self) -> bool:
         return self is Status.HEALTHY or self in PROBLEMS
 

@@ -20,6 +20,7 @@ from brokenly.store.scanning.link_totals import current
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.links import LINK
 from brokenly.store.tables.mail import AlertSettings, Message, Recipient
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.targets import CHANGE, CHANGES, TARGET
@@ -93,7 +94,7 @@ def news(db: Database, wanted: AlertSettings, last_change: int, recipient: Recip
         where = (
             *current(site_id),
             ~is_muted(),
-            TARGET.status == Status.HEALTHY,
+            LINK.status == Status.HEALTHY,
             TARGET.id.in_(changed(kind)),
         )
         return one_by_one(session, link_ids(session, *where) if asked_for else [], SHOWN)

@@ -24,7 +24,7 @@ from brokenly.store.scanning.link_totals import current, status_counts
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS
+from brokenly.store.tables.links import LINK
 from brokenly.store.tables.mail import Message, Recipient
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.targets import TARGET
@@ -64,7 +64,7 @@ class Findings:
 
 def findings(db: Database, site_id: int, since: datetime, recipient: Recipient | None = None) -> Findings:
     """Fixes are those after `since`. So are new problems, unless it is for a recipient."""
-    heard, is_problem = [*current(site_id), ~is_muted()], TARGET.status.in_(PROBLEMS)
+    heard, is_problem = [*current(site_id), ~is_muted()], LINK.status.in_(PROBLEMS)
     scans = select(Job).where(Job.site_id == site_id, Job.kind == JobKind.SCAN).order_by(col(Job.id).desc())
     unmarked = LinkFilter(warnings=(AuditWarning.MISSING_SPONSORED,), muted=False)
     with db.read() as session:
@@ -72,8 +72,8 @@ def findings(db: Database, site_id: int, since: datetime, recipient: Recipient |
         ordinary = Problems(session, site_id, LinkKind.OTHER, ~is_muted(), is_problem)
         whose = (recipient.news_from, recipient.id) if recipient else (since, None)
         new, still_open = problems.split(known_to(session, site_id, *whose))
-        unverified = link_ids(session, *heard, TARGET.status.in_(UNVERIFIED))
-        doubtful = link_ids(session, *heard, TARGET.status.in_(UNVERIFIED), TARGET.failing_since.is_not(None))
+        unverified = link_ids(session, *heard, LINK.status.in_(UNVERIFIED))
+        doubtful = link_ids(session, *heard, LINK.status.in_(UNVERIFIED), TARGET.failing_since.is_not(None))
         warned = _by_warning(session, heard)
         warned.pop(AuditWarning.MISSING_SPONSORED, None)
         unmarked_posts, unmarked_total = places_matching(session, site_id, unmarked, 0, OTHERS_SHOWN)
@@ -132,9 +132,7 @@ def _queue(db: Database, session: Session, recipient: Recipient, at: datetime, d
 
 def _by_warning(session: Session, heard: list[Any]) -> dict[AuditWarning, list[int]]:
     found: dict[str, list[int]] = {warning: [] for warning in AuditWarning}
-    query = (
-        sa.select(LINK.id, LINK.warnings).select_from(LINKS_WITH_TARGETS).where(*heard, LINK.warnings != "")
-    )
+    query = sa.select(LINK.id, LINK.warnings).where(*heard, LINK.warnings != "")
     for link_id, codes in run(session, query.order_by(*BY_IMPACT)).all():
         for code in codes.split():
             found[code].append(link_id)

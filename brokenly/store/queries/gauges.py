@@ -43,7 +43,7 @@ def read_gauges(db: Database) -> Gauges:
                 walls = (
                     LINK.site_id == site_id,
                     LINK.kind == LinkKind.AFFILIATE,
-                    TARGET.status == Status.BLOCKED,
+                    LINK.status == Status.BLOCKED,
                 )
                 blocked.update(
                     map(

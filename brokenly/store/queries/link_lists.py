@@ -19,7 +19,6 @@ from brokenly.store.tables.links import (
     LINK_ROW,
     LINKS,
     LINKS_WITH_TARGETS,
-    PLACE_ID,
     PLACEMENT,
     PLACEMENTS,
     LinkRow,
@@ -35,10 +34,11 @@ class Sort(StrEnum):
     URL = "url"
 
 
+_CHECKED_AT = sa.select(TARGET.checked_at).where(TARGET.id == LINK.target_id).scalar_subquery()
 _ORDER = {
-    Sort.IMPACT: (TARGET.tier, LINK.views.desc(), LINK.posts.desc(), LINK.id),
-    Sort.NEWEST: (TARGET.conclusive_since.desc().nulls_last(), LINK.id),
-    Sort.CHECKED: (TARGET.checked_at.desc().nulls_last(), LINK.id),
+    Sort.IMPACT: (LINK.tier, LINK.views.desc(), LINK.posts.desc(), LINK.id),
+    Sort.NEWEST: (LINK.conclusive_since.desc().nulls_last(), LINK.id),
+    Sort.CHECKED: (_CHECKED_AT.desc().nulls_last(), LINK.id),
     Sort.URL: (LINK.url, LINK.id),
 }
 
@@ -100,14 +100,18 @@ class ListedLink(NamedTuple):
 
 
 def is_muted() -> Any:
-    return TARGET.ignored | (TARGET.snoozed_until.is_not(None) & (TARGET.snoozed_until > now()))
+    return LINK.ignored | (LINK.snoozed_until.is_not(None) & (LINK.snoozed_until > now()))
+
+
+def site_wide(site_id: int) -> Any:
+    """A query for the ids of the links that are on every page."""
+    return sa.select(LINK.id).where(LINK.site_id == site_id, LINK.everywhere == sa.true()).correlate(None)
 
 
 def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
-    """Conditions on LINKS_WITH_TARGETS."""
-    where = [TARGET.site_id == site_id, *current(site_id, wanted.kind)]
+    where = current(site_id, wanted.kind)
     if wanted.statuses:
-        where.append(TARGET.status.in_(wanted.statuses))
+        where.append(LINK.status.in_(wanted.statuses))
     if wanted.network:
         where.append(LINK.network == wanted.network)
     if wanted.shop:
@@ -143,13 +147,13 @@ def page_of_ids(
     where = matching(site_id, wanted)
     ordered = (
         sa.select(LINK.id)
-        .select_from(LINKS_WITH_TARGETS)
+        .select_from(LINKS)
         .where(*where)
         .order_by(*_ORDER[wanted.sort])
         .offset(offset)
         .limit(limit)
     )
-    counted = sa.select(sa.func.count()).select_from(LINKS_WITH_TARGETS).where(*where)
+    counted = sa.select(sa.func.count()).select_from(LINKS).where(*where)
     # A window is slower than a count of its own, but spares searching twice.
     total = sa.func.count().over() if wanted.search else counted.correlate(None).scalar_subquery()
     if rows := run(session, ordered.add_columns(total)).all():
@@ -162,7 +166,7 @@ def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[Listed
     with db.read() as session:
         query = (
             sa.select(LINK.id)
-            .select_from(LINKS_WITH_TARGETS)
+            .select_from(LINKS)
             .where(*matching(site_id, wanted))
             .order_by(*_ORDER[wanted.sort])
         )
@@ -187,7 +191,7 @@ def with_appearances(session: Session, ids: Sequence[int]) -> list[ListedLink]:
 
 
 def count_of(session: Session, site_id: int, wanted: LinkFilter) -> int:
-    query = sa.select(sa.func.count()).select_from(LINKS_WITH_TARGETS).where(*matching(site_id, wanted))
+    query = sa.select(sa.func.count()).select_from(LINKS).where(*matching(site_id, wanted))
     return session.scalar(query) or 0
 
 
@@ -205,13 +209,21 @@ def counts(db: Database, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> d
 def warning_counts(db: Database, site_id: int) -> dict[AuditWarning, int]:
     """Links by warning, except that missing_sponsored counts the places to edit."""
     query = sa.select(LINK.warnings, sa.func.count()).where(*current(site_id), LINK.warnings != "")
-    bare = sa.select(sa.func.count(PLACE_ID.distinct())).join_from(LINKS, PLACEMENTS)
-    bare = bare.where(*current(site_id), LINK.undisclosed_posts > 0, ~PLACEMENT.disclosed)
+    unmarked = sa.exists().where(
+        PLACEMENT.link_id == LINK.id, PLACEMENT.disclosed == sa.false(), *current(site_id)
+    )
+    posts = sa.select(sa.func.count()).where(PAGE.site_id == site_id)
+    posts = posts.where(unmarked.where(PLACEMENT.page_id == PAGE.id, PLACEMENT.place == Place.POST))
+    in_template = sa.select(
+        unmarked.where(LINK.id.in_(site_wide(site_id)), PLACEMENT.place == Place.EVERY_PAGE)
+    )
     found = dict.fromkeys(AuditWarning, 0)
     with db.read() as session:
         for warnings, links in run(session, query.group_by(LINK.warnings)):
             for code in warnings.split():
                 found[AuditWarning(code)] += links
         if found[AuditWarning.MISSING_SPONSORED]:
-            found[AuditWarning.MISSING_SPONSORED] = session.scalar(bare) or 0
+            found[AuditWarning.MISSING_SPONSORED] = (session.scalar(posts) or 0) + bool(
+                session.scalar(in_template)
+            )
     return {warning: number for warning, number in found.items() if number}

@@ -21,9 +21,8 @@ from brokenly.store.queries.link_lists import (
 )
 from brokenly.store.queries.problems import shops_with_one_cause
 from brokenly.store.scanning.link_totals import current
-from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, PLACEMENT, LinkRow
+from brokenly.store.tables.links import LINK, LINKS, PLACEMENT, LinkRow
 from brokenly.store.tables.sites import PAGES
-from brokenly.store.tables.targets import TARGET
 
 
 class PlacedLink(NamedTuple):
@@ -87,8 +86,8 @@ def by_link(
 
 def by_shop(db: Database, site_id: int, wanted: LinkFilter) -> list[ShopLinks]:
     """One entry for each shop on each network, the costliest first."""
-    group = (LINK.shop, LINK.network, TARGET.status)
-    query = sa.select(*group, sa.func.count(), sa.func.sum(LINK.views)).select_from(LINKS_WITH_TARGETS)
+    group = (LINK.shop, LINK.network, LINK.status)
+    query = sa.select(*group, sa.func.count(), sa.func.sum(LINK.views)).select_from(LINKS)
     shops: dict[tuple[str | None, str | None], ShopLinks] = {}
     with db.read() as session:
         for shop, network, status, links, views in run(

@@ -10,6 +10,7 @@ from brokenly.rules.affiliate.target import target_key
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink, each_link, with_appearances
 from brokenly.store.scanning.link_queue import rescanned_post
+from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.tables.columns import MAX_ID, url_hash
 from brokenly.store.tables.links import LINK
 from brokenly.store.tables.sites import Page
@@ -69,3 +70,4 @@ def set_muting(db: Database, target_id: int, ignored: bool, snoozed_until: datet
     muting = {"ignored": ignored, "snoozed_until": snoozed_until}
     with db.write() as session:
         run(session, TARGETS.update().where(TARGET.id == target_id).values(muting))
+        show_on_links(session, [target_id])

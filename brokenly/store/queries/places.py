@@ -10,21 +10,20 @@ from sqlmodel import Session
 from brokenly.model.links import Place
 from brokenly.model.verdict import AuditWarning
 from brokenly.store.database import Database, in_chunks, run
-from brokenly.store.queries.link_lists import LinkFilter, link_rows, matching
+from brokenly.store.queries.link_lists import LinkFilter, link_rows, matching, site_wide
 from brokenly.store.tables.links import (
     EVERY_PAGE_ID,
     LINK,
-    LINKS_WITH_TARGETS,
+    LINKS,
     PLACE_ID,
     PLACEMENT,
     PLACEMENTS,
     LinkRow,
 )
 from brokenly.store.tables.sites import PAGE
-from brokenly.store.tables.targets import TARGET
 
 SOUND_LINKS_SHOWN = 5  # those that need an edit are all shown
-_JOINED = PLACEMENTS.join(LINKS_WITH_TARGETS)
+_JOINED = PLACEMENTS.join(LINKS)
 
 
 @dataclass(slots=True)
@@ -82,13 +81,15 @@ def places_matching(
         )
         for row in rows
     }
-    _fill(session, shown, where, all_need_edits=bool(wanted.warnings))
+    _fill(session, shown, _anchors(session, shown, where, site_id), all_need_edits=bool(wanted.warnings))
     return list(shown.values()), rows[0].total
 
 
-def _fill(session: Session, shown: dict[int, PlaceLinks], where: list[Any], all_need_edits: bool) -> None:
+def _fill(
+    session: Session, shown: dict[int, PlaceLinks], anchor_rows: list[Any], all_need_edits: bool
+) -> None:
     anchors: dict[tuple[int, int], list[str]] = defaultdict(list)  # by place and link
-    for row in _anchors(session, shown, where):
+    for row in anchor_rows:
         place = shown[row.place_id]
         if (row.place_id, row.link_id) not in anchors:
             place.matches += 1
@@ -103,15 +104,17 @@ def _fill(session: Session, shown: dict[int, PlaceLinks], where: list[Any], all_
             place.links.append((link, texts))
 
 
-def _anchors(session: Session, shown: dict[int, PlaceLinks], where: list[Any]) -> list[Any]:
+def _anchors(session: Session, shown: dict[int, PlaceLinks], where: list[Any], site_id: int) -> list[Any]:
+    # As subqueries, so that SQLite starts from these few pages and not from all the site's links.
+    its_link = sa.select(LINK.tier).where(LINK.id == PLACEMENT.link_id).correlate(PLACEMENTS)
+    matches = its_link.where(*where).exists()
     on_posts = sa.select(PLACEMENT.page_id.label("place_id"), PLACEMENT.link_id, PLACEMENT.anchor_text)
-    on_posts = on_posts.where(PLACEMENT.place == Place.POST, PLACEMENT.page_id.in_(list(shown)))
-    queries = [on_posts.order_by(TARGET.tier, PLACEMENT.id)]
+    on_posts = on_posts.where(PLACEMENT.place == Place.POST, PLACEMENT.page_id.in_(list(shown)), matches)
+    rows = list(run(session, on_posts.order_by(its_link.scalar_subquery(), PLACEMENT.id)))
     if EVERY_PAGE_ID in shown:  # a template may give each page a sub-ID of its own
         first = (sa.literal(EVERY_PAGE_ID).label("place_id"), sa.func.min(LINK.id).label("link_id"))
-        framed = sa.select(*first, PLACEMENT.anchor_text).where(
-            LINK.everywhere, PLACEMENT.place == Place.EVERY_PAGE
-        )
-        alike = (TARGET.tier, LINK.target_id, PLACEMENT.anchor_text)
-        queries.append(framed.group_by(*alike).order_by(*alike))
-    return [row for query in queries for row in run(session, query.select_from(_JOINED).where(*where))]
+        framed = sa.select(*first, PLACEMENT.anchor_text).select_from(_JOINED).where(*where)
+        framed = framed.where(LINK.id.in_(site_wide(site_id)), PLACEMENT.place == Place.EVERY_PAGE)
+        alike = (LINK.tier, LINK.target_id, PLACEMENT.anchor_text)
+        rows += run(session, framed.group_by(*alike).order_by(*alike))
+    return rows

@@ -18,6 +18,7 @@ from brokenly.store.tables.sites import PAGE
 from brokenly.store.tables.targets import TARGET
 
 LINKS_OF_A_GROUP = 5
+_IS_OPEN = (LINK.tier < Status.HEALTHY.tier, TARGET.failing_since.is_not(None))
 BY_IMPACT = (LINK.views.desc(), LINK.posts.desc(), LINK.id)
 
 
@@ -42,16 +43,15 @@ class Problems:
         self._session = session
         columns = (*(TARGET[name] for name in Failing._fields if name in TARGET), LINK.programme, LINK.shop)
         query = sa.select(LINK.id, LINK.target_id, LINK.network, LINK.views, LINK.posts, *columns)
-        query = query.select_from(LINKS_WITH_TARGETS).where(
-            TARGET.site_id == site_id, *current(site_id, kind)
-        )
+        query = query.select_from(LINKS_WITH_TARGETS).where(*current(site_id, kind))
         self.links: dict[int, list[Any]] = defaultdict(list)  # by target
-        for row in run(session, query.where(TARGET.failing_since.is_not(None), *where).order_by(*BY_IMPACT)):
+        for row in run(session, query.where(*_IS_OPEN, *where).order_by(*BY_IMPACT)):
             self.links[row.target_id].append(row)
         firsts = (rows[0]._mapping for rows in self.links.values())
         failing = [Failing(**{name: first[name] for name in Failing._fields}) for first in firsts]
-        healthy = query.with_only_columns(LINK.programme).where(TARGET.status == Status.HEALTHY).distinct()
-        self.groups = groups_of(failing, set(session.scalars(healthy)) if failing else ())
+        healthy = sa.select(LINK.programme).where(*current(site_id, kind), LINK.status == Status.HEALTHY)
+        healthy = healthy.where(LINK.shop.in_({one.shop for one in failing if one.programme})).distinct()
+        self.groups = groups_of(failing, set(session.scalars(healthy)))
 
     def split(self, known: Container[int]) -> tuple[list[list[Failing]], list[list[Failing]]]:
         """What is news to someone who knows of these targets, and the rest."""
@@ -109,13 +109,14 @@ def shops_with_one_cause(
     session: Session, site_id: int, kind: LinkKind
 ) -> set[tuple[str | None, str | None]]:
     """Each shop and network all of whose links fail for one cause."""
-    problems = Problems(session, site_id, kind, TARGET.status.in_((Status.BROKEN, Status.HOMEPAGE)))
-    grouped = [
+    alike = LINK.status.in_((Status.BROKEN, Status.HOMEPAGE))
+    query = sa.select(LINK.shop, LINK.network, sa.func.count()).where(*current(site_id, kind))
+    query = query.group_by(LINK.shop, LINK.network).having(sa.func.count().filter(~alike) == 0)
+    totals = {(shop, network): links for shop, network, links in run(session, query)}
+    problems = Problems(session, site_id, kind, alike, LINK.shop.in_({shop for shop, _ in totals}))
+    grouped = (
         Counter((row.shop, row.network) for one in group for row in problems.links[one.target_id])
         for group in problems.groups
         if len(group) > 1
-    ]
-    query = sa.select(LINK.shop, LINK.network, sa.func.count()).where(*current(site_id, kind))
-    rows = run(session, query.group_by(LINK.shop, LINK.network)) if grouped else ()
-    totals = {(shop, network): links for shop, network, links in rows}
+    )
     return {key for links in grouped for key in links if links[key] == totals.get(key)}

@@ -18,24 +18,16 @@ def links_matching(site_id: int, text: str) -> Any:
     # Neither database is sure to know the cases of other alphabets.
     words = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title(), text.capitalize()}
     escaped = {text, *(quote(spelling, safe=":/?&=%") for spelling in words)}
-    on_site = sa.select(PAGE.id).where(PAGE.site_id == site_id)
-    titled = on_site.where(_holds(PAGE.title, words))
-    named = _holds(TARGET.product, words) | _holds(TARGET.final_url, escaped)
-    addressed = _holds(LINK.searchable, {searchable(text)})
-    return (
-        sa.union_all(
-            sa.select(LINK.id).where(LINK.site_id == site_id, addressed),
-            sa.select(LINK.id).where(
-                LINK.target_id.in_(sa.select(TARGET.id).where(TARGET.site_id == site_id, named))
-            ),
-            sa.select(PLACEMENT.link_id).where(PLACEMENT.page_id.in_(titled)),
-            sa.select(PLACEMENT.link_id).where(
-                PLACEMENT.page_id.in_(on_site), _holds(PLACEMENT.anchor_text, words)
-            ),
-        )
-        .subquery()
-        .select()
+    titled = sa.select(PAGE.id).where(PAGE.site_id == site_id, _holds(PAGE.title, words))
+    named = sa.select(TARGET.id).where(TARGET.site_id == site_id)
+    named = named.where(_holds(TARGET.product, words) | _holds(TARGET.final_url, escaped))
+    spelt = _holds(LINK.searchable, {searchable(text)}) | _holds(LINK.anchor_texts, {text.casefold()})
+    found = sa.union_all(
+        sa.select(LINK.id).where(LINK.site_id == site_id, spelt),
+        sa.select(LINK.id).where(LINK.target_id.in_(named)),
+        sa.select(PLACEMENT.link_id).where(PLACEMENT.page_id.in_(titled)),
     )
+    return found.subquery().select()
 
 
 def _holds(column: Any, spellings: set[str]) -> Any:

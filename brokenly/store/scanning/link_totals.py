@@ -12,9 +12,8 @@ from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import Status
 from brokenly.rules.affiliate.places import is_listing, places_of
 from brokenly.store.database import run, update_each
-from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, LOOKS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.links import LINK, LINKS, LOOKS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.sites import PAGE
-from brokenly.store.tables.targets import TARGET
 
 
 class _Totals(NamedTuple):
@@ -25,6 +24,7 @@ class _Totals(NamedTuple):
     sponsored: bool
     undisclosed_posts: int
     checkable: bool
+    anchor_texts: str
 
 
 def recount(session: Session, site_id: int) -> None:
@@ -72,13 +72,13 @@ def _summed(placed: Sequence[tuple[Any, Place]], views: Mapping[int, int]) -> _T
         looks=max(row.looks for row, _ in placed),
         sponsored=any(row.sponsored for row, _ in placed),
         undisclosed_posts=len({row.page_id for row in own if not row.disclosed}),
+        anchor_texts="\n".join(sorted({row.anchor_text for row, _ in placed})).casefold(),
         checkable=any(row.checkable for row, _ in placed),
     )
 
 
 def status_counts(session: Session, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> dict[str, int]:
-    query = sa.select(TARGET.status, sa.func.count()).select_from(LINKS_WITH_TARGETS)
-    query = query.where(TARGET.site_id == site_id, *current(site_id, kind)).group_by(TARGET.status)
+    query = sa.select(LINK.status, sa.func.count()).where(*current(site_id, kind)).group_by(LINK.status)
     found = dict(run(session, query).all())
     return {status.value: found.get(status, 0) for status in Status}
 

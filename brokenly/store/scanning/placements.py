@@ -13,6 +13,7 @@ from brokenly.rules.verdicts.fixes import Spot, successors
 from brokenly.store.database import in_chunks, run, update_each
 from brokenly.store.scanning import targets
 from brokenly.store.scanning.claims import Claim
+from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, LOOKS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.sites import PAGE, PAGES, SITE
@@ -142,6 +143,7 @@ def _save_links(session: Session, claim: Claim, found_links: Sequence[FoundLink]
         rows |= {row.url_hash: row for row in run(session, LINKS.insert().returning(*ids), values)}
         arriving += target_ids
     targets.bring_back(session, arriving)
+    show_on_links(session, arriving)
     return {found.anchor.url: rows[key] for key, found in by_hash.items()}
 
 

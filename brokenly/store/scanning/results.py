@@ -14,10 +14,11 @@ from brokenly.rules.verdicts.changes import Consequence, Untold, consequence_of
 from brokenly.store.database import run, update_each
 from brokenly.store.scanning import ledger
 from brokenly.store.scanning.claims import Claim
+from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.links import LINK, LINKS
 from brokenly.store.tables.mail import TOLD, TOLD_ROWS
-from brokenly.store.tables.targets import CHANGE, CHANGES, CHECKS, TARGET, TARGETS, tier_of
+from brokenly.store.tables.targets import CHANGE, CHANGES, CHECKS, TARGET, TARGETS
 
 _BEFORE = sa.select(
     *(TARGET.id, TARGET.charge_id, TARGET.checked_job_id, TARGET.status, TARGET.conclusive_status),
@@ -41,6 +42,7 @@ def save_results(claim: Claim, results: list[CheckResult]) -> None:
         for target_id, values in _save_changes(session, claim, judged, before, at).items():
             rows[target_id] |= values
         update_each(session, TARGETS, {target_id: values for target_id, values in rows.items() if values})
+        show_on_links(session, ids)
         paid = sum(bool(before[result.link.target_id].charge_id) for result, _ in judged)
         claim.count(session, links_checked=paid, links_admitted=-returned)
 
@@ -71,7 +73,6 @@ def _target_values(claim: Claim, result: CheckResult, before: Any, at: datetime)
         return {}
     values = {
         "status": verdict.status,
-        "tier": tier_of(verdict.status),
         "reason": verdict.reason,
         "message": verdict.message,
         "http_status": verdict.http_status,

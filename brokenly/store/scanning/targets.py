@@ -14,6 +14,7 @@ from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.store.database import run, update_each
 from brokenly.store.scanning import ledger
 from brokenly.store.scanning.claims import Claim
+from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.links import LINK, LINKS
 from brokenly.store.tables.mail import TOLD, TOLD_ROWS
@@ -27,7 +28,6 @@ from brokenly.store.tables.targets import (
     TARGET,
     TARGETS,
     Target,
-    tier_of,
 )
 
 _REREAD_AT_ONCE = 2000
@@ -57,7 +57,6 @@ def bring_back(session: Session, target_ids: Sequence[int]) -> None:
     back = run(session, query.where(TARGET.id.in_(target_ids), TARGET.retired_at.is_not(None))).all()
     unchecked = {
         "status": Status.PENDING,
-        "tier": tier_of(Status.PENDING),
         "reason": "not_checked",
         "message": "",
     }
@@ -112,6 +111,7 @@ def merge(session: Session, kept_id: int, other_id: int) -> None:
     )
     session.delete(other)
     session.flush()
+    show_on_links(session, [kept_id])
 
 
 def _ids_by_key(session: Session, site_id: int, keys: Sequence[int]) -> dict[int, int]:
@@ -133,6 +133,7 @@ def _move(session: Session, claim: Claim, link_id: int, url: str, key: int) -> N
     if session.scalar(sa.select(settled)):  # an earlier spelling has decided what that target is
         [target_id] = ids_for(session, claim, [url])
         run(session, LINKS.update().where(LINK.id == link_id).values(target_id=target_id))
+        show_on_links(session, [target_id])
         return
     if same_id := _ids_by_key(session, claim.site_id, [key]).get(key):
         order = (TARGET.retired_at.is_not(None), TARGET.checked_at.desc().nulls_last())

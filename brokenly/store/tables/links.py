@@ -7,11 +7,13 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from brokenly.model.links import LinkKind, Place, Section
+from brokenly.model.verdict import Status
 from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
 from brokenly.store.tables.targets import TARGET, TARGETS, Target
 
 # Where anchors to one URL look different, the strongest look counts.
 LOOKS = (LinkKind.OTHER, LinkKind.UNTAGGED, LinkKind.CANDIDATE, LinkKind.AFFILIATE)
+_MUTING = ("ignored", "snoozed_until")
 
 
 def _covering(name: str, *columns: str) -> sa.Index:
@@ -24,7 +26,10 @@ class Link(SQLModel, table=True):
         sa.UniqueConstraint("site_id", "url_hash"),
         # The row is wide, so lists count, search and sort from indexes alone.
         sa.Index("link_of_target", "target_id", "site_id", "kind", "posts", "views", "checkable"),
-        _covering("link_shops", "shop", "network", "posts", "views", "target_id"),
+        sa.Index("link_counts", "site_id", "kind", "status", "posts", "conclusive_since", *_MUTING),
+        sa.Index("link_everywhere", "site_id", "everywhere"),
+        _covering("link_shops", "shop", "network", "status", "posts", "views", "programme"),
+        _covering("link_search", "url", "id", "searchable", "anchor_texts", "posts"),
         _covering("link_audit", "warnings", "id_scope", "publisher_id", "posts"),
         NEVER_REUSE_IDS,
     )
@@ -48,6 +53,13 @@ class Link(SQLModel, table=True):
     undisclosed_posts: int = 0  # with neither rel=sponsored nor nofollow
     checkable: bool = False
 
+    # Copies of its target's, which only `show_on_links` writes. A join would double each list's time.
+    status: Status = choice(Status, default=Status.PENDING)
+    tier: int = Status.PENDING.tier
+    conclusive_since: datetime | None = None
+    ignored: bool = False
+    snoozed_until: datetime | None = None
+
     warnings: str = ""  # codes, separated by spaces
     on_own_site: bool = False  # so if it earns, it is a cloak
     network: str | None = None
@@ -56,12 +68,16 @@ class Link(SQLModel, table=True):
     publisher_id: str | None = text(default=None)
     url: str = text()
     searchable: str = text(default="")  # its address as people read it
+    anchor_texts: str = text(default="")  # in lower case, for searching
     destination: str | None = text(default=None)
     programme: str | None = text(default=None)
 
 
 class Placement(SQLModel, table=True):
-    __table_args__ = (sa.Index(None, "link_id", "page_id"), sa.Index(None, "page_id", "disclosed", "link_id"))
+    __table_args__ = (
+        sa.Index(None, "link_id", "page_id", "place", "disclosed"),
+        sa.Index(None, "page_id", "disclosed", "link_id"),
+    )
 
     id: int = key(big=True)
     link_id: int = owner("link", index=False)
@@ -81,6 +97,11 @@ class Placement(SQLModel, table=True):
 
 LINKS, PLACEMENTS = table_of(Link), table_of(Placement)
 LINK, PLACEMENT = LINKS.c, PLACEMENTS.c
+sa.Index(
+    "link_ranking",
+    *(LINK.site_id, LINK.kind, LINK.tier, LINK.views.desc(), LINK.posts.desc()),
+    *(LINK[name] for name in ("id", "status", "network", "warnings", *_MUTING)),
+)
 
 # One value for each place that the owner must go to: a post's id, or one for all menus, widgets and footers.
 EVERY_PAGE_ID = 0

@@ -20,29 +20,12 @@ from brokenly.store.tables.columns import (
 )
 
 
-def tier_of(status: Status) -> int:
-    """Problems sort first, then the unverified, the unchecked and the healthy."""
-    return 0 if status.is_problem else {Status.PENDING: 2, Status.HEALTHY: 3}.get(status, 1)
-
-
 class Target(SQLModel, table=True):
     __table_args__ = (
         sa.UniqueConstraint("site_id", "key_hash"),
         sa.Index("target_queue", "site_id", "charge_id", "due_since"),
-        # The row is wide, so lists count and sort from this alone.
-        sa.Index(
-            "target_standing",
-            *(
-                "site_id",
-                "status",
-                "id",
-                "tier",
-                "ignored",
-                "snoozed_until",
-                "checked_at",
-                "conclusive_since",
-            ),
-        ),
+        # The row is wide, so lists search and sort from indexes alone.
+        sa.Index("target_search", "site_id", "product", "final_url", postgresql_where=sa.text("false")),
         NEVER_REUSE_IDS,
     )
 
@@ -58,7 +41,6 @@ class Target(SQLModel, table=True):
     clicked_at: datetime | None = None
 
     status: Status = choice(Status, default=Status.PENDING)
-    tier: int = tier_of(Status.PENDING)
     reason: str = "not_checked"
     http_status: int | None = None
     checked_at: datetime | None = None

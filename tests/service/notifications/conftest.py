@@ -13,6 +13,7 @@ from brokenly.service.actions import subscribers
 from brokenly.service.actions.sites import add_site
 from brokenly.service.notifications import alerts, digests, outbox
 from brokenly.store.notifications.outbox import backlog
+from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.links import Link, Placement
@@ -79,6 +80,8 @@ class Blog:
         link = self.add(
             Link(site_id=self.site.id, target_id=target.id, url=url, url_hash=url_hash(url), **row)
         )
+        with self.db.write() as session:
+            show_on_links(session, [target.id])
         for post in posts:
             self.add(
                 Placement(

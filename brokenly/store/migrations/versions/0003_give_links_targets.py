@@ -22,7 +22,6 @@ _MOVED: dict[str, tuple[Any, bool]] = {
     "checked_job_id": (sa.Integer(), True),
     "clicked_at": (_TIME, True),
     "status": (sa.String(32), False),
-    "tier": (sa.Integer(), False),
     "reason": (sa.String(), False),
     "http_status": (sa.Integer(), True),
     "checked_at": (_TIME, True),
@@ -39,6 +38,7 @@ _MOVED: dict[str, tuple[Any, bool]] = {
     "notes": (sa.JSON(), False),
     "hops": (sa.JSON(), False),
 }
+_ALSO_KEPT = ("status", "conclusive_since", "ignored", "snoozed_until")
 
 
 def upgrade() -> None:
@@ -89,8 +89,9 @@ def _create_targets() -> None:
     if op.get_bind().dialect.name == "postgresql":
         op.execute("SELECT setval(pg_get_serial_sequence('target', 'id'), max(id)) FROM target")
     op.create_index("target_queue", "target", ["site_id", "charge_id", "due_since"])
-    standing = ["status", "id", "tier", "ignored", "snoozed_until", "checked_at", "conclusive_since"]
-    op.create_index("target_standing", "target", ["site_id", *standing])
+    op.create_index(
+        "target_search", "target", ["site_id", "product", "final_url"], postgresql_where=sa.text("false")
+    )
     op.create_table(
         "replacement",
         sa.Column("id", _BIG, nullable=False),
@@ -107,21 +108,33 @@ def _create_targets() -> None:
 
 def _point_links_at_targets() -> None:
     """In place: to rebuild the table, as Alembic would on SQLite, would delete its placements."""
-    for index in ("link_queue", "link_counts", "link_shops", "link_search", "link_ranking"):
+    for index in ("link_queue", "link_counts", "link_shops", "link_search"):
         op.drop_index(index, "link")
-    for name in _MOVED:
+    for name in sorted(_MOVED.keys() - _ALSO_KEPT):
         op.drop_column("link", name)
     op.execute(
         "ALTER TABLE link ADD COLUMN target_id INTEGER CONSTRAINT fk_link_target_id REFERENCES target (id)"
     )
-    for name in ("read_by", "searchable"):
+    for name in ("read_by", "searchable", "anchor_texts"):
         op.add_column("link", sa.Column(name, sa.String(), nullable=False, server_default=""))
     for name in ("everywhere", "on_own_site"):
         op.add_column("link", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false()))
-    op.execute("UPDATE link SET target_id = id, searchable = lower(url || ' ' || coalesce(destination, ''))")
-    op.create_index("link_of_target", "link", ["target_id", "site_id", "kind", "posts", "views", "checkable"])
-    shops = ["site_id", "kind", "shop", "network", "posts", "views", "target_id"]
-    op.create_index("link_shops", "link", shops, postgresql_where=sa.text("false"))
+    op.execute("""
+        UPDATE link SET target_id = id, searchable = lower(url || ' ' || coalesce(destination, '')),
+            anchor_texts = coalesce(
+                (SELECT lower(max(anchor_text)) FROM placement WHERE link_id = link.id), '')
+    """)
+    for name, columns in {
+        "link_of_target": "target_id site_id kind posts views checkable",
+        "link_counts": "site_id kind status posts conclusive_since ignored snoozed_until",
+        "link_everywhere": "site_id everywhere",
+    }.items():
+        op.create_index(name, "link", columns.split())
+    for name, columns in {
+        "link_shops": "site_id kind shop network status posts views programme",
+        "link_search": "site_id kind url id searchable anchor_texts posts",
+    }.items():
+        op.create_index(name, "link", columns.split(), postgresql_where=sa.text("false"))
 
 
 def _move_history() -> None:
@@ -143,6 +156,9 @@ def _add_places() -> None:
     op.add_column("placement", sa.Column("place", sa.String(32), nullable=False, server_default="post"))
     for name in ("in_widget", "quoted"):
         op.add_column("placement", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.drop_index("ix_placement_link_id_page_id", "placement")
+    columns = ["link_id", "page_id", "place", "disclosed"]
+    op.create_index("ix_placement_link_id_page_id_place_disclosed", "placement", columns)
 
 
 def _note_what_was_told() -> None:
