@@ -45,6 +45,7 @@ class PageContent:
     url: str  # after redirects
     outline: Outline
     found_links: list[FoundLink]
+    edit_url: str | None = None
     internal_links: list[str] | None = None  # kept only while links are followed
     etag: str | None = None
     last_modified: str | None = None

@@ -17,11 +17,14 @@ class JobKind(StrEnum):
     CARRY_OVER = "carry_over"  # checks what the quota left waiting, with no crawl
     RECHECK = "recheck"  # one link
     RESCAN_POST = "rescan_post"  # one page and its links
+    PREVIEW_EDITS = "preview_edits"
+    APPLY_EDITS = "apply_edits"
+    UNDO_EDITS = "undo_edits"
 
     @property
     def is_quick(self) -> bool:
         """Small, and someone is waiting for it."""
-        return self in (JobKind.RECHECK, JobKind.RESCAN_POST)
+        return self not in (JobKind.SCAN, JobKind.CARRY_OVER)
 
 
 class JobStatus(StrEnum):

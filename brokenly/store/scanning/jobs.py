@@ -151,11 +151,11 @@ def finish_job(claim: Claim, notices: list[Notice], error: str | None = None) ->
 
 
 def _overlaps(a: Job, b: Job) -> bool:
-    return a.kind is b.kind and (a.url == b.url or not a.kind.is_quick)
+    return a.kind is b.kind and ((a.url, a.batch_id) == (b.url, b.batch_id) or not a.kind.is_quick)
 
 
 def _asks_the_same(a: Job, b: Job) -> bool:
-    asked = ("kind", "url", "options", "allow_private", "confirm_gone")
+    asked = ("kind", "url", "options", "allow_private", "confirm_gone", "batch_id")
     return all(getattr(a, name) == getattr(b, name) for name in asked)
 
 

@@ -16,6 +16,7 @@ from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.store.database import in_chunks, run
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.tables.columns import now, url_hash
+from brokenly.store.tables.edits import BATCH_LINK
 from brokenly.store.tables.jobs import TASK, Job
 from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, PLACEMENT
 from brokenly.store.tables.sites import PAGE
@@ -49,6 +50,11 @@ def scope_of(job: Job) -> list[Any]:
             PLACEMENT.page_id.in_(rescanned_post(job.site_id, job.id))
         )
         return [*own, LINK.id.in_(on_them)]
+    if job.batch_id:
+        due = BATCH_LINK.due_after_undo if job.kind is JobKind.UNDO_EDITS else BATCH_LINK.due_after_apply
+        keys = sa.select(due).where(BATCH_LINK.batch_id == job.batch_id)
+        edited = sa.select(TARGET.id).where(TARGET.site_id == job.site_id, TARGET.key_hash.in_(keys))
+        return [*own, LINK.target_id.in_(edited.correlate(None))]
     return own
 
 

@@ -251,6 +251,7 @@ def _save_rows(
         row = {
             "title": page.outline.title,
             "outline": OUTLINE.dump_json(page.outline),
+            "edit_url": page.edit_url,
             "etag": page.etag,
             "last_modified": page.last_modified,
             "read_with": read_with,

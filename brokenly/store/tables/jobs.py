@@ -39,6 +39,7 @@ class Job(SQLModel, table=True):
     options: dict[str, Any] = json(dict)
     allow_private: bool = False
     confirm_gone: bool = False  # the owner says that what seems lost is really gone
+    batch_id: int | None = None  # the edits that it previews, applies or undoes
 
     attempt: int = 0  # fences writes: only the latest claim may make them
     runner: str | None = None  # the machine and process that hold it

@@ -61,6 +61,7 @@ class Page(SQLModel, table=True):
     url_hash: int = Field(sa_type=BIG)
     url: str = text()
     title: str = text(default="")
+    edit_url: str | None = text(default=None)  # where its owner edits it, if the page tells
     views: int = Field(default=0, sa_type=BIG)
     added_job_id: int = 0
     seen_job_id: int = 0

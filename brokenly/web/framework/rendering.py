@@ -35,6 +35,9 @@ _JOB_KINDS = {
     JobKind.CARRY_OVER: "Carried-over checks",
     JobKind.RECHECK: "Recheck",
     JobKind.RESCAN_POST: "Rescan of a post",
+    JobKind.PREVIEW_EDITS: "Preview of edits",
+    JobKind.APPLY_EDITS: "Edits",
+    JobKind.UNDO_EDITS: "Undoing edits",
 }
 _LONGEST_SHOWN = 300
 
