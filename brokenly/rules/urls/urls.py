@@ -108,3 +108,8 @@ def registered_domain(host: str) -> str:
     if host.startswith("[") or host.replace(".", "").isdigit():
         return host
     return str(_suffixes().privatesuffix(host) or host)
+
+
+def is_public_name(host: str) -> bool:
+    """Whether it ends in a real top-level domain, as `index.php` does not."""
+    return _suffixes().privatesuffix(host, accept_unknown=False) is not None
