@@ -81,6 +81,32 @@ class Forward:
     via: Via
 
 
+class Content(StrEnum):
+    """How much a page has to show."""
+
+    SHELL = "shell"  # next to nothing, until a script runs
+    THIN = "thin"  # menus and a footer, with little of its own
+    FULL = "full"
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    """Enough of a page to tell whether another is the same answer."""
+
+    title: int
+    words: frozenset[int]
+
+
+@dataclass(frozen=True, slots=True)
+class ProductIdentity:
+    """What another shop would know the product by."""
+
+    gtin: str = ""  # its barcode
+    brand: str = ""
+    sku: str = ""
+    mpn: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Landing:
     """What a response says about itself."""
@@ -88,13 +114,20 @@ class Landing:
     title: str = ""
     excerpt: str = ""  # the start of a small page's visible text
     product: str = ""  # the name of the product that a good page is about
+    identity: ProductIdentity = ProductIdentity()
+    shows_product: bool = False  # it has some sign of a product of its own
+    listing: bool = False  # it lists products, and has none of its own
+    content: Content | None = None  # measured only on a page that tells nothing else
+    likeness: Likeness | None = None  # likewise
     wall: str | None = None  # the vendor of a bot wall or robot check
     gate: Gate | None = None
     parked: bool = False
     not_found: bool = False
     search_results: bool = False
     amazon_product: bool = False  # it has Amazon's product frame
+    asin: str | None = None  # of the product that Amazon really shows
     stock: Stock | None = None
+    variant_in_stock: str | None = None  # the address of another variant, when the linked one is sold out
     ships_to: str | None = None  # where Amazon takes the checker to be
     forward: Forward | None = None
     unreadable: bool = False  # empty, undecodable, or cut before anything decisive

@@ -17,7 +17,8 @@ _AVAILABILITY = "#availability :is(span, a, b, div, h4, p)::text"
 _STATEMENTS = ":is(#availability, #outOfStock) ::text"
 _PRODUCT_TITLE = "#productTitle::text"
 _PLACE_LINES = tuple(f"#glow-ingress-{name} ::text" for name in ("line1", "line2", "single-line"))
-SELECTORS = (_IDS, _AVAILABILITY, _STATEMENTS, _PRODUCT_TITLE, *_PLACE_LINES)
+_ASIN = "input#ASIN::attr(value)"  # the canonical link often names a sibling
+SELECTORS = (_IDS, _ASIN, _AVAILABILITY, _STATEMENTS, _PRODUCT_TITLE, *_PLACE_LINES)
 _MOST_COPIES = 5
 _STORE_FIRST = re.compile(r"Amazon(?:\.[a-z.]+)? ?[:：|] ?(.+?)(?: ?: [^:]{1,40})?")  # then the department
 _STORE_LAST = re.compile(r" ?[:：|-] ?(?:Amazon\.[a-z]|Buy Online at Best).*")
@@ -124,7 +125,9 @@ def read_product(page: HtmlPage, complete: bool) -> Landing | None:
     return Landing(
         title=page.title,
         product=_name(page),
+        shows_product=True,
         amazon_product=True,
+        asin=next((asin for asin in page.select(_ASIN) if re.fullmatch("[A-Z0-9]{10}", asin)), None),
         stock=stock,
         ships_to=_ships_to(page),
         unreadable=stock is None and not complete,

@@ -101,6 +101,11 @@ class HtmlPage:
         return "".join(self.headings("h1", 1))
 
     @property
+    def body_names(self) -> str:
+        """The body's class and id, where many platforms name the template."""
+        return next((f"{body.get('class', '')} {body.get('id', '')}" for body in self.elements("body")), "")
+
+    @property
     def title(self) -> str:
         text = next((title.text for title in self._described_by("title")), None) or ""
         return " ".join(text.split(maxsplit=_LONGEST_LABEL))[:_LONGEST_LABEL]

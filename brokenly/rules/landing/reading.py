@@ -12,8 +12,10 @@ from brokenly.rules.amazon import page as amazon_page
 from brokenly.rules.amazon.urls import amazon_store
 from brokenly.rules.html.page import LONGEST_TEXT, HtmlPage
 from brokenly.rules.landing import soft404, stock, walls
+from brokenly.rules.landing.content import OwnContent
 from brokenly.rules.landing.forwards import UNKNOWN_FORWARD, forward_of, may_forward, refresh_of
 from brokenly.rules.landing.parking import is_parked
+from brokenly.rules.landing.substance import substance_of
 
 _EXCERPT = 300
 _LONGEST_NAME = 200
@@ -115,7 +117,13 @@ def _read_destination(
         offer = stock.read_offer(page, url)
         if offer.stock and not soft404.declares_404(page):
             forward = refresh_of(page, url, headers)  # a page with a product on offer is no interstitial
-            return Landing(title=page.title, product=offer.product, stock=offer.stock, forward=forward)
+            return Landing(
+                title=page.title,
+                product=offer.product,
+                shows_product=True,
+                stock=offer.stock,
+                forward=forward,
+            )
     landing = _read_page(page, url, status, headers, soft404.is_soft_404)
     if landing.wall or landing.parked or landing.not_found or landing.forward:
         return landing
@@ -123,4 +131,10 @@ def _read_destination(
     if network_at(url) and _is_success(status) and may_forward(page):
         landing = replace(landing, forward=UNKNOWN_FORWARD)
     unreadable = not gate and _is_success(status) and (not complete or page.is_cut or walls.is_outage(page))
+    if _is_success(status):
+        content, listing, likeness = substance_of(OwnContent(page, url), url)
+        shown = bool(offer.product) or page.meta("og:type") == "product"
+        landing = replace(
+            landing, shows_product=shown, content=content, listing=listing and not shown, likeness=likeness
+        )
     return replace(landing, product="" if gate else offer.product, gate=gate, unreadable=unreadable)

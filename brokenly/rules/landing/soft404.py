@@ -110,8 +110,7 @@ def declares_404(page: HtmlPage) -> bool:
 
 def _has_404_template(page: HtmlPage) -> bool:
     """WordPress, Shopify and Magento name the template in the body's class, whatever its words."""
-    names = (f"{body.get('class', '')} {body.get('id', '')}" for body in page.elements("body"))
-    return any(map(_TEMPLATE_404.fullmatch, next(names, "").split()))
+    return any(map(_TEMPLATE_404.fullmatch, page.body_names.split()))
 
 
 def is_soft_404(page: HtmlPage) -> bool:

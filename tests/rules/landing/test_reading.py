@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -102,7 +104,7 @@ def test_a_canonical_404_is_a_soft_404():
 )
 def test_ordinary_pages_raise_no_flag(markup):
     for landing in (read(markup), read_site_page(URL, 200, {}, markup.encode())):
-        assert landing == Landing(title=landing.title, excerpt=landing.excerpt)
+        assert replace(landing, content=None, likeness=None) == Landing(landing.title, landing.excerpt)
 
 
 def test_a_long_post_may_be_named_after_an_error():
