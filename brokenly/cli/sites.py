@@ -7,6 +7,7 @@ from typer import Option
 
 from brokenly.cli import options as o
 from brokenly.cli.output import say, write_bytes
+from brokenly.cli.secret_headers import headers
 from brokenly.cli.session import open_session, open_site
 from brokenly.model.errors import InvalidInput
 from brokenly.model.schedule import DigestFrequency, Interval
@@ -170,6 +171,9 @@ def ids(
         is_own = use.publisher_id.lower() in map(str.lower, site.own_ids.get(use.scope, ()))
         line = f"{use.scope:24}  {use.publisher_id:24}  {counted(use.links, 'link'):12}"
         say(printable(f"{line}  {'yours' if is_own else 'not yours'}"))
+
+
+app.command()(headers)
 
 
 @app.command()

@@ -30,6 +30,7 @@ class NoticeCode(StrEnum):
     OTHER_SITES = "other_sites"
     ROBOTS_TRUNCATED = "robots_truncated"
     CRAWL_DELAY = "crawl_delay"
+    SECRET_HEADERS = "secret_headers"
     SOFT_404_SITE = "soft_404_site"
     SPIDER_TRAP = "spider_trap"
     PAGES_COMPLETED = "pages_completed"

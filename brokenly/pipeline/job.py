@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.model.jobs import JobKind
-from brokenly.model.notices import Notices
+from brokenly.model.notices import NoticeCode, Notices
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.pipeline.checking.amazon_api import open_api
@@ -19,8 +19,11 @@ from brokenly.pipeline.run import Run, WorkerContext
 from brokenly.pipeline.sources.reading import read_site
 from brokenly.pipeline.sources.website.own_site import OwnSite
 from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.rules.secret_headers import NO_SECRET_HEADERS
 from brokenly.store import sites
 from brokenly.store.accounts.amazon_credentials import keyring_of
+from brokenly.store.accounts.credentials import SecretUnreadable
+from brokenly.store.accounts.secret_headers import secret_headers_of
 from brokenly.store.database import StoreUnavailable
 from brokenly.store.scanning import jobs, targets
 from brokenly.store.scanning.claims import Claim, Superseded, claim_job
@@ -86,9 +89,14 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
     options = job.scan_options
     guard = Guard([site.url] if site.typed_by_operator else [], job.allow_private or settings.allow_private)
     keyring = await asyncio.to_thread(keyring_of, db, settings, claim.account_id)
+    try:
+        secret_headers = await asyncio.to_thread(secret_headers_of, db, settings, site)
+    except SecretUnreadable as error:
+        secret_headers = NO_SECRET_HEADERS
+        notices.add(NoticeCode.SECRET_HEADERS, f"The site's secret headers were not sent. {error}")
     store_thread = ThreadPoolExecutor(1, "store")
     try:
-        async with Fetcher(options, guard, context.hosts, settings.retry_wait) as fetcher:
+        async with Fetcher(options, guard, context.hosts, settings.retry_wait, secret_headers) as fetcher:
             classifier = Classifier(options.patterns)
             own = OwnSite(site.url, fetcher, classifier, notices)
             own_ids = dict(site.own_ids)

@@ -10,7 +10,6 @@ from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.credentials import SealedSecret
 from brokenly.store.tables.mail import Recipient
 from brokenly.store.tables.sites import Site
-from brokenly.store.tables.traffic import ga4_secret_name
 
 
 def add_site(db: Database, site: Site) -> tuple[Site, bool]:
@@ -78,4 +77,5 @@ def delete_site(db: Database, site_id: int) -> None:
     sites, keys = table_of(Site), table_of(SealedSecret)
     with db.write() as session:
         run(session, sites.delete().where(sites.c.id == site_id))
-        run(session, keys.delete().where(keys.c.name == ga4_secret_name(site_id)))
+        # A site's own secrets are named for what they are and whose, as "ga4:7".
+        run(session, keys.delete().where(keys.c.name.endswith(f":{site_id}")))

@@ -20,6 +20,7 @@ from brokenly.net.http.pool import Pool, Response
 from brokenly.rules.amazon.urls import amazon_store
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import is_markup
+from brokenly.rules.secret_headers import NO_SECRET_HEADERS, SecretHeaders, with_secrets
 
 # "bot" keeps us out of cloaking plug-ins' click counts; Amazon asks automated visitors for Agent/<name>.
 USER_AGENT = f"Brokenly/{__version__} (link checker bot) Agent/Brokenly"
@@ -94,11 +95,16 @@ RAW = Reading()
 
 class Fetcher:
     def __init__(
-        self, options: ScanOptions, guard: Guard, hosts: Hosts | None = None, retry_wait: float = 1
+        self,
+        options: ScanOptions,
+        guard: Guard,
+        hosts: Hosts | None = None,
+        retry_wait: float = 1,
+        secret_headers: SecretHeaders = NO_SECRET_HEADERS,
     ) -> None:
         self.pacer = Pacer(options, hosts or Hosts())
         self._guard, self._timeout, self._retry_wait = guard, options.timeout, retry_wait
-        self._pool = Pool(guard)
+        self._pool, self._secret_headers = Pool(guard), secret_headers
 
     async def __aenter__(self) -> Self:
         return self
@@ -115,9 +121,10 @@ class Fetcher:
         attempts: int = ATTEMPTS,
     ) -> Answer:
         """GETs a requestable URL, or POSTs `post` to it. Redirects are left to the caller."""
+        headers = with_secrets(headers or {}, self._secret_headers.for_request(url))
         wrong: list[Attempt] = []
         for retries in range(attempts):
-            answer = await self._attempt(url, reading, headers or {}, post)
+            answer = await self._attempt(url, reading, headers, post)
             if answer.failure or (answer.status or 0) >= 400:
                 wrong.append(Attempt(answer.status, answer.failure, answer.milliseconds))
             if not answer.is_transient or answer.is_put_off or retries == attempts - 1:

@@ -1,22 +1,9 @@
 """Keeps requests for other people's URLs away from private addresses."""
 
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from brokenly.rules.urls import urls
-
-_LOCAL_SUFFIXES = (".localhost", ".local", ".localdomain", ".internal", ".intranet", ".lan", ".home.arpa")
-_NAT64 = ip_network("64:ff9b::/96")
-_GLOBAL_UNICAST = ip_network("2000::/3")
-
-
-def is_public(address: IPv4Address | IPv6Address) -> bool:
-    if isinstance(address, IPv6Address):
-        carried = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
-        if carried := carried or address.ipv4_mapped or address.sixtofour:
-            return is_public(carried)
-        return address in _GLOBAL_UNICAST and address.is_global
-    return address.is_global and not address.is_multicast
+from brokenly.rules.urls.local_hosts import is_local_name, is_private_address
 
 
 def _endpoint(host: str, port: int | None) -> tuple[str, int | None]:
@@ -38,7 +25,4 @@ class Guard:
         host = urls.host_of(url)
         if self.exempts(host, urls.port_of(url)):
             return False
-        try:
-            return not is_public(ip_address(host.strip("[]")))
-        except ValueError:
-            return proxied and ("." not in host or host.endswith(_LOCAL_SUFFIXES))
+        return is_private_address(host) or (proxied and is_local_name(host))

@@ -6,7 +6,8 @@ from ipaddress import ip_address
 from aiohttp import ThreadedResolver
 from aiohttp.abc import ResolveResult
 
-from brokenly.net.http.guard import Guard, is_public
+from brokenly.net.http.guard import Guard
+from brokenly.rules.urls.local_hosts import is_public
 
 _DENIALS = {socket.EAI_NONAME, socket.EAI_NODATA}
 _NEVER_REGISTERED = (".invalid", ".test", ".example")

@@ -25,14 +25,20 @@ LEFT_SITE = PageError(
     "left_site", "It redirects to another site. If the site has moved, scan it at its new address."
 )
 OUR_FAULT = PageError(Failure.LOCAL, "A fault in Brokenly stopped it from being read. The log has details.")
-SIGN_IN = PageError("sign_in", "It redirects to a sign-in. Let the user agent Brokenly read it without one.")
+SIGN_IN = PageError("sign_in", "It redirects to a sign-in. Open it to requests that carry a secret header.")
 NOT_ITSELF = "not_itself"  # the code of a read that was not believed
 WALLS = ("bot_wall", SIGN_IN.code)
 # Why a known page seems lost, though its request did not fail.
 UNLISTED = "The site no longer lists it, or links to it."
 MERGED = "It redirects to another of the site's pages."
 NO_PAGE = "It answers with something other than a web page. Look in the server's error log."
-_LET_THROUGH = "Let the user agent Brokenly through the site's firewall."
+_LET_THROUGH = (
+    "Give Brokenly a secret header (in the site's settings, or with `brokenly site headers`), and have the "
+    "firewall skip requests that carry it."
+)
+_BOT_FIGHT_MODE = (
+    " No rule skips Cloudflare's free Bot Fight Mode: allow the checker's IP address, or switch the mode off."
+)
 
 
 def page_error(trace: Trace) -> PageError | None:
@@ -41,7 +47,8 @@ def page_error(trace: Trace) -> PageError | None:
     if trace.failure and not put_off:
         return PageError(trace.failure, advice_for(trace.failure))
     if landing and landing.wall:
-        return PageError("bot_wall", f"A robot check ({landing.wall}) stands in the way. {_LET_THROUGH}")
+        advice = _LET_THROUGH + (_BOT_FIGHT_MODE if landing.wall == "Cloudflare" else "")
+        return PageError("bot_wall", f"A robot check ({landing.wall}) stands in the way. {advice}")
     if status is None or status == 304:
         return None
     if 200 <= status < 300:

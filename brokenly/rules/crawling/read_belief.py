@@ -21,7 +21,7 @@ class Doubt(Enum):
     """Why a read is not taken for the post, in words for its owner."""
 
     CUT = "It was cut off before its end. Look in the server's error log, and clear the site's cache."
-    SIGN_IN = "It asks for a password in place of the post. Let the user agent Brokenly through."
+    SIGN_IN = "It asks for a password in place of the post. Let Brokenly through by a secret header."
     ALIKE = "It shows the same page as others do: a maintenance page, a firewall's check or an error."
     BARE = "It shows an error text or an empty page in place of the post. Look in the server's error log."
     STRANGER = "It shows a page from outside the site, such as a maintenance page or a firewall's check."

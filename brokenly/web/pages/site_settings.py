@@ -8,8 +8,9 @@ from starlette.routing import Route
 from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import DigestFrequency, Interval
+from brokenly.rules.secret_headers import headers_in
+from brokenly.service.actions import secret_headers, subscribers
 from brokenly.service.actions import sites as service
-from brokenly.service.actions import subscribers
 from brokenly.service.actions.traffic import matches_in
 from brokenly.service.notifications import digests
 from brokenly.service.notifications.outbox import send_test
@@ -74,6 +75,12 @@ SECTIONS = [
         "paths", "Paths and patterns", "Which pages are read, and which links are yours.", _options
     ),
     SettingsSection("scanning", "Scanning", "How pages are found and links are checked.", _options),
+    SettingsSection(
+        "headers",
+        "Secret headers",
+        "A key that takes Brokenly through your site's own firewall.",
+        lambda visit, site: {"saved": secret_headers.saved_headers(visit.db, visit.settings, site)},
+    ),
     SettingsSection("delete", "Delete this site", "Removes its links, history and recipients for good."),
 ]
 
@@ -146,6 +153,16 @@ def save_alerts(visit: PageRequest, site: Site) -> Response:
     return saved(visit, "alerts")
 
 
+def save_headers(visit: PageRequest, site: Site) -> Response:
+    secret_headers.set_headers(visit.db, visit.settings, site, headers_in(visit.field("headers")))
+    return saved(visit, "headers", "Saved. They are sent from the next scan.")
+
+
+def clear_headers(visit: PageRequest, site: Site) -> Response:
+    secret_headers.clear_headers(visit.db, site)
+    return saved(visit, "headers", "The headers have been deleted.")
+
+
 def share(visit: PageRequest, site: Site) -> Response:
     service.share(visit.db, site)
     return saved(visit, "share", "Anyone who has the link can now see this site's status.")
@@ -179,6 +196,8 @@ ROUTES = [
     action("recipients", save_recipient),
     action("recipients/{recipient}/remove", remove_recipient),
     action("alerts", save_alerts),
+    action("headers", save_headers),
+    action("headers/clear", clear_headers),
     action("share", share),
     action("share/revoke", unshare),
     action("delete", delete),

@@ -95,5 +95,6 @@ class OwnSite:
             self._notices.add(
                 NoticeCode.CRAWL_DELAY,
                 f"robots.txt asks for {rules.crawl_delay:g} seconds between requests, which slows scans. "
-                "A “User-agent: Brokenly” group with a shorter Crawl-delay would speed them up.",
+                "A “User-agent: Brokenly” group with a shorter Crawl-delay would speed them up. It replaces "
+                "the “*” group, so repeat that group's Disallow lines in it.",
             )

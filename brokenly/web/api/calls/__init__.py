@@ -8,11 +8,25 @@ from brokenly.web.api.calls import (
     links,
     recipients,
     schedulers,
+    secret_headers,
     sites,
     tasks,
     traffic,
     usage,
 )
 
-_TOPICS = (jobs, tasks, sites, links, audit, traffic, recipients, alerts, schedulers, usage, amazon)
+_TOPICS = (
+    jobs,
+    tasks,
+    sites,
+    links,
+    audit,
+    traffic,
+    recipients,
+    alerts,
+    secret_headers,
+    schedulers,
+    usage,
+    amazon,
+)
 ENDPOINTS = tuple(endpoint for topic in _TOPICS for endpoint in topic.endpoints)
