@@ -20,6 +20,7 @@ from brokenly.pipeline.checking.resolver import resolve
 from brokenly.pipeline.checking.sampling import Programmes, Sample
 from brokenly.pipeline.checking.tracer import Tracer, halted_at
 from brokenly.pipeline.concurrency.host_queues import HostQueues
+from brokenly.rules.verdicts.on_sight import verdict_on_sight
 from brokenly.rules.verdicts.reasons import verdict_for
 
 _LINKS_AT_ONCE = 48  # more than a host takes at once, as some of its links are between hops or waiting
@@ -65,7 +66,9 @@ class Checker:
     def check(self, links: Iterable[DueLink]) -> None:
         for link in links:
             resolved = self._resolved.pop(link.target_id, None)
-            if resolved or link.kind is not LinkKind.AFFILIATE or self._tracer.affiliate_at(link.url):
+            if verdict_on_sight(link.url):
+                self._following.submit("", _Queued(link))
+            elif resolved or link.kind is not LinkKind.AFFILIATE or self._tracer.affiliate_at(link.url):
                 self._route(_Queued(link, resolved))
             else:
                 self._submit(self._resolving, paced_name(link.url), _Queued(link))
@@ -132,6 +135,8 @@ class Checker:
             self._programmes.join(paying.programme, link.clicked_at, start)
 
     async def _follow(self, queued: _Queued) -> CheckResult:
+        if verdict := verdict_on_sight(queued.link.url):
+            return CheckResult(queued.link, queued.link.kind, verdict)
         start, sample = queued.trace, queued.sample
         paying = self._tracer.halted_before(start)
 

@@ -43,6 +43,11 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
             "or dropped you. Look it up in your account there, then rejoin or replace the link."
         ),
         "short_link_dead": "This {host} link no longer leads anywhere (HTTP {code}). Make a new one.",
+        "mistyped": "The address is mistyped, so readers cannot follow it. Change it to {corrected}",
+        "retired_widget": (
+            "Amazon no longer serves this SiteStripe {thing}, so readers see a gap. "
+            "Replace it with a link to {product}"
+        ),
         Failure.NO_SUCH_HOST: "The domain {host} does not exist. Look for a typing slip, or replace it.",
         Failure.CERTIFICATE_EXPIRED: "The certificate of {host} has expired, " + _WARNED,
         Failure.CERTIFICATE_WRONG_HOST: "The certificate of {host} is for another name, " + _WARNED,
@@ -123,6 +128,14 @@ REASONS: Mapping[str, Reason] = {
     for code, sentence in sentences.items()
 }
 
+# An address ends its sentence with no full stop, which would be copied along with it.
+_WHEN_UNNAMED = {
+    "network": "the network",
+    "thing": "widget",
+    "corrected": "the right address.",
+    "product": "the product.",
+}
+
 _RENEW = "Browsers warn readers away. Install a valid certificate for this name."
 _MEND_REDIRECTS = "Check the site's redirect rules."
 _PAGE_ADVICE: Mapping[Failure, str] = {
@@ -162,8 +175,8 @@ def verdict_for(
     """The host and HTTP status in the sentence come from the last hop, unless `details` gives them."""
     status, sentence = REASONS[reason]
     url, code = (hops[-1].url, hops[-1].status) if hops else (None, None)
-    known = {"host": bare_host(url or "") or "the site", "code": code or "error", "network": "the network"}
-    message = sentence.format_map(known | details)
+    known = {"host": bare_host(url or "") or "the site", "code": code or "error"}
+    message = sentence.format_map(_WHEN_UNNAMED | known | details)
     return Verdict(status, str(reason), message, tuple(hops), code, url, tuple(notes))
 
 
