@@ -1,4 +1,4 @@
-"""AlertState affiliate links from ordinary ones, and reading what they carry, without a request."""
+"""Telling affiliate links from ordinary ones, and reading what they carry, without a request."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brokenly.model.links import AffiliateLink, Route
 from brokenly.rules.affiliate.cloaks import CLOAK_PREFIXES, may_act
-from brokenly.rules.affiliate.networks import CUSTOM, NETWORKS, ORDINARY_HOSTS, SHAPES
+from brokenly.rules.affiliate.networks import CUSTOM, NETWORKS, ORDINARY_HOSTS, PUBLIC_BODY, SHAPES
 from brokenly.rules.affiliate.patterns import pattern_shape
 from brokenly.rules.affiliate.shapes import ANY_HOST, HostIndex, Shape, tail_of
 from brokenly.rules.amazon.urls import amazon_tag, forwarded_to, is_amazon_host, without_tag
@@ -32,7 +32,6 @@ from brokenly.rules.urls.urls import (
 _MOST_WRAPPERS = 8
 _ORIGIN = re.compile(r"(?:https?:)?//[^/\\?#]{1,400}+(?![^/\\?#])", re.IGNORECASE)
 _CREATOR_SHOP = re.compile(r"(?:/-/\w+)?/shop/(?!info\b)[^/?#]")
-_PUBLIC_BODY = re.compile(r"\.(?:gov|edu|mil|(?:gov|gouv|gob|edu|ac)\.[a-z]{2})$")
 _QUOTED_ADDRESS = re.compile(r"=https?://[^&?]{1,2000}\?", re.IGNORECASE)
 _NO_ID = re.compile(r"0|-1|true|false|yes|no|null|none|undefined|[{\[<$].*", re.IGNORECASE)
 # Sites use these networks' plain parameter names to say where a visitor came from, too.
@@ -85,7 +84,7 @@ class Classifier:
             return _Host("")
         shapes = [*_BY_HOST.at(host), *(shape for shape in self._custom if shape.suits_host(host))]
         amazon, anywhere = is_amazon_host(host), []
-        if not (amazon or any(ORDINARY_HOSTS.at(host)) or _PUBLIC_BODY.search(host)):
+        if not (amazon or any(ORDINARY_HOSTS.at(host)) or PUBLIC_BODY.search(host)):
             shapes += [shape for shape in _BY_HOST_PATTERN if shape.suits_host(host)]
             anywhere = _ANYWHERE
         plain, hinted = (tuple(sorted(group, key=_precedence)) for group in (shapes, shapes + anywhere))
@@ -144,6 +143,9 @@ class Classifier:
             without_ids=None if destination else _without_roles(url, shape, fields, roles),
             inner=inner,
         )
+
+
+TABLE_ONLY = Classifier()  # for what must not change with an owner's patterns, such as a link's history
 
 
 def marks_of(link: AffiliateLink) -> tuple[tuple[str, str], ...]:

@@ -9,14 +9,13 @@ from brokenly.model.trace import Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.networks import CUSTOM, NETWORKS
+from brokenly.rules.affiliate.outside import network_by_click_id
 from brokenly.rules.amazon.urls import amazon_store
 from brokenly.rules.urls.page_kinds import is_homepage
 from brokenly.rules.urls.urls import bare_host, query_of
 
 ORDINARY_PAGE_FOR = timedelta(days=30)
 ORDINARY_SHORT_LINK_FOR = timedelta(days=7)
-# Unlike `clickid` or `siteid`, these prove a network even behind a host that the table does not know.
-_TELLING_CLICK_IDS = {"irclickid", "cjevent", "awc", "sscid", "raneaid", "ps_xid", "_ef_transaction_id"}
 
 
 def kind_of_unrecognised(link: DueLink, trace: Trace, verdict: Verdict, classifier: Classifier) -> LinkKind:
@@ -53,5 +52,6 @@ def _may_differ_later(trace: Trace) -> bool:
 
 def _has_click_id(trace: Trace, networks: set[str]) -> bool:
     names = {name.lower() for key in networks if key in NETWORKS for name in NETWORKS[key].click_ids}
-    names |= _TELLING_CLICK_IDS
+    if any(network_by_click_id(hop.url) for hop in trace.hops):
+        return True
     return any(name.lower() in names for hop in trace.hops for name, _ in parse_qsl(query_of(hop.url)))

@@ -52,6 +52,7 @@ SHAPES = (
     *_shapes(None, _UNNAMED),
 )
 ORDINARY_HOSTS = HostIndex([(_UNNAMED["ordinary"], True)])
+PUBLIC_BODY = re.compile(r"\.(?:gov|edu|mil|(?:gov|gouv|gob|edu|ac)\.[a-z]{2})$")
 
 _OWN_HOSTS = HostIndex(
     (f"{entry.get('hosts', '')} {entry.get('hops', '')}", key) for key, entry in _TABLE.items()

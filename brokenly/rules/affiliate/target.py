@@ -3,7 +3,7 @@
 import re
 
 from brokenly.model.links import AffiliateLink, Route
-from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.rules.affiliate.classifier import TABLE_ONLY
 from brokenly.rules.affiliate.cloaks import has_cloak_prefix
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.urls.canonical import without_tracking
@@ -20,12 +20,11 @@ _LABEL = re.compile(
     r"|nonce|rand(?:om)?|cb|_"
 )
 _ONLY_A_SCRIPT = re.compile(r"/(?:\w+\.php|go|goto|out|redirect|link)?/?")
-_TABLE_ONLY = Classifier()  # an owner's patterns change from scan to scan, and a link's history must not
 
 
 def target_key(url: str) -> str:
     """Equal for links that differ only in sub-ID, click ID or publisher ID."""
-    link = _TABLE_ONLY.classify(url)
+    link = TABLE_ONLY.classify(url)
     if link and link.affiliate:
         return _key_of(link)
     has_code = bool(link or has_cloak_prefix(url)) and not _ONLY_A_SCRIPT.fullmatch(path_of(url))

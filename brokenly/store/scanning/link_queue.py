@@ -9,16 +9,17 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.findings import DueLink
-from brokenly.model.jobs import JobKind
+from brokenly.model.jobs import Clicks, JobKind
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import AlertState, AuditWarning
+from brokenly.rules.affiliate.redirectors import Guess, is_a_guess, worth_resolving
 from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.store.database import in_chunks, run
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.tables.columns import now, url_hash
 from brokenly.store.tables.edits import BATCH_LINK
 from brokenly.store.tables.jobs import TASK, Job
-from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, PLACEMENT
+from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, LOOKS, PLACEMENT
 from brokenly.store.tables.sites import PAGE
 from brokenly.store.tables.targets import CHANGE, CHANGES, TARGET, TARGETS
 
@@ -103,14 +104,28 @@ def make_all_due(claim: Claim) -> None:
         )
 
 
-def to_resolve(claim: Claim) -> list[DueLink]:
-    """Links that may hide an affiliate link: new ones, and those last found ordinary long ago."""
+def to_resolve(claim: Claim, just_resolved: Sequence[DueLink] | None = None) -> list[DueLink]:
+    """Links that may hide an affiliate link: new ones, and those last found ordinary long ago.
+
+    After a first round, only the other links of unknown redirectors that have paid off in it.
+    """
+    if just_resolved is not None and not any(map(is_a_guess, just_resolved)):
+        return []
     with claim.db.read() as session:
         job = session.get_one(Job, claim.job_id)
         doubted = (LINK.kind == LinkKind.CANDIDATE) | (LINK.resolve_after < claim.started_at)
         query = _DUE.where(*scope_of(job), LINK.posts > 0, TARGET.charge_id.is_(None), doubted)
-        rows = run(session, query.order_by(LINK.id)).mappings()
-        return list({row["target_id"]: DueLink(**row) for row in rows}.values())
+        due = {row["target_id"]: DueLink(**row) for row in run(session, query.order_by(LINK.id)).mappings()}
+        unknown = (LINK.looks == LOOKS.index(LinkKind.CANDIDATE), ~LINK.on_own_site, LINK.posts > 0)
+        rows = run(session, _DUE.where(LINK.site_id == job.site_id, *unknown).order_by(LINK.id)).mappings()
+        guessed = {link.target_id: link for row in rows if is_a_guess(link := DueLink(**row))}
+        may_guess = job.scan_options.clicks is not Clicks.NONE  # a right guess may count as a click
+    for link in just_resolved or ():
+        due.pop(link.target_id, None)
+    guesses = [Guess(link, target_id in due) for target_id, link in guessed.items() if may_guess]
+    if just_resolved is not None:
+        return list(worth_resolving(guesses, tries=0))
+    return [*(link for target_id, link in due.items() if target_id not in guessed), *worth_resolving(guesses)]
 
 
 def unconfirmed(claim: Claim, except_reasons: Collection[str]) -> tuple[list[DueLink], datetime]:

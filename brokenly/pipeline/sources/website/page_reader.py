@@ -27,6 +27,7 @@ from brokenly.rules.crawling.redirects import fate_by_redirect, is_sign_in
 from brokenly.rules.crawling.traps import crawl_form, is_file
 from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, read_anchors
 from brokenly.rules.urls import urls
+from brokenly.rules.wordpress.pages import edit_address
 
 _CACHE_FILL_SECONDS = 0.5
 # More threads than this only contend for the interpreter, and each holds a parsed page.
@@ -163,6 +164,7 @@ class PageReader:
             url=answer.url,
             outline=outline_of(answer.body, title, found_links, map(urls.path_of, own), cut),
             found_links=found_links,
+            edit_url=edit_address(answer.url, answer.body),
             internal_links=self._internal(links.urls) if self._plan.follow_links else None,
             etag=headers.get("etag"),
             last_modified=headers.get("last-modified"),
