@@ -34,6 +34,7 @@ class CrawlTally:
     errors: Sequence[Trouble] = ()  # among the addresses
     walled: int = 0  # addresses that met a robot check or a sign-in
     blank: int = 0  # new pages that look alike and have nothing on them
+    catch_all: int = 0  # addresses that gave the same full page as one that does not exist
     found_links: bool = False  # on new pages
 
 
@@ -65,13 +66,18 @@ def are_many_unlisted(unlisted: int, known: int) -> bool:
     return (unlisted > 1 and 2 * unlisted > known) or (unlisted >= _MANY and _MANY * unlisted >= known)
 
 
+def is_blank(page: Outline) -> bool:
+    """A wall may be wordy, but leads nowhere."""
+    return page.size < 2 * A_PARAGRAPH or not (page.frame or page.links)
+
+
 def count_blank(outlines: Iterable[Outline]) -> int:
     """The size of the largest group of pages that look alike and have nothing on them."""
     groups: Counter[tuple[str, frozenset[int]]] = Counter()
     short = 0
     for page in outlines:
         is_short = page.size < 2 * A_PARAGRAPH
-        if is_short or not (page.frame or page.links):  # a wall may be wordy, but leads nowhere
+        if is_blank(page):
             likeness = (page.title, page.links.union(page.passages))
             if likeness in groups or len(groups) < _LIKENESSES:
                 groups[likeness] += 1
@@ -98,7 +104,7 @@ def _is_most(losses: Sequence[Trouble], tally: CrawlTally) -> bool:
 def _judge_new_pages(tally: CrawlTally) -> Disbelief | None:
     worst = max(tally.errors, key=lambda error: error.pages, default=None)
     cause = f" {worst.example}: {worst.cause}" if worst else ""
-    if not tally.read:
+    if not tally.read and not tally.catch_all:
         return Disbelief(f"No page could be read.{cause}")
     unread = sum(error.pages for error in tally.errors if error.fate is Fate.FAILED)
     if 2 * (tally.walled if tally.found_links else unread) > tally.asked:

@@ -18,6 +18,9 @@ LIKE_MISSING = PageError(
     "soft_404",
     "It answers just as addresses that do not exist do. Restore it, or take it out of the sitemap.",
 )
+BLANK_LIKE_MISSING = PageError(
+    "soft_404", "It shows the same nearly empty page as addresses that do not exist. The site may be down."
+)
 DISALLOWED = PageError("robots_disallowed", "robots.txt does not allow Brokenly to read it.")
 NO_ROBOTS = PageError("robots_unreachable", "Its host's robots.txt could not be read, so it was left alone.")
 BLANK = PageError("unreadable", "It answers 200 but is blank or garbled. Look in the server's error log.")

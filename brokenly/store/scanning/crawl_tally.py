@@ -10,7 +10,7 @@ from sqlmodel import Session
 from brokenly.model.documents import Outline
 from brokenly.model.jobs import Fate, TaskStatus
 from brokenly.rules.crawling.crawl_belief import CrawlTally, Trouble, count_blank
-from brokenly.rules.crawling.page_errors import WALLS, hides_links
+from brokenly.rules.crawling.page_errors import LIKE_MISSING, WALLS, hides_links
 from brokenly.store.database import run
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.pages import FORMER_COLUMNS, OUTLINE, former_page
@@ -49,6 +49,7 @@ def tally_of(claim: Claim) -> CrawlTally:
             errors=[_as_trouble(kind) for kind in kinds if kind.error_code],
             walled=sum(kind.pages for kind in kinds if kind.error_code in WALLS),
             blank=0 if known or found_links else count_blank(_outlines(session, *added)),
+            catch_all=0 if known else sum(kind.pages for kind in kinds if kind.error == LIKE_MISSING.message),
             found_links=found_links,
         )
 

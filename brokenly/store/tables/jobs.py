@@ -91,6 +91,8 @@ class Job(SQLModel, table=True):
             return f"{self.unread_tasks:,} of {self.finished_tasks:,} {pages} could not be read."
         if self.status is JobStatus.FAILED:
             return "The scan failed."
+        if self.failed_tasks and not self.completed_tasks:
+            return "No page could be read."
         return next((n.code.heading for n in self.noticed if n.code.severity is Severity.PARTIAL), None)
 
     @property

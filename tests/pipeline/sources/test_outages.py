@@ -322,3 +322,14 @@ def test_sitemaps_share_one_cap_on_what_they_inflate_to(blog, internet, scan, mo
         "The sitemap could not be read in full.",
     )
     assert len(internet.asked("/part-")) < len(bombs)
+
+
+@pytest.mark.parametrize(("text", "status"), [(markup.PROSE, "completed"), ("<p>Back soon.</p>", "failed")])
+def test_a_first_scan_of_one_page_at_every_address_is_no_all_clear(scan, internet, text, status):
+    class Everywhere(dict):
+        def get(self, url, default=None):
+            return super().get(url, markup.page("Hello", f'<a href="/">Home</a>{text}'))
+
+    internet.routes = Everywhere({f"{SITE}/sitemap.xml": markup.urlset([f"{SITE}/a/", f"{SITE}/b/"])})
+    job = scan().job
+    assert job.status == status and job.coverage_gap

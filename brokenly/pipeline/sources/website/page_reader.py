@@ -20,6 +20,7 @@ from brokenly.pipeline.sources.website.picking import Picker, fingerprint
 from brokenly.rules.affiliate.cloaks import could_be_page, may_act
 from brokenly.rules.crawling import page_errors
 from brokenly.rules.crawling.cdn import COLD, cache_status
+from brokenly.rules.crawling.crawl_belief import is_blank
 from brokenly.rules.crawling.outline import outline_of
 from brokenly.rules.crawling.page_errors import PageError, is_missing, page_error
 from brokenly.rules.crawling.read_belief import Doubt
@@ -132,7 +133,7 @@ class PageReader:
         loop = asyncio.get_running_loop()
         content, links, truncated = await loop.run_in_executor(_parsers, self._parse, answer, not error)
         if not error and self._missing and self._missing.resembles(found.url, visit, links):
-            error = page_errors.LIKE_MISSING
+            error = page_errors.BLANK_LIKE_MISSING if is_blank(content.outline) else page_errors.LIKE_MISSING
             if not read_errors:
                 return None, error
             content, links, truncated = await loop.run_in_executor(_parsers, self._parse, answer, False)
@@ -162,7 +163,9 @@ class PageReader:
         cut = not answer.complete and len(answer.body) < MAX_PAGE_BYTES
         content = PageContent(
             url=answer.url,
-            outline=outline_of(answer.body, title, found_links, map(urls.path_of, own), cut),
+            outline=outline_of(
+                answer.page.scannable if answer.page else b"", title, found_links, map(urls.path_of, own), cut
+            ),
             found_links=found_links,
             edit_url=edit_address(answer.url, answer.body),
             internal_links=self._internal(links.urls) if self._plan.follow_links else None,
