@@ -1,0 +1,125 @@
+"""Taking an edit back from a text that others may have changed since."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from brokenly.model.errors import Conflict
+
+_ADDRESS = re.compile(r"""https?:[^\s"'<>]++""", re.IGNORECASE)
+_TOKEN = re.compile(
+    rf"""{_ADDRESS.pattern}|</\w++>|<\w++|\w++(?:=["']?)?|\s++|.""", re.IGNORECASE | re.DOTALL
+)
+_CONTEXT = 3  # tokens on each side that must be as they were, unless the change is a whole address
+
+Span = tuple[int, int]
+
+
+class CannotUndo(Conflict):
+    """The message says why."""
+
+
+class _Change(NamedTuple):
+    before: Span
+    after: Span
+
+
+class _Text:
+    def __init__(self, text: str, numbers: dict[str, int]) -> None:
+        self.text = text
+        self.tokens: list[str] = _TOKEN.findall(text)
+        self.numbers = [numbers.setdefault(token, len(numbers)) for token in self.tokens]
+        self.offsets = [0, *accumulate(map(len, self.tokens))]
+
+    def part(self, start: int, end: int) -> str:
+        return self.text[self.offsets[start] : self.offsets[end]]
+
+    def with_context(self, span: Span) -> Span:
+        start, end = span
+        if end == start + 1 and _ADDRESS.fullmatch(self.tokens[start]):
+            return span
+        return max(start - _CONTEXT, 0), min(end + _CONTEXT, len(self.tokens))
+
+
+class _Survivors:
+    """The stretches of an earlier text that stand unchanged in a later one."""
+
+    def __init__(self, earlier: _Text, later: _Text) -> None:
+        self._earlier, self._later = earlier, later
+        steps = Levenshtein.opcodes(earlier.numbers, later.numbers, score_hint=64)
+        self.runs = [step for step in steps if step.tag == "equal"]
+        self._starts = [run.src_start for run in self.runs]
+
+    def offset_of(self, span: Span) -> int | None:
+        """Where the span starts in the later text, if it and its context are whole."""
+        start, end = self._earlier.with_context(span)
+        index = bisect_right(self._starts, start) - 1
+        if index < 0 or end > self.runs[index].src_end:
+            return None
+        return self._later.offsets[span[0] - self.runs[index].src_start + self.runs[index].dest_start]
+
+
+def undone(before: str, after: str, current: str) -> str:
+    """`current` with every change from `before` to `after` taken back, or else with none."""
+    if current in (before, after):
+        return before
+    numbers: dict[str, int] = {}
+    old, new, now = (_Text(text, numbers) for text in (before, after, current))
+    kept, restored = _Survivors(new, now), _Survivors(old, now)
+    moved = _Moves(new, now)
+    splices = []
+    for change in _changes(old, new):
+        offset = kept.offset_of(change.after)
+        if offset is None and restored.offset_of(change.before) is not None:
+            continue  # as when an editor that was open saved the old link again
+        if offset is None and (offset := moved.offset_of(change.after)) is None:
+            raise _changed_since(old, change.before)
+        splices.append((offset, offset + len(new.part(*change.after)), old.part(*change.before), change))
+    pieces, position = [], 0
+    for start, end, text, change in sorted(splices):
+        if start < position:
+            raise _changed_since(old, change.before)
+        pieces += [current[position:start], text]
+        position = end
+    return "".join(pieces) + current[position:]
+
+
+def _changes(old: _Text, new: _Text) -> Iterator[_Change]:
+    """Changes with no word between them are one."""
+    old_start = new_start = 0
+    for run in _Survivors(old, new).runs:
+        is_inner = run.src_start > 0 and run.src_end < len(old.tokens) and run.dest_end < len(new.tokens)
+        if is_inner and old.part(run.src_start, run.src_end).isspace():
+            continue
+        if (run.src_start, run.dest_start) != (old_start, new_start):
+            yield _Change((old_start, run.src_start), (new_start, run.dest_start))
+        old_start, new_start = run.src_end, run.dest_end
+    if (old_start, new_start) != (len(old.tokens), len(new.tokens)):
+        yield _Change((old_start, len(old.tokens)), (new_start, len(new.tokens)))
+
+
+class _Moves:
+    """Follows an address to another part of the text, where it cannot be mistaken for a second copy."""
+
+    def __init__(self, earlier: _Text, later: _Text) -> None:
+        self._earlier = earlier
+        self._counts = Counter(earlier.tokens), Counter(later.tokens)
+        self._offsets = dict(zip(later.tokens, later.offsets, strict=False))
+
+    def offset_of(self, span: Span) -> int | None:
+        address = self._earlier.part(*span)
+        is_unique = _ADDRESS.fullmatch(address) and all(counts[address] == 1 for counts in self._counts)
+        return self._offsets[address] if is_unique else None
+
+
+def _changed_since(old: _Text, span: Span) -> CannotUndo:
+    address = _ADDRESS.search(old.part(*span))
+    link = f"the link that was {address[0][:200]}" if address else "a link"
+    return CannotUndo(
+        f"Someone has since changed {link}, or the words beside it. Undoing could lose their work."
+    )

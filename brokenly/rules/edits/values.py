@@ -1,0 +1,35 @@
+"""What an edit asks for, and what it did to a text."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Syntax(StrEnum):
+    HTML = "html"  # with blocks, shortcodes and bare addresses; or a page builder's JSON
+    ADDRESS = "address"  # a field that holds one address, as a menu item's or a cloak's does
+    TEXT = "text"
+
+
+@dataclass(frozen=True, slots=True)
+class LinkEdit:
+    url: str  # as a scan stores it
+    new_url: str | None = None
+    unlink: bool = False
+    sponsor: bool = False  # add rel="sponsored"
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """One standing of a link in a text, in the words that a reader sees."""
+
+    url: str
+    before: str
+    words: str
+    after: str
+    left: str | None = None  # why it was not changed
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    text: str
+    mentions: tuple[Mention, ...]
