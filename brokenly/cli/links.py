@@ -51,7 +51,9 @@ def check(
     if output is o.Format.TEXT:
         from brokenly.report.verdict_text import verdict_text
 
-        write_text(line for url, (_, verdict) in checked for line in verdict_text(url, verdict))
+        write_text(
+            line for url, (result, verdict) in checked for line in verdict_text(url, verdict, result.product)
+        )
     else:
         records = [
             {
@@ -65,6 +67,8 @@ def check(
                 "notes": verdict.notes,
                 "warnings": sorted(result.warnings or ()),
                 "hops": verdict.hops,
+                "product": result.product or None,
+                "stock": verdict.stock,
             }
             for url, (result, verdict) in checked
         ]

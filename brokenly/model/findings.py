@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from brokenly.model.links import Anchor, LinkKind
+from brokenly.model.trace import ProductIdentity
 from brokenly.model.verdict import AuditWarning, Verdict
 
 
@@ -55,6 +56,7 @@ class CheckResult:
     was_resolved: bool = False  # its kind and facts were hidden, so they hold for all of its spellings
     landing_key: str | None = None
     product: str = ""
+    identity: ProductIdentity | None = None  # None: this look did not show it
     warnings: frozenset[AuditWarning] | None = None  # None: this look could not tell
     clicked: bool = False
     reached_destination: bool = False

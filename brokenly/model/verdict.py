@@ -57,6 +57,20 @@ def problems_in(counts: dict[str, int]) -> int:
     return sum(counts.get(status, 0) for status in PROBLEMS)
 
 
+class Availability(StrEnum):
+    """Whether the product can be bought, as far as the latest check could tell."""
+
+    IN_STOCK = "in_stock"
+    OUT_OF_STOCK = "out_of_stock"
+    UNKNOWN = "unknown"
+
+
+_AVAILABILITY_BY_REASON = {
+    **dict.fromkeys(("in_stock", "api_in_stock"), Availability.IN_STOCK),
+    **dict.fromkeys(("out_of_stock", "api_out_of_stock", "discontinued"), Availability.OUT_OF_STOCK),
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Verdict:
     status: Status
@@ -66,6 +80,11 @@ class Verdict:
     http_status: int | None = None
     final_url: str | None = None
     notes: tuple[str, ...] = ()  # sentences worth knowing that do not change the status
+    stock_unstated: bool = False  # a product's page works, but does not show that it can be bought
+
+    @property
+    def stock(self) -> Availability:
+        return _AVAILABILITY_BY_REASON.get(self.reason, Availability.UNKNOWN)
 
 
 class AuditWarning(StrEnum):

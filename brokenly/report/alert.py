@@ -102,6 +102,7 @@ def _record(listed: ListedLink, site_page: str, news: News) -> Record:
         "id": link.id,
         "url": link.url,
         "product": link.product or None,
+        "stock": link.stock,
         "status": link.status,
         "reason": link.reason,
         "message": message_of(link),

@@ -8,7 +8,7 @@ from brokenly.model.links import LinkKind
 from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status, problems_in
 from brokenly.report.records import failing_for, last_known, message_of
 from brokenly.report.site_report import SiteReport
-from brokenly.report.verdict_text import Lines, badge, indented, plain
+from brokenly.report.verdict_text import Lines, badge, indented, plain, standing
 from brokenly.report.wording import counted
 from brokenly.rules.affiliate.audit import WARNING_TEXT, warning_advice
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink
@@ -43,7 +43,8 @@ def _section(title: str, report: SiteReport, wanted: LinkFilter, total: int, sho
 
 def link_text(listed: ListedLink) -> Lines:
     link = listed.link
-    yield Text.assemble("\n", badge(link.status), "  ", plain(link.product or listed.anchor_text, "bold"))
+    name = plain(link.product or listed.anchor_text, "bold")
+    yield Text.assemble("\n", standing(link.status, link.stock_unstated), "  ", name)
     yield plain(f"  {link.url}")
     sentences = [message_of(link), *link.notes]
     if lasted := failing_for(link):

@@ -74,6 +74,7 @@ def link_record(listed: ListedLink) -> Record:
         "id": link.id,
         "url": link.url,
         "product": link.product or None,
+        "stock": link.stock,
         "network": link.network,
         "shop": link.shop,
         "publisher_id": link.publisher_id,

@@ -19,8 +19,10 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def verdict_text(url: str, verdict: Verdict) -> Lines:
-    yield Text.assemble(badge(verdict.status), "  ", plain(url))
+def verdict_text(url: str, verdict: Verdict, product: str = "") -> Lines:
+    yield Text.assemble(standing(verdict.status, verdict.stock_unstated), "  ", plain(url))
+    if product:
+        yield indented(plain(product, "bold"))
     yield from (indented(plain(sentence)) for sentence in (verdict.message, *verdict.notes))
     yield from _hops(verdict.hops)
 
@@ -34,6 +36,10 @@ def _hops(hops: Sequence[Hop]) -> Lines:
 def badge(status: Status, number: str = "") -> Text:
     mark, style = ("✗", "bold red") if status.is_problem else _MARKS.get(status, ("?", "yellow"))
     return Text(f"{mark} {number}{status.label}", style)
+
+
+def standing(status: Status, stock_unstated: bool) -> Text:
+    return Text.assemble(badge(status), (", stock unknown" if stock_unstated else "", "yellow"))
 
 
 def indented(text: Text) -> Padding:

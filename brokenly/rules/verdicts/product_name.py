@@ -1,6 +1,6 @@
-"""A product's name, taken while its page is good: it cannot be had once the page dies."""
+"""A product's name and codes, taken while its page is good: they cannot be had once the page dies."""
 
-from brokenly.model.trace import Trace
+from brokenly.model.trace import Landing, ProductIdentity, Trace
 from brokenly.model.verdict import Status, Verdict
 from brokenly.rules.html.phrases import plain, title_pieces
 from brokenly.rules.urls.page_kinds import is_homepage, is_search, shop_of
@@ -8,13 +8,22 @@ from brokenly.rules.urls.page_kinds import is_homepage, is_search, shop_of
 _LONGEST = 200
 
 
+def _own_page(trace: Trace, verdict: Verdict) -> Landing | None:
+    url = trace.last.url
+    is_good = verdict.status in (Status.HEALTHY, Status.OUT_OF_STOCK) or verdict.reason == "discontinued"
+    return trace.landing if is_good and not (is_homepage(url) or is_search(url)) else None
+
+
+def product_identity(trace: Trace, verdict: Verdict) -> ProductIdentity | None:
+    landing = _own_page(trace, verdict)
+    return landing.identity if landing and landing.identity != ProductIdentity() else None
+
+
 def product_name(trace: Trace, verdict: Verdict) -> str:
     """Empty unless this was the product's own page."""
-    url, landing = trace.last.url, trace.landing
-    is_good = verdict.status in (Status.HEALTHY, Status.OUT_OF_STOCK) or verdict.reason == "discontinued"
-    if not landing or not is_good or is_homepage(url) or is_search(url):
+    if not (landing := _own_page(trace, verdict)):
         return ""
-    shop = plain(shop_of(url).partition(".")[0]).replace(" ", "")
+    shop = plain(shop_of(trace.last.url).partition(".")[0]).replace(" ", "")
     names = (piece for piece in title_pieces(landing.title) if not _is_only_the_shop(piece, shop))
     return landing.product or next(names, "")[:_LONGEST]
 

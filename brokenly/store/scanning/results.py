@@ -1,5 +1,6 @@
 """Stores verdicts, and a row for each change that they show."""
 
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -75,6 +76,8 @@ def _target_values(claim: Claim, result: CheckResult, before: Any, at: datetime)
         "status": verdict.status,
         "reason": verdict.reason,
         "message": verdict.message,
+        "stock": verdict.stock,
+        "stock_unstated": verdict.stock_unstated,
         "http_status": verdict.http_status,
         "final_url": verdict.final_url,
         "hops": verdict.hops,
@@ -88,6 +91,8 @@ def _target_values(claim: Claim, result: CheckResult, before: Any, at: datetime)
         values["clicked_at"] = at
     if result.product:
         values["product"] = result.product
+    if result.identity:
+        values |= asdict(result.identity)
     if result.warnings is not None:
         values["trace_warnings"] = " ".join(sorted(result.warnings))
     if verdict.status.is_conclusive:

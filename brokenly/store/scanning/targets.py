@@ -89,6 +89,8 @@ def merge(session: Session, kept_id: int, other_id: int) -> None:
     """The kept target has the verdict. Of a problem that both have, the earlier start and its alert count."""
     kept, other = session.get_one(Target, kept_id), session.get_one(Target, other_id)
     kept.ignored, kept.product = kept.ignored or other.ignored, kept.product or other.product
+    if not (kept.gtin or kept.brand or kept.sku or kept.mpn):
+        kept.gtin, kept.brand, kept.sku, kept.mpn = other.gtin, other.brand, other.sku, other.mpn
     kept.snoozed_until = max(filter(None, (kept.snoozed_until, other.snoozed_until)), default=None)
     superfluous = other
     if kept.failing_since and other.failing_since:

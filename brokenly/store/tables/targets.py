@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
-from brokenly.model.verdict import AlertState, ChangeKind, Status
+from brokenly.model.verdict import AlertState, Availability, ChangeKind, Status
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
@@ -59,6 +59,12 @@ class Target(SQLModel, table=True):
 
     trace_warnings: str = ""  # codes, separated by spaces
     product: str = text(default="")  # its name, from the last good page
+    gtin: str = text(default="")  # these four likewise
+    brand: str = text(default="")
+    sku: str = text(default="")
+    mpn: str = text(default="")
+    stock: Availability = choice(Availability, default=Availability.UNKNOWN)
+    stock_unstated: bool = False
     final_url: str | None = text(default=None)
     landing_key: str | None = text(default=None)
     message: str = text(default="")

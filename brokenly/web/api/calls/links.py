@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from brokenly.model.links import LinkKind, Place, Section
 from brokenly.model.options import Line
 from brokenly.model.trace import Hop
-from brokenly.model.verdict import AuditWarning, ChangeKind, Status
+from brokenly.model.verdict import AuditWarning, Availability, ChangeKind, Status
 from brokenly.report.as_csv import links_csv
 from brokenly.report.as_json import links_json
 from brokenly.report.records import link_record
@@ -39,6 +39,7 @@ class LinkData(Data):
     id: int
     url: str
     product: str | None = Field(description="Its name, from the last good page.")
+    stock: Availability = Field(description="Whether it could be bought at the latest check.")
     network: str | None
     shop: str | None
     publisher_id: str | None
