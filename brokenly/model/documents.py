@@ -46,6 +46,8 @@ class PageContent:
     outline: Outline
     found_links: list[FoundLink]
     edit_url: str | None = None
+    hidden_by: tuple[str, ...] = ()  # what keeps some of its links from us
+    readers_links: tuple[str, ...] = ()  # the affiliate links in its comments
     internal_links: list[str] | None = None  # kept only while links are followed
     etag: str | None = None
     last_modified: str | None = None

@@ -252,6 +252,8 @@ def _save_rows(
             "title": page.outline.title,
             "outline": OUTLINE.dump_json(page.outline),
             "edit_url": page.edit_url,
+            "hidden_by": "\n".join(page.hidden_by),
+            "readers_links": "\n".join(page.readers_links),
             "etag": page.etag,
             "last_modified": page.last_modified,
             "read_with": read_with,

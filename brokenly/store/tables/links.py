@@ -66,6 +66,7 @@ class Link(SQLModel, table=True):
     shop: str | None = text(default=None)
     id_scope: str | None = text(default=None)
     publisher_id: str | None = text(default=None)
+    meant_id: str | None = text(default=None)  # the own ID that its publisher ID is one slip from
     url: str = text()
     searchable: str = text(default="")  # its address as people read it
     anchor_texts: str = text(default="")  # in lower case, for searching

@@ -70,6 +70,8 @@ class Page(SQLModel, table=True):
     read_with: str = ""
     internal_links: bytes | None = None  # deflated lines
     outline: bytes | None = None  # what it was like when last believed; format 0001 kept none
+    hidden_by: str = text(default="")  # what keeps some of its links from us, one a line
+    readers_links: str = text(default="")  # the affiliate links in its comments, one a line
     doubted_since: datetime | None = None
     doubted_reads: int = 0  # in a row
 
