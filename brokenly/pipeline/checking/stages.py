@@ -45,7 +45,13 @@ class Checks:
             run.links_stored.set()
 
     async def resolve_hidden_links(self) -> None:
-        self._checker.resolve(await self._run.store(link_queue.to_resolve, self._run.claim))
+        run = self._run
+        first = await run.store(link_queue.to_resolve, run.claim)
+        self._checker.resolve(first)
+        await self._checker.resolved()
+        await self._batches.flush()
+        # An unknown redirector that has just led to an affiliate link is worth asking about its other links.
+        self._checker.resolve(await run.store(link_queue.to_resolve, run.claim, first))
 
     async def check_what_is_due(self) -> None:
         # Resolving shows more affiliate links, and checking shows which stores the site tags.
