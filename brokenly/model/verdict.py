@@ -94,6 +94,7 @@ class AuditWarning(StrEnum):
     FOREIGN_TAG = "foreign_tag"
     WRONG_STORE_TAG = "wrong_store_tag"
     TAG_DROPPED = "tag_dropped"
+    DIFFERENT_PRODUCT = "different_product"
     RETIRED_NETWORK = "retired_network"
     MISSING_SPONSORED = "missing_sponsored"
     LONG_CHAIN = "long_chain"

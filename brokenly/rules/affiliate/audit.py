@@ -45,6 +45,11 @@ WARNING_TEXT: Mapping[AuditWarning, WarningText] = {
         "Tag dropped",
         "A redirect loses the parameter that credits you. Link straight to the final page, or tell the shop.",
     ),
+    AuditWarning.DIFFERENT_PRODUCT: WarningText(
+        "Another product",
+        "Amazon shows another product than the one linked to: a successor, or another size or colour. "
+        "Check that it is still what you recommend.",
+    ),
     AuditWarning.RETIRED_NETWORK: WarningText(
         "Retired network",
         "This network has closed or moved, so the link may stop paying. Make a new one where the shop's "
