@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.net.http.fetch import Answer, Fetcher
+from brokenly.rules.tables.rows import MAX_LINES
 from brokenly.rules.traffic.ga4 import ServiceAccount
 from brokenly.rules.traffic.numbers import MAX_VIEWS
-from brokenly.rules.traffic.tables import MAX_LINES
 
 TOKEN_URL = "https://oauth2.googleapis.com/token"
 REPORT_URL = "https://analyticsdata.googleapis.com/v1beta/properties/{}:runReport"

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from brokenly.model.errors import InvalidInput
+from brokenly.rules.tables.rows import cell_at, is_address
 from brokenly.rules.traffic import headings
 from brokenly.rules.traffic.numbers import is_number
-from brokenly.rules.traffic.paths import is_address, page_path
+from brokenly.rules.traffic.paths import page_path
 from brokenly.rules.traffic.tables import Table
 from brokenly.rules.urls import urls
 
@@ -31,10 +32,6 @@ def columns_of(table: Table, wanted: Wanted) -> Columns:
     views = _named(table, wanted.views, "views") if wanted.views else _views_column(table, page)
     host = next((index for index, name in enumerate(table.header) if headings.is_host(name)), None)
     return Columns(page, views, None if host == page else host)
-
-
-def cell_at(cells: list[str], index: int) -> str:
-    return cells[index] if index < len(cells) else ""
 
 
 def label(table: Table, index: int) -> str:

@@ -1,25 +1,20 @@
-"""Reads page views from an export: a CSV file, or the zip that holds one."""
+"""Reads page views from an export: a CSV file, the zip that holds one, or a workbook."""
 
-import io
 import re
-import zipfile
-import zlib
 from itertools import islice
 from typing import NamedTuple
 
-from w3lib.encoding import html_encoding
-
 from brokenly.model.errors import InvalidInput
-from brokenly.rules.traffic.columns import Wanted, cell_at, columns_of, label
+from brokenly.rules.tables.rows import cell_at, is_address, rows_in
+from brokenly.rules.tables.sheets import Sheet, sheets_in
+from brokenly.rules.traffic.columns import Wanted, columns_of, label
 from brokenly.rules.traffic.headings import is_total, views_rank
 from brokenly.rules.traffic.numbers import count_in, decimal_mark, is_number
-from brokenly.rules.traffic.paths import Tally, is_address
-from brokenly.rules.traffic.tables import MAX_LINES, Table, is_comment, rows_in, separator_of, tables_in
+from brokenly.rules.traffic.paths import Tally
+from brokenly.rules.traffic.tables import Table, is_comment, separator_of, tables_in
 
 MAX_FILE_BYTES = 50 * 2**20
-MAX_FILES_IN_ZIP = 100
-MAX_ENTRIES_IN_ZIP = 10_000
-_PAGES_FILE = re.compile(r"(?:^|/)(?:pages|imported_pages[\d_]*)\.csv$", re.IGNORECASE)
+_PAGES_SHEET = re.compile(r"(?:^|/)(?:pages|imported_pages[\d_]*)(?:\.csv)?$", re.IGNORECASE)
 _ROWS_TO_FIND_PAGES = 100
 
 
@@ -30,9 +25,8 @@ class Export(NamedTuple):
 
 
 def read_export(content: bytes, own_hosts: frozenset[str], wanted: Wanted) -> Export:
-    _check_size(len(content))
-    text = _pages_in_zip(content) if content.startswith(b"PK\x03\x04") else _text_of(content)
-    separator = separator_of(text)
+    sheet = _sheet_of_pages(sheets_in(content, MAX_FILE_BYTES, _PAGES_SHEET))
+    text, separator = sheet.text, separator_of(sheet)
     tables = tables_in(rows_in(text, separator))
     of_pages = [table for table in tables if table.sample]
     if not of_pages:
@@ -101,54 +95,20 @@ def _no_pages(tables: list[Table]) -> InvalidInput:
     )
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InvalidInput(f"The export is larger than {MAX_FILE_BYTES >> 20} MB. Export fewer rows.", "file")
-
-
-def _text_of(content: bytes) -> str:
-    # With no "<", since a tag in a cell must not pass for the file's declaration of its encoding.
-    encoding = html_encoding(None, content.replace(b"<", b" "))
-    text = content.decode(encoding, "replace").removeprefix("\ufeff")
-    if text.count("\0", 0, 1000) > 2:
-        raise InvalidInput("This is not a CSV file. Save it as CSV, in UTF-8.", "file")
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise InvalidInput(f"The export has more than {MAX_LINES:,} lines. Export fewer rows.", "file")
-    return text
-
-
-def _pages_in_zip(content: bytes) -> str:
-    if content.count(b"PK\x01\x02") > MAX_ENTRIES_IN_ZIP:  # zipfile would load every entry first
-        raise InvalidInput(f"The zip holds over {MAX_ENTRIES_IN_ZIP:,} files. Give the one CSV file.", "file")
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            files = [
-                file
-                for file in archive.infolist()
-                if file.filename.lower().endswith(".csv") and "__MACOSX/" not in file.filename
-            ]
-            if not files:
-                raise InvalidInput("This is a workbook, or a zip with no CSV file. Save it as CSV.", "file")
-            files = [file for file in files if _PAGES_FILE.search(file.filename)] or files
-            if len(files) > MAX_FILES_IN_ZIP:
-                raise InvalidInput(f"The zip holds more than {MAX_FILES_IN_ZIP} CSV files.", "file")
-            if any(file.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for file in files):
-                raise NotImplementedError  # zipfile inflates the other methods with no bound
-            _check_size(sum(file.file_size for file in files))
-            texts = {file.filename: _text_of(archive.open(file).read(file.file_size)) for file in files}
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-        message = "The zip is damaged or locked. Download it again, or give the CSV file that it holds."
-        raise InvalidInput(message, "file") from None
+def _sheet_of_pages(sheets: list[Sheet]) -> Sheet:
     # Search Console translates the names of its files.
-    of_pages = [name for name, text in texts.items() if len(texts) == 1 or _lists_pages(text)]
+    of_pages = [sheet for sheet in sheets if len(sheets) == 1 or _lists_pages(sheet)]
     if len(of_pages) != 1:
-        names = ", ".join(repr(name[:60]) for name in (of_pages or list(texts))[:8])
-        fault = "Several files in the zip list pages" if of_pages else "No file in the zip lists pages"
-        raise InvalidInput(f"{fault}: {names}. Give the one CSV file that has the views by page.", "file")
-    return texts[of_pages[0]]
+        names = ", ".join(repr(sheet.name[:60]) for sheet in (of_pages or sheets)[:8])
+        part, whole = ("sheet", "workbook") if sheets[0].separator else ("file", "zip")
+        fault = f"Several {part}s in the {whole} list" if of_pages else f"No {part} in the {whole} lists"
+        raise InvalidInput(
+            f"{fault} pages: {names}. Give the one CSV file that has the views by page.", "file"
+        )
+    return of_pages[0]
 
 
-def _lists_pages(text: str) -> bool:
+def _lists_pages(sheet: Sheet) -> bool:
     """People search for addresses too, so one among the queries does not make them pages."""
-    rows = list(islice(rows_in(text, separator_of(text)), _ROWS_TO_FIND_PAGES))
+    rows = list(islice(rows_in(sheet.text, separator_of(sheet)), _ROWS_TO_FIND_PAGES))
     return sum(len(table.sample) for table in tables_in(iter(rows))) * 2 >= max(len(rows), 1)

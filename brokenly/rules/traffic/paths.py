@@ -8,18 +8,13 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from brokenly.rules.crawling.traps import crawl_form
+from brokenly.rules.tables.rows import HOST
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.parameter_names import OTHER_PAGE_KEYS
 
-_HOST = r"(?:[\w-]{1,63}\.){1,9}[^\W\d_][\w-]{1,62}(?::\d+)?"
-_ADDRESS = re.compile(rf"/|https?://|{_HOST}/|[\w%-]+/(?:[\w%/-]*/)?$", re.IGNORECASE)
-_STARTS_WITH_HOST = re.compile(rf"(?://)?{_HOST}/")
+_STARTS_WITH_HOST = re.compile(rf"(?://)?{HOST}/")
 _LONGEST_COMPOSED = 1000  # composing a run of accents takes quadratic time
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
-
-
-def is_address(cell: str) -> bool:
-    return _ADDRESS.match(cell) is not None
 
 
 def page_path(url: str) -> str:
