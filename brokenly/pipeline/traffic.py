@@ -8,8 +8,9 @@ from brokenly.model.notices import NoticeCode
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.services import ga4
 from brokenly.pipeline.run import Run
+from brokenly.rules.tables.rows import is_address
 from brokenly.rules.traffic.ga4 import ServiceAccount, parse_key
-from brokenly.rules.traffic.paths import Tally, is_address
+from brokenly.rules.traffic.paths import Tally
 from brokenly.settings import Settings
 from brokenly.store import traffic
 from brokenly.store.accounts.credentials import read_secret

@@ -11,6 +11,7 @@ from brokenly.store.tables.jobs import Task
 _LINK_COLUMNS = (
     "url", "status", "reason", "message", "warnings", "network", "shop", "http_status", "final_url",
     "views", "posts", "pages", "anchor_text", "since", "checked_at", "notes", "type", "product", "stock",
+    "replace_with",  # for the owner to fill in, and import
 )  # fmt: skip
 _PAGE_COLUMNS = (
     "url", "status", "status_code", "error", "response_time_ms", "size", "final_url", "redirects",
@@ -34,7 +35,7 @@ def _link_row(listed: ListedLink) -> Sequence[object]:
         link.url, link.status, link.reason, message_of(link), link.warnings, link.network, link.shop,
         link.http_status, link.final_url, link.views, link.posts, " ".join(listed.pages), " | ".join(texts),
         link.conclusive_since, link.checked_at, " ".join(link.notes),
-        "affiliate" if link.kind is LinkKind.AFFILIATE else "other", link.product, link.stock,
+        "affiliate" if link.kind is LinkKind.AFFILIATE else "other", link.product, link.stock, "",
     )  # fmt: skip
 
 

@@ -77,7 +77,7 @@ def _text_of(content: bytes) -> str:
     encoding = html_encoding(None, content.replace(b"<", b" "))
     text = content.decode(encoding, "replace").removeprefix("\ufeff")
     if text.count("\0", 0, 1000) > 2:
-        raise InvalidInput("This is not a CSV or xlsx file. Save it as CSV, in UTF-8.", "file")
+        raise InvalidInput("This is not a CSV file, nor an xlsx workbook. Save it as CSV, in UTF-8.", "file")
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise InvalidInput(f"The file has more than {MAX_LINES:,} lines. Give fewer rows.", "file")
     return text

@@ -1,7 +1,11 @@
 import pytest
 
 from brokenly.model.errors import InvalidInput
+from brokenly.model.verdict import PROBLEMS
+from brokenly.report.as_csv import links_csv
 from brokenly.rules.edits.import_file import read_replacements
+from brokenly.store.queries.link_lists import LinkFilter, each_link
+from tests.support.visitor import STOVE, publish_blog
 from tests.support.workbooks import workbook
 
 A, B, NEW = "https://shop.example/café?a=1;2", "https://shop.example/b,c", "https://shop.example/new"
@@ -44,3 +48,15 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(name):
 def test_a_doubtful_file_is_refused_with_the_cause(text, cause):
     with pytest.raises(InvalidInput, match=cause):
         read_replacements(text.encode())
+
+
+def test_a_filled_in_export_imports_as_it_is(db, internet, scan):
+    publish_blog(internet)
+    scanned = scan()
+    listed = each_link(db, scanned.site.id, LinkFilter(statuses=PROBLEMS))
+    header, *rows = b"".join(links_csv(listed)).decode().splitlines()
+    assert header.endswith(",replace_with")
+    filled = [header, *(row + NEW if row.startswith(STOVE) else row for row in rows)]
+    assert [(row.url, row.replace_with) for row in read_replacements("\r\n".join(filled).encode())] == [
+        (STOVE, NEW)
+    ]
