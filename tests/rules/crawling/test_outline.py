@@ -32,3 +32,7 @@ def test_pages_that_differ_in_an_id_or_address_look_alike():
 )
 def test_whether_a_page_comes_to_an_end(html, closed):
     assert outline(html).closed is closed
+
+
+def test_a_declared_encoding_does_not_undo_the_decoding():
+    assert outline('<meta charset="iso-8859-1"><p>Zelt für zwei') == outline("<p>Zelt für zwei")
