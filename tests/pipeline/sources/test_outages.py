@@ -324,7 +324,9 @@ def test_sitemaps_share_one_cap_on_what_they_inflate_to(blog, internet, scan, mo
     assert len(internet.asked("/part-")) < len(bombs)
 
 
-@pytest.mark.parametrize(("text", "status"), [(markup.PROSE, "completed"), ("<p>Back soon.</p>", "failed")])
+@pytest.mark.parametrize(
+    ("text", "status"), [(markup.PROSE * 2, "completed"), ("<p>Back soon.</p>", "failed")]
+)
 def test_a_first_scan_of_one_page_at_every_address_is_no_all_clear(scan, internet, text, status):
     class Everywhere(dict):
         def get(self, url, default=None):
