@@ -1,7 +1,19 @@
 """Edits that Brokenly makes to a site: what was asked for, and how far each part has come."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Login:
+    """A site's connection to its WordPress."""
+
+    root: str  # of its REST interface
+    user: str
+    password: str = field(repr=False)
+    issued: bool = False  # by the authorise flow, for Brokenly alone
+    name: str = ""
+    limits: tuple[str, ...] = ()  # sentences on what this user cannot edit
 
 
 class FixKind(StrEnum):

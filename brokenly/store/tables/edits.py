@@ -82,13 +82,19 @@ class BatchPlace(SQLModel, table=True):
     reason: str | None = text(default=None)
     note: str | None = text(default=None)
     mentions: list[dict[str, Any]] = json(list)
+    shown_on: list[str] = json(list)  # a few public pages by which to confirm it
     previewed: str = ""  # a digest of the text that the preview read
 
     # Deflated, which also keeps what a text column would alter.
     old_text: bytes | None = None
     new_text: bytes | None = None  # as it was sent, and then as it was saved
+    restored: str = ""  # a digest of the text that an undo is about to write
     was_default: bool = False  # it was the theme's own, until the edit made a copy
 
 
 BATCHES, BATCH_LINKS, BATCH_PLACES = table_of(Batch), table_of(BatchLink), table_of(BatchPlace)
 BATCH, BATCH_LINK, BATCH_PLACE = BATCHES.c, BATCH_LINKS.c, BATCH_PLACES.c
+
+
+def login_secret_name(site_id: int) -> str:
+    return f"wordpress:{site_id}"

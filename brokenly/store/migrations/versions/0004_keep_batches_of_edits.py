@@ -68,9 +68,11 @@ def upgrade() -> None:
         sa.Column("reason", sa.String(), nullable=True),
         sa.Column("note", sa.String(), nullable=True),
         sa.Column("mentions", sa.JSON(), nullable=False),
+        sa.Column("shown_on", sa.JSON(), nullable=False),
         sa.Column("previewed", sa.String(), nullable=False),
         sa.Column("old_text", sa.LargeBinary(), nullable=True),
         sa.Column("new_text", sa.LargeBinary(), nullable=True),
+        sa.Column("restored", sa.String(), nullable=False),
         sa.Column("was_default", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["batch_id"], ["edit_batch.id"], name=op.f("fk_edit_place_batch_id"), ondelete="CASCADE"

@@ -1,0 +1,1 @@
+"""Previews, applies and undoes a batch of edits."""

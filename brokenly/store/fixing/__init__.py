@@ -1,0 +1,1 @@
+"""Batches of edits, and their progress."""
