@@ -29,7 +29,7 @@ class Editable:
     syntax: Syntax = Syntax.HTML
     url: str | None = None  # its own public page
     edit_url: str | None = None
-    identity: str = ""  # equal for the several addresses of one cloak
+    cloak_id: str | None = None  # if it is a cloak, which may answer at several addresses
     is_shared: bool = False  # it has no page, and shows on others
     includes: frozenset[str] = frozenset()  # the handles of shared documents that it is known to show
     is_default: bool = False  # it came with the theme, and a write makes a copy

@@ -115,7 +115,7 @@ def _cloak(shelf: str, plugin: str, url: str, target: str, edit_url: str, item: 
         text=target,
         syntax=Syntax.ADDRESS,
         url=url,
-        identity=f"{shelf} {item['id']}",
+        cloak_id=f"{shelf} {item['id']}",
         edit_url=edit_url,
         details=item,
     )

@@ -1,0 +1,110 @@
+"""Takes a batch of edits through its steps in this process, and prints what came of it."""
+
+import getpass
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+import typer
+
+from brokenly.cli.foreground import exit_if_stopped, run_here
+from brokenly.cli.options import Shape
+from brokenly.cli.output import write_json, write_lines
+from brokenly.cli.session import open_site
+from brokenly.model.errors import ScanFailed
+from brokenly.model.fixing import BatchState, EditState, FixRequest
+from brokenly.report.batch import batch_lines, batch_record, summary_lines, summary_record
+from brokenly.service.actions import fixing
+from brokenly.store.queries.batches import BatchView
+from brokenly.store.scanning import jobs
+
+
+class Fixer:
+    def __init__(self, name: str, account: str | None, output: Shape) -> None:
+        self._session, self.site = open_site(name, account)
+        self._db, self._output, self._by = self._session.db, output, _operator()
+
+    def edit(self, request: FixRequest, apply: bool, insist: bool = False) -> NoReturn:
+        for finished in self._finish_interrupted() if apply else ():
+            if finished.request == request and finished.state is BatchState.APPLIED:
+                self._end(finished)
+        batch = self._run(fixing.preview(self._db, self.site, request, self._by, here=True))
+        if not apply:
+            self._end(batch)
+        if not batch.connected:
+            self._print(batch)
+            self.apply(batch.id, insist)
+        if EditState.PLANNED in batch.counts or (insist and batch.can_apply):
+            self.apply(batch.id, insist)
+        self._end(batch)
+
+    def apply(self, batch_id: int, insist: bool) -> NoReturn:
+        links = fixing.batch(self._db, self.site, batch_id).links
+        insisted = {link.id for link in links if insist}
+        fixing.apply(self._db, self.site, batch_id, self._by, insisted, here=True)
+        self._end(self._run(batch_id))
+
+    def undo(self, batch_id: int | None) -> NoReturn:
+        self._end(self._run(fixing.undo(self._db, self.site, batch_id, self._by, here=True)))
+
+    def show(self, batch_id: int | None) -> None:
+        if batch_id is not None:
+            self._print(fixing.batch(self._db, self.site, batch_id))
+            return
+        batches, _ = fixing.batches(self._db, self.site)
+        if self._output is Shape.JSON:
+            write_json([summary_record(batch) for batch in batches])
+        else:
+            lines = [line for batch in batches for line in summary_lines(batch)]
+            write_lines(lines or [f"Brokenly has not edited {self.site.domain}."])
+
+    def _finish_interrupted(self) -> list[BatchView]:
+        """What a killed process left comes first, so that edits are made in the order they were asked for."""
+        finished = []
+        for batch in reversed(fixing.batches(self._db, self.site)[0]):
+            if fixing.is_interrupted(self._db, self.site, batch):
+                print(f"brokenly: Finishing batch {batch.id}, which was interrupted.", file=sys.stderr)
+                step = fixing.apply if batch.state is BatchState.APPLYING else fixing.undo
+                step(self._db, self.site, batch.id, self._by, here=True)
+                finished.append(self._run(batch.id))
+        return finished
+
+    def _run(self, batch_id: int) -> BatchView:
+        before = fixing.batch(self._db, self.site, batch_id)
+        job = jobs.get_job(self._db, self.site.account_id, before.job_id)
+        try:
+            exit_if_stopped(run_here(self._session, self.site, job))
+        except ScanFailed:
+            if fixing.batch(self._db, self.site, batch_id).counts == before.counts:
+                raise  # it could not start
+        return fixing.batch(self._db, self.site, batch_id)
+
+    def _end(self, batch: BatchView) -> NoReturn:
+        self._print(batch)
+        raise typer.Exit(int(not batch.is_whole))
+
+    def _print(self, batch: BatchView) -> None:
+        if self._output is Shape.JSON:
+            write_json(batch_record(batch))
+        else:
+            write_lines([*batch_lines(batch), *self._advice(batch)])
+
+    def _advice(self, batch: BatchView) -> list[str]:
+        advice, which = [], f"{self.site.domain} {batch.id}"
+        if batch.state is BatchState.PREVIEWED:
+            advice.append("Nothing has been changed.")
+            if EditState.PLANNED in batch.counts:
+                advice.append(f"To make these edits, add --apply, or run: brokenly fix apply {which}")
+        if batch.connected and any(link.can_insist for link in batch.links):
+            advice.append("To write a replacement that has a problem, add --insist.")
+        if EditState.CACHED in batch.counts:
+            advice.append(f"Once the cache is clear, confirm it with: brokenly fix apply {which}")
+        if batch.state is BatchState.APPLIED and batch.can_undo:
+            advice.append(f"To take it back: brokenly fix undo {which}")
+        return advice
+
+
+def _operator() -> str:
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        return f"{getpass.getuser()} (command line)"
+    return "the command line"

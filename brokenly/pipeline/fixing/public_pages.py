@@ -1,0 +1,69 @@
+"""Looks at the site as a visitor does."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from brokenly.model.links import Anchor
+from brokenly.net.http.fetch import Answer
+from brokenly.net.http.follow import follow
+from brokenly.net.http.readings import SITE_PAGE
+from brokenly.pipeline.run import Run
+from brokenly.rules.crawling.cdn import WARM, cache_status
+from brokenly.rules.crawling.page_errors import page_error
+from brokenly.rules.html.anchors import read_anchors
+from brokenly.rules.urls import urls
+
+T = TypeVar("T")
+R = TypeVar("R")
+_AT_ONCE = 4  # these requests pass any cache, and small hosts have few workers
+
+
+@dataclass(frozen=True, slots=True)
+class PublicPage:
+    anchors: list[Anchor]
+    body: bytes
+    is_cached: bool
+
+
+async def a_few_at_once(work: Callable[[T], Awaitable[R]], items: Iterable[T]) -> list[R]:
+    room = asyncio.Semaphore(_AT_ONCE)
+
+    async def one(item: T) -> R:
+        async with room:
+            return await work(item)
+
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(one(item)) for item in items]
+    return [task.result() for task in tasks]
+
+
+async def look_at(run: Run, url: str, past_cache: bool = False) -> PublicPage | None:
+    """None if it cannot be read."""
+    if not run.own.holds(url):
+        return None
+    address = _uncached(url) if past_cache else url
+    visit = await follow(run.fetcher, address, SITE_PAGE, stop_before=lambda to: not run.own.holds(to))
+    if visit.stopped or page_error(visit.trace) or not visit.answer.complete:
+        return None
+    return await asyncio.to_thread(_read, visit.answer)
+
+
+async def redirect_from(run: Run, url: str, past_cache: bool = False) -> str | None:
+    """Where one of the site's addresses sends a visitor. That place is not requested."""
+    address = _uncached(url) if past_cache else url
+    visit = await follow(run.fetcher, address, SITE_PAGE, stop_before=lambda to: not run.own.holds(to))
+    return visit.trace.last.url if visit.stopped else None
+
+
+def _uncached(url: str) -> str:
+    address = url.partition("#")[0]
+    return f"{address}{'&' if urls.query_of(address) else '?'}brokenly={secrets.token_hex(4)}"
+
+
+def _read(answer: Answer) -> PublicPage:
+    content_type = answer.headers.get("content-type", "")
+    links = read_anchors(answer.url, content_type, answer.page or answer.body, lambda _: True)
+    return PublicPage(links.anchors, answer.body, cache_status(answer.headers) in WARM)

@@ -1,0 +1,67 @@
+"""What a batch's job reads and writes. Every write is fenced by its claim."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from brokenly.model.fixing import EditState
+from brokenly.store.database import run
+from brokenly.store.scanning.claims import Claim
+from brokenly.store.tables.edits import (
+    BATCH,
+    BATCH_LINK,
+    BATCH_LINKS,
+    BATCH_PLACE,
+    BATCH_PLACES,
+    BATCHES,
+    Batch,
+    BatchLink,
+    BatchPlace,
+)
+
+
+def packed(text: str) -> bytes:
+    return zlib.compress(text.encode(errors="surrogatepass"))
+
+
+def unpacked(text: bytes | None) -> str:
+    assert text is not None
+    return zlib.decompress(text).decode(errors="surrogatepass")
+
+
+def batch_of(claim: Claim) -> Batch:
+    with claim.db.read() as session:
+        return session.exec(select(Batch).where(Batch.job_id == claim.job_id)).one()
+
+
+def save_preview(
+    claim: Claim, batch: Batch, links: Sequence[BatchLink], places: Sequence[BatchPlace]
+) -> None:
+    with claim.write() as session:
+        run(session, BATCH_LINKS.delete().where(BATCH_LINK.batch_id == batch.id))
+        run(session, BATCH_PLACES.delete().where(BATCH_PLACE.batch_id == batch.id))
+        run(session, BATCH_LINKS.insert(), [link.model_dump(exclude={"id"}) for link in links])
+        run(session, BATCH_PLACES.insert(), [place.model_dump(exclude={"id"}) for place in places])
+        told = {"connected": batch.connected, "notes": batch.notes}
+        run(session, BATCHES.update().where(BATCH.id == batch.id).values(told))
+
+
+def links_of(claim: Claim, batch_id: int) -> list[BatchLink]:
+    with claim.db.read() as session:
+        return list(session.exec(select(BatchLink).where(BatchLink.batch_id == batch_id)))
+
+
+def places_in(claim: Claim, batch_id: int, states: Sequence[EditState]) -> list[BatchPlace]:
+    """Those that an editor holds."""
+    query = select(BatchPlace).where(BatchPlace.batch_id == batch_id, col(BatchPlace.state).in_(states))
+    with claim.db.read() as session:
+        return list(session.exec(query.where(BATCH_PLACE.handle.is_not(None)).order_by(BATCH_PLACE.id)))
+
+
+def record(claim: Claim, place: BatchPlace, **values: Any) -> None:
+    with claim.write() as session:
+        run(session, sa.update(BATCH_PLACES).where(BATCH_PLACE.id == place.id).values(values))
+    place.sqlmodel_update(values)
