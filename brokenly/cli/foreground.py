@@ -35,14 +35,14 @@ def run_and_report(session: Session, site: Site, job: Job, output: Format) -> No
     job = run_here(session, site, job)
     report = SiteReport.of(session.db, site, job)
     print_report(report, output)
-    _exit_if_stopped(job)
+    exit_if_stopped(job)
     raise typer.Exit(int(report.has_problems))
 
 
 def run_quick(session: Session, site: Site, wanted: Job) -> Job:
     """Returns only if the job did all that was asked, so that no old verdict passes for a new one."""
     job = run_here(session, site, jobs.take_job(session.db, wanted))
-    _exit_if_stopped(job)
+    exit_if_stopped(job)
     if job.kind is JobKind.RECHECK:
         is_done, otherwise = job.links_checked > 0, "The link was not checked."
     else:
@@ -87,7 +87,7 @@ def print_links(links: list[ListedLink], output: Format) -> int:
     return int(any(listed.link.status.is_problem for listed in links))
 
 
-def _exit_if_stopped(job: Job) -> None:
+def exit_if_stopped(job: Job) -> None:
     if job.status is JobStatus.CANCELLED:
         print("brokenly: Stopped early. What was learnt has been kept.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED)
@@ -113,7 +113,8 @@ async def _progress(session: Session, site: Site, job: Job) -> AsyncIterator[Non
     from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True).status(Text(f"Finding the pages of {site.domain}")) as status:
+    doing = "Working on the links" if job.batch_id else "Finding the pages"
+    with Console(stderr=True).status(Text(f"{doing} of {site.domain}")) as status:
 
         async def refresh() -> None:
             now = await asyncio.to_thread(jobs.get_job, session.db, job.account_id, job.id)

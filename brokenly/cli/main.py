@@ -13,6 +13,7 @@ from brokenly.cli import (
     backups,
     demo,
     digest,
+    fix,
     links,
     plans,
     recheck,
@@ -22,6 +23,7 @@ from brokenly.cli import (
     tokens,
     traffic,
     users,
+    wordpress,
 )
 from brokenly.model.errors import BrokenlyError
 
@@ -47,6 +49,8 @@ app.command()(backups.backup)
 app.command()(backups.restore)
 app.command()(digest.digest)
 app.add_typer(sites.app, name="site")
+app.add_typer(fix.app, name="fix")
+app.add_typer(wordpress.app, name="wordpress")
 app.add_typer(traffic.app, name="traffic")
 app.add_typer(amazon.app, name="amazon")
 app.add_typer(plans.app, name="plan")

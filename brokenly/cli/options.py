@@ -17,9 +17,17 @@ class Format(StrEnum):
     CSV = "csv"
 
 
+class Shape(StrEnum):
+    """For a result that is no table."""
+
+    TEXT = "text"
+    JSON = "json"
+
+
 SiteName = Annotated[str, Argument(metavar="SITE", help="A domain, a URL or a sitemap's address.")]
 AccountName = Annotated[str | None, Option("--account", metavar="NAME", help="[default: default]")]
 OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
+TextOrJson = Annotated[Shape, Option("--format", case_sensitive=False, help="How to print the result.")]
 AllowPrivate = Annotated[bool, Option("--allow-private", help="Let requests reach private addresses.")]
 
 UseSitemap = Annotated[bool | None, Option("--sitemap/--no-sitemap", help="Find pages through sitemaps.")]

@@ -23,6 +23,20 @@ def write_bytes(pieces: Iterable[bytes]) -> None:
         sys.stdout.buffer.writelines(pieces)
 
 
+def write_json(value: object) -> None:
+    import orjson
+
+    write_bytes([orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)])
+
+
+def write_lines(lines: Iterable[str]) -> None:
+    """They may quote a site, whose text must not steer the terminal."""
+    from brokenly.report.wording import printable
+
+    with _output():
+        sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
+
+
 def write_text(lines: Iterable["RenderableType"]) -> None:
     """Sentences are wrapped; addresses are not, so that they can be copied."""
     from rich.console import Console

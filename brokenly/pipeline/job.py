@@ -15,6 +15,7 @@ from brokenly.pipeline.checking.second_look import confirm_failures
 from brokenly.pipeline.checking.stages import checking
 from brokenly.pipeline.concurrency.repeating import repeating
 from brokenly.pipeline.finish import finish
+from brokenly.pipeline.fixing.stages import run_batch
 from brokenly.pipeline.run import Run, WorkerContext
 from brokenly.pipeline.sources.reading import read_site
 from brokenly.pipeline.sources.website.own_site import OwnSite
@@ -66,6 +67,9 @@ async def run_job(context: WorkerContext, job_id: int) -> bool:
 
 async def _stages(run: Run, context: CheckContext) -> None:
     await run.store(targets.reread_links, run.claim)
+    if run.job.batch_id:
+        await run_batch(run, context)
+        return
     async with checking(run, context) as checks:
         await checks.resume()
         if run.job.kind in (JobKind.SCAN, JobKind.RESCAN_POST):

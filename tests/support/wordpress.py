@@ -55,6 +55,20 @@ class WordPress:
     def publish(self, title, content, **fields):
         return self.rest("POST", "/posts", title=title, content=content, status="publish", **fields)
 
+    def text_of(self, post, route="posts"):
+        return self.rest("GET", f"/{route}/{post['id']}")["content"]["raw"]
+
+    def revisions_of(self, post):
+        return len(self.rest("GET", f"/posts/{post['id']}/revisions"))
+
+    def add_user(self, role):
+        """Named after the role. Gives the user's id and application password."""
+        user = self.rest(
+            "POST", "/users", username=role, email=f"{role}@example.com", password="x" * 20, roles=[role]
+        )
+        made = self.rest("POST", f"/users/{user['id']}/application-passwords", name="tests")
+        return user["id"], made["password"]
+
     def replace_link(self, post, old, new):
         content = self.rest("GET", f"/posts/{post['id']}")["content"]["raw"]
         assert escape(old) in content

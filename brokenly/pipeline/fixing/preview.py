@@ -74,6 +74,7 @@ def _link(batch: Batch, plan: LinkPlan, standings: Sequence[Standing]) -> BatchL
         unlink=plan.unlink,
         sponsor=plan.sponsor,
         is_cloak=plan.is_cloak,
+        earns=plan.earns,
         note=plan.note,
         reason=plan.reason,
         pages=[] if plan.is_cloak else list(dict.fromkeys(standing.page for standing in standings)),

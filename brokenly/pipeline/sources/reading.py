@@ -38,6 +38,13 @@ async def read_site(run: Run) -> None:
     await run.store(pages.close_crawl, run.claim, ORDINARY_PAGE_FOR)
 
 
+async def read_edited(run: Run, addresses: Sequence[str]) -> None:
+    """Pages that Brokenly has just edited, so that what they lost counts as fixed with no scan."""
+    await run.store(held_pages.drop_leftovers, run.claim)
+    await _read_again(run, source_of(run), addresses)
+    await run.store(pages.close_crawl, run.claim, ORDINARY_PAGE_FOR)
+
+
 async def _scan(run: Run, source: Source) -> Coverage:
     async with _storing(run, source) as deliver:
         coverage = await source.read_all(deliver)
@@ -63,7 +70,7 @@ async def _rescan(run: Run, source: Source) -> Coverage:
 
 
 async def _read_again(run: Run, source: Source, addresses: Sequence[str]) -> None:
-    """Other pages that showed what a rescanned post has lost. One that cannot be read keeps its links."""
+    """Pages that showed what has just been mended. One that cannot be read keeps its links."""
     if addresses:
         async with _storing(run, source) as deliver:
             await source.read_these(addresses, deliver)

@@ -42,6 +42,7 @@ class LinkPlan:
     unlink: bool = False
     sponsor: bool = False
     is_cloak: bool = False
+    earns: bool = True
     note: str | None = None
     reason: str | None = None  # why it cannot be done
     needs_check: bool = False
@@ -90,8 +91,8 @@ class Planner:
         if link_key(new.url) == link_key(link.url):
             raise InvalidInput("The new address is the same as the old one.")
         if named and urls.bare_host(new.url) == urls.bare_host(link.url):  # as for one cloak in another's place
-            return [LinkPlan(url=link.url, new_url=new.url, note=new.note)]
-        return [replace(_pointed(link, hidden, new.url), note=new.note)]
+            return [LinkPlan(url=link.url, new_url=new.url, note=new.note, earns=new.earns)]
+        return [replace(_pointed(link, hidden, new.url), note=new.note, earns=new.earns)]
 
     def _tidy(self, link: SiteLink, hidden: str | None) -> list[LinkPlan]:
         plans, undisclosed = [], link.warnings & {AuditWarning.MISSING_SPONSORED}

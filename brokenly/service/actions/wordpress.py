@@ -1,6 +1,7 @@
 """Connects a site to its WordPress. Nothing here gives the password back."""
 
 import asyncio
+import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -73,7 +74,8 @@ def connect(
 
     async def tested(fetcher: Fetcher) -> Login:
         root = await find_root(fetcher, site.url, site.typed_by_operator)
-        return (await sign_in(fetcher, Login(root=root, user=user, password=password, issued=issued)))[0]
+        login, _ = await sign_in(fetcher, Login(root=root, user=user, password=password, issued=issued))
+        return await _renewed(fetcher, login) if issued else login
 
     login = _asking(db, settings, site, tested)
     logins.save_login(db, settings, site, login)
@@ -82,14 +84,9 @@ def connect(
 
 def disconnect(db: Database, settings: Settings, site: Site) -> None:
     """A password that was made for Brokenly is revoked too. One that was pasted may have other uses."""
-
-    async def revoke(fetcher: Fetcher, login: Login) -> None:
-        rest = Rest(fetcher, login.root, login)
-        await rest.delete(f"{_PASSWORDS}/{(await rest.get(f'{_PASSWORDS}/introspect'))['uuid']}")
-
     with suppress(SecretUnreadable, RestError):
         if (login := logins.login_of(db, settings, site)) and login.issued:
-            _asking(db, settings, site, lambda fetcher: revoke(fetcher, login))
+            _asking(db, settings, site, lambda fetcher: _revoke(fetcher, login))
     logins.forget_login(db, site)
 
 
@@ -107,10 +104,27 @@ def authorise_address(db: Database, settings: Settings, site: Site, success_url:
         raise Conflict(PASSWORDS_OFF)
     if urls.registered_domain(urls.host_of(address)) != urls.registered_domain(urls.host_of(site.url)):
         raise Conflict(f"WordPress signs in at {urls.host_of(address)}, so paste a password instead.")
-    # Older versions refuse a name that the user already has.
-    name = f"Brokenly {datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
-    query = urlencode({"app_name": name, "success_url": success_url, "reject_url": reject_url})
+    query = urlencode({"app_name": _password_name(), "success_url": success_url, "reject_url": reject_url})
     return f"{address}{'&' if '?' in address else '?'}{query}"
+
+
+def _password_name() -> str:
+    # Older versions refuse a name that the user already has.
+    return f"Brokenly {secrets.token_hex(2)}"
+
+
+async def _renewed(fetcher: Fetcher, login: Login) -> Login:
+    """The authorise flow hands a password over in an address, which logs and browsers keep."""
+    with suppress(RestError):
+        made = await Rest(fetcher, login.root, login).post(_PASSWORDS, {"name": _password_name()})
+        received, login = login, replace(login, password=made["password"])
+        await _revoke(fetcher, received)
+    return login
+
+
+async def _revoke(fetcher: Fetcher, login: Login) -> None:
+    rest = Rest(fetcher, login.root, login)
+    await rest.delete(f"{_PASSWORDS}/{(await rest.get(f'{_PASSWORDS}/introspect'))['uuid']}")
 
 
 def _described(login: Login, saved_at: datetime) -> WordPressConnection:

@@ -56,6 +56,7 @@ class LinkView:
     unlink: bool
     sponsor: bool
     is_cloak: bool
+    earns: bool
     note: str | None
     status: Status | None  # of the replacement, if it needed a check
     message: str | None
@@ -173,6 +174,7 @@ def _link_view(link: BatchLink, can_insist: bool) -> LinkView:
         unlink=link.unlink,
         sponsor=link.sponsor,
         is_cloak=link.is_cloak,
+        earns=link.earns,
         note=link.note,
         status=Status(verdict["status"]) if verdict else None,
         message=verdict["message"] if verdict else None,

@@ -57,7 +57,8 @@ def failed_request(db: Database, site_id: int) -> Job | None:
     with db.read() as session:
         job = session.exec(query.limit(1)).first()
     is_recent = job and job.finished_at and now() - job.finished_at < _JUST_NOW
-    return job if job and is_recent and job.kind.is_quick and job.status is JobStatus.FAILED else None
+    is_request = job and job.kind.is_quick and not job.batch_id  # a batch tells of its own failure
+    return job if job and is_recent and is_request and job.status is JobStatus.FAILED else None
 
 
 def domains(db: Database, account_id: int) -> dict[int, str]:

@@ -50,17 +50,22 @@ def create_job_in(session: Session, job: Job) -> tuple[Job, bool]:
 def take_job(db: Database, wanted: Job) -> Job:
     """Stores a job that this process will run at once, or finds the same one left unfinished."""
     with db.write() as session:
-        site = lock_site(session, wanted.site_id)
-        unfinished = unfinished_jobs(session, site.id)
-        if held := next(filter(is_held, unfinished), None):
-            raise Conflict(f"{site.domain} is being scanned already (job {held.id}). Try again when it ends.")
-        for other in unfinished:
-            if not _asks_the_same(other, wanted):
-                _make_way(session, site, other, wanted)
-        job, _ = create_job_in(session, wanted)
-        if job.status is JobStatus.CREATED:
-            job.runner, job.heartbeat_at = this_runner(), now()  # so that no service picks it up first
-        return job
+        return take_job_in(session, wanted)
+
+
+def take_job_in(session: Session, wanted: Job) -> Job:
+    site = lock_site(session, wanted.site_id)
+    unfinished = unfinished_jobs(session, site.id)
+    if held := next(filter(is_held, unfinished), None):
+        doing = "edited" if held.batch_id else "scanned"
+        raise Conflict(f"{site.domain} is being {doing} already (job {held.id}). Try again when it ends.")
+    for other in unfinished:
+        if not _asks_the_same(other, wanted):
+            _make_way(session, site, other, wanted)
+    job, _ = create_job_in(session, wanted)
+    if job.status is JobStatus.CREATED:
+        job.runner, job.heartbeat_at = this_runner(), now()  # so that no service picks it up first
+    return job
 
 
 def is_full_scan(job: Job, site: Site) -> bool:

@@ -51,6 +51,7 @@ class BatchLink(SQLModel, table=True):
     unlink: bool = False
     sponsor: bool = False
     is_cloak: bool = False  # so its target changes, and no post does
+    earns: bool = True  # False: an affiliate link gives way to one that does not pay the site
     note: str | None = text(default=None)
     reason: str | None = text(default=None)  # why it cannot be changed
     refusal: str | None = text(default=None)  # why it should not be, unless the owner insists

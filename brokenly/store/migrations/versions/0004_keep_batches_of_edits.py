@@ -40,6 +40,7 @@ def upgrade() -> None:
         sa.Column("unlink", sa.Boolean(), nullable=False),
         sa.Column("sponsor", sa.Boolean(), nullable=False),
         sa.Column("is_cloak", sa.Boolean(), nullable=False),
+        sa.Column("earns", sa.Boolean(), nullable=False),
         sa.Column("note", sa.String(), nullable=True),
         sa.Column("reason", sa.String(), nullable=True),
         sa.Column("refusal", sa.String(), nullable=True),
