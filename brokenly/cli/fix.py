@@ -1,17 +1,12 @@
 """`brokenly fix`: edits to a site's links, with a preview and an undo."""
 
-import sys
-from collections.abc import Iterable
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.output import write_bytes
-from brokenly.cli.session import open_site
 from brokenly.model.errors import InvalidInput
 from brokenly.model.fixing import Wish
 

@@ -12,7 +12,9 @@ _WHO = ("made_by", "made_at", "applied_by", "applied_at", "undone_by", "undone_a
 
 
 def summary_record(batch: BatchSummary) -> dict[str, Any]:
-    record = {name: getattr(batch, name) for name in ("id", "kind", "summary", "state", "error", "job_id", *_WHO)}
+    record = {
+        name: getattr(batch, name) for name in ("id", "kind", "summary", "state", "error", "job_id", *_WHO)
+    }
     counts = {state.value: places for state, places in batch.counts.items()}
     return record | {"connected": batch.connected, "can_undo": batch.can_undo, "counts": counts}
 

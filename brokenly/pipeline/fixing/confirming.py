@@ -11,9 +11,9 @@ from brokenly.pipeline.fixing.changes import Changes
 from brokenly.pipeline.fixing.editor import Editor
 from brokenly.pipeline.fixing.public_pages import PublicPage, a_few_at_once, look_at, redirect_from
 from brokenly.pipeline.run import Run
-from brokenly.store.fixing.progress import unpacked
 from brokenly.rules.fixing.showing import Showing, redirect_showing, showing
 from brokenly.store.fixing import progress
+from brokenly.store.fixing.progress import unpacked
 from brokenly.store.tables.edits import BatchPlace
 
 _PURGE_WAIT = 5  # in retry waits: most caches drop a page soon after its post is saved
@@ -48,7 +48,9 @@ async def confirm(run: Run, editor: Editor, places: Sequence[BatchPlace], change
     await a_few_at_once(settle, waiting)
 
 
-async def _look(run: Run, place: BatchPlace, changes: Changes, past_cache: bool = False) -> tuple[Showing, bool]:
+async def _look(
+    run: Run, place: BatchPlace, changes: Changes, past_cache: bool = False
+) -> tuple[Showing, bool]:
     """What its pages show, and whether a cache answered."""
     if place.is_cloak:
         target = await redirect_from(run, place.url or "", past_cache)

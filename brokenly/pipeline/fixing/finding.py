@@ -4,11 +4,11 @@ import asyncio
 from dataclasses import dataclass, field, replace
 
 from brokenly.model.fixing import FixKind, FixRequest
+from brokenly.model.trace import Hop
 from brokenly.pipeline.fixing.editor import Editable, Editor
 from brokenly.pipeline.fixing.public_pages import a_few_at_once, redirect_from
 from brokenly.pipeline.run import Run
 from brokenly.rules.affiliate.cloaks import may_act
-from brokenly.model.trace import Hop
 from brokenly.rules.edits.finding import Reading
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.fixing.planning import LinkPlan, Planner, SiteLink, links_to_plan

@@ -156,7 +156,12 @@ def _other_spellings(request: FixRequest, found: Found) -> list[str]:
         return []
     named = {link_key(plan.url) for plan in found.plans}
     targets = {target_key(plan.url) for plan in found.plans if not plan.is_cloak}
-    others = [link.url for key, link in found.known.items() if key not in named and target_key(link.url) in targets]
+    others = [
+        link.url for key, link in found.known.items() if key not in named and target_key(link.url) in targets
+    ]
     if not others:
         return []
-    return [f"Links to the same page with another ID or sub-ID stay as they are: {len(others):,}, such as {others[0]}"]
+    return [
+        "Links to the same page with another ID or sub-ID stay as they are: "
+ f"{len(others):,}, such as {others[0]}"
+    ]

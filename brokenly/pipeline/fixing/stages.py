@@ -64,6 +64,8 @@ async def _read_changed_pages(run: Run, places: Sequence[BatchPlace], links: Seq
     pages = {url for place in in_text for url in place.shown_on}
     pages |= {url for link in links if link.url in edited for url in link.pages}
     try:
-        await read_edited(run, await run.store(site_links.known_among, run.claim.db, run.site.id, list(pages)))
+        await read_edited(
+            run, await run.store(site_links.known_among, run.claim.db, run.site.id, list(pages))
+        )
     except ScanFailed as error:
         run.notices.add(NoticeCode.PAGES_FAILED, f"Statuses will change with the next scan. {error}")

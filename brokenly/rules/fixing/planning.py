@@ -17,7 +17,7 @@ from brokenly.rules.edits.tidy import tidied
 from brokenly.rules.urls import urls
 
 _UNKNOWN_CLOAK = (
-    "It is a cloak, so change its target in the plug-in that made it. Brokenly can do that for Pretty Links 4, "
+    "It is a cloak, so change its target in its own plug-in. Brokenly can do that for Pretty Links 4, "
     "ThirstyAffiliates and Redirection, when it is connected as an administrator."
 )
 _SHORT_LINK = "The ID is hidden inside this short link, which must be made anew."
@@ -55,7 +55,7 @@ class Planner:
         self._wishes = {link_key(wish.url): wish for wish in request.wishes}
 
     def plans_for(self, link: SiteLink) -> list[LinkPlan]:
-        """None if the request is not about this link. A cloak's target and its anchors each have their own."""
+        """Empty if the request is not about it. A cloak's target and its anchors each have their own."""
         hidden = link.cloak_target or self._hidden_behind(link)
         try:
             plans = self._plans(link, hidden)
@@ -90,13 +90,17 @@ class Planner:
         new = replacement(hidden or link.url, wish.replace_with, self._own_ids, self._classifier, lands_at)
         if link_key(new.url) == link_key(link.url):
             raise InvalidInput("The new address is the same as the old one.")
-        if named and urls.bare_host(new.url) == urls.bare_host(link.url):  # as for one cloak in another's place
+        if named and urls.bare_host(new.url) == urls.bare_host(
+            link.url
+        ):  # as for one cloak in another's place
             return [LinkPlan(url=link.url, new_url=new.url, note=new.note, earns=new.earns)]
         return [replace(_pointed(link, hidden, new.url), note=new.note, earns=new.earns)]
 
     def _tidy(self, link: SiteLink, hidden: str | None) -> list[LinkPlan]:
         plans, undisclosed = [], link.warnings & {AuditWarning.MISSING_SPONSORED}
-        behind = tidied(hidden, link.warnings - undisclosed, self._own_ids) if hidden and link.is_own else None
+        behind = (
+            tidied(hidden, link.warnings - undisclosed, self._own_ids) if hidden and link.is_own else None
+        )
         if behind and behind.new_url:
             plans.append(_pointed(link, hidden, behind.new_url))
         if edit := tidied(link.url, undisclosed if hidden else link.warnings, self._own_ids):
@@ -136,7 +140,9 @@ class Planner:
 def links_to_plan(request: FixRequest, known: Mapping[str, SiteLink], site_url: str) -> dict[str, SiteLink]:
     """The site's links by key, with any that the request names and no scan has met."""
     named = {
-        link_key(wish.url): SiteLink(url=wish.url, is_own=urls.bare_host(wish.url) == urls.bare_host(site_url))
+        link_key(wish.url): SiteLink(
+            url=wish.url, is_own=urls.bare_host(wish.url) == urls.bare_host(site_url)
+        )
         for wish in request.wishes
     }
     return named | dict(known)

@@ -110,10 +110,14 @@ def get_batch(db: Database, site_id: int, batch_id: int) -> BatchView:
         if not batch or batch.site_id != site_id:
             raise NotFound(f"There is no batch {batch_id}.")
         [summary] = _summaries(session, [batch])
-        links = session.exec(select(BatchLink).where(BatchLink.batch_id == batch_id).order_by(col(BatchLink.id)))
+        links = session.exec(
+            select(BatchLink).where(BatchLink.batch_id == batch_id).order_by(col(BatchLink.id))
+        )
         views = [_link_view(link, can_insist=not batch.applied_at) for link in links]
         held_back = {(link.url, link.is_cloak): link.reason for link in views}
-        rows = run(session, sa.select(*_SHOWN).where(BATCH_PLACE.batch_id == batch_id).order_by(BATCH_PLACE.id))
+        rows = run(
+            session, sa.select(*_SHOWN).where(BATCH_PLACE.batch_id == batch_id).order_by(BATCH_PLACE.id)
+        )
         places = [_place_view(row, held_back, summary) for row in rows]
         request = REQUEST.validate_python(batch.request)
         return BatchView(**vars(summary), request=request, links=views, places=places, notes=batch.notes)

@@ -65,7 +65,9 @@ def test_an_import_saves_each_post_once_and_leaves_only_its_bad_rows(blog, wordp
 
     batch = blog.fix("import", file, "--apply", status=1)
     assert {link["url"] for link in batch["links"] if link["reason"]} == {OTHER, absent}
-    expected = paragraphs({"one": NEW}) + "<p>two</p>" + paragraphs({"three": OTHER}).removeprefix(markup.PROSE)
+    expected = (
+        paragraphs({"one": NEW}) + "<p>two</p>" + paragraphs({"three": OTHER}).removeprefix(markup.PROSE)
+    )
     assert (wordpress.text_of(post), wordpress.revisions_of(post)) == (expected, 1)
     assert blog.statuses() == {NEW: "healthy", OTHER: "healthy"}
 
@@ -104,7 +106,9 @@ def test_a_move_clicks_the_new_programme_once(blog, wordpress, internet):
         "https://" + parse_qs(urlsplit(request.url).query)["urllink"][0].removeprefix("https://")
     )
     elsewhere = markup.awin("https://www.map-shop.com/atlas")
-    post = wordpress.publish("Tents", paragraphs({url[-1]: markup.awin(url) for url in pages} | {"m": elsewhere}))
+    post = wordpress.publish(
+        "Tents", paragraphs({url[-1]: markup.awin(url) for url in pages} | {"m": elsewhere})
+    )
     blog.scan()
 
     batch = blog.fix("move", "--shop", "tent-shop.com", "--like", like, "--apply")
@@ -123,7 +127,7 @@ def test_tidy_adds_what_is_missing_and_then_has_nothing_to_do(blog, wordpress):
 
 def test_a_link_is_edited_where_it_lives(blog, wordpress):
     anchor = f'<p><a href="{escape(DEAD)}">stove</a></p>'
-    custom = "add_action('init', fn() => register_post_type('review', ['public' => true, 'show_in_rest' => true]));"
+    custom = "add_action('init', fn() => register_post_type('review', ['public'=>1, 'show_in_rest'=>1]));"
     with wordpress.plugin(custom):
         wordpress.php("flush_rewrite_rules();")
         block = wordpress.rest("POST", "/blocks", title="Pick", content=anchor, status="publish")

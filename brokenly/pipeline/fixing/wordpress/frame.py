@@ -40,7 +40,9 @@ class Widgets:
 
     def _document(self, item: Item) -> Editable | None:
         settings = (item.get("instance") or {}).get("raw") or {}
-        if not (field := next((name for name in _WIDGET_FIELDS if isinstance(settings.get(name), str)), None)):
+        if not (
+            field := next((name for name in _WIDGET_FIELDS if isinstance(settings.get(name), str)), None)
+        ):
             return None
         title = str(settings.get("title") or "")
         filtered = {"filtered": {"title": title}} if self._is_filtered else {}
