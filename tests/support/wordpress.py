@@ -35,8 +35,8 @@ class WordPress:
         """As the administrator. `path` is under /wp/v2."""
         answer = httpx.request(
             method,
-            f"{self.url}/wp-json/wp/v2{path}",
-            params={"context": "edit"},
+            f"{self.url}/",
+            params={"rest_route": f"/wp/v2{path}", "context": "edit"},
             json=fields or None,
             auth=(self.user, self.app_password),
             timeout=60,

@@ -163,5 +163,5 @@ def _other_spellings(request: FixRequest, found: Found) -> list[str]:
         return []
     return [
         "Links to the same page with another ID or sub-ID stay as they are: "
- f"{len(others):,}, such as {others[0]}"
+        f"{len(others):,}, such as {others[0]}"
     ]
