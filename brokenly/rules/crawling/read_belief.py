@@ -112,6 +112,9 @@ def _is_itself(old: Outline, now: Outline, common: Commonplace) -> bool:
         return True
     if now.asks_password and not old.asks_password and old.post_links - now.post_links:
         return False
+    # One page stands in for several, whatever text it shares with them.
+    if old.post_links - now.post_links and now.title in common.titles and now.title not in old.title:
+        return False
     if _keeps_text(old, now, common):
         return True
     if same_title and old.post_links and now.post_links >= old.post_links:

@@ -107,6 +107,22 @@ def test_an_outage_fails_the_scan_and_changes_nothing(kind, blog, internet, scan
     assert (down.statuses, down.site.counts, stored(db)) == (blog.statuses, blog.site.counts, before)
 
 
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_one_page_in_place_of_all_is_an_outage_though_it_shares_their_text(elsewhere, internet, scan):
+    internet.publish({f"/post-{n}/": markup.post([markup.amazon_link(n)], f"No. {n}") for n in range(POSTS)})
+    before, parked = scan(), "https://www.parking-lot.com/for-sale"
+    internet.routes[parked] = markup.page("Zu verkaufen")
+    everything = [
+        *map(address, range(POSTS)),
+        *(SITE + path for path in ("/", "/robots.txt", "/sitemap.xml")),
+    ]
+    internet.routes |= dict.fromkeys(
+        everything, redirect(parked, 301) if elsewhere else internet.routes[parked]
+    )
+    down = scan()
+    assert (down.job.status, down.statuses) == (JobStatus.FAILED, before.statuses)
+
+
 @pytest.mark.parametrize("kind", OUTAGES)
 def test_one_post_that_is_not_itself_keeps_its_links(kind, blog, internet, scan, db):
     before = stored(db)
