@@ -16,6 +16,8 @@ from brokenly.settings import read_settings
 from brokenly.store import schema
 from brokenly.store.backup import restore
 from brokenly.store.database import Database
+from brokenly.store.notifications.digests import findings
+from brokenly.store.notifications.subscribers import list_recipients
 from brokenly.web.app import create_app
 from tests.support import released as blog
 from tests.support.api import data, mounted
@@ -162,6 +164,14 @@ async def test_only_what_was_untold_is_told_and_scanning_goes_on(db, scan, inter
     assert scanned.statuses == {link["url"]: link["status"] for link in SAID["default"]["report"]["links"]}
     assert scanned.links[blog.AFTER_DIGEST]["since"] == LINKS[blog.AFTER_DIGEST]["since"]
     assert await newly_told() == [blog.UNCONFIRMED]
+
+
+@every_way
+def test_what_an_alert_told_is_not_new_in_the_next_digest(db):
+    owner = next(one for one in list_recipients(db, 1) if one.address == blog.OWNER)
+    found = findings(db, 1, owner.last_digest_at, owner)
+    new = {listed.link.url for item in found.new.items for listed in item.links}
+    assert (blog.UNTOLD in new, blog.AFTER_DIGEST in new) == (True, False)
 
 
 def test_carried_over_links_go_first(command, internet):

@@ -170,6 +170,13 @@ def _note_what_was_told() -> None:
         _reference("told", "target_id", "target"),
         sa.PrimaryKeyConstraint("recipient_id", "target_id", name="pk_told"),
     )
+    op.execute("""
+        INSERT INTO told (recipient_id, target_id)
+        SELECT DISTINCT recipient.id, target.id FROM target
+        JOIN change ON change.target_id = target.id AND change.at = target.failing_since
+        JOIN recipient ON recipient.site_id = target.site_id
+        WHERE recipient.alerts AND change.kind = 'broke' AND change.alert_state = 'done'
+    """)
     op.add_column("alert_settings", sa.Column("news_from", _TIME))
     op.add_column("recipient", sa.Column("view_token", sa.String(), nullable=False, server_default=""))
     long_ago = "2000-01-01 00:00:00.000000"
