@@ -1,13 +1,18 @@
 """What became of a link that left its pages. Only what is seen to be gone, or to work, is a fix."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, Protocol
 
 from brokenly.model.verdict import ChangeKind, Status
 from brokenly.rules.urls.canonical import without_tracking
+from brokenly.rules.urls.parameter_names import SEARCH_KEYS, SHOP_PAGE_KEYS
+from brokenly.rules.urls.parameters import parameters_of, without_parameters
 
 _MOST_LINKS_ALIGNED = 2000  # aligning can take quadratic time
+_PAGE_KEYS = SHOP_PAGE_KEYS | SEARCH_KEYS
+_CHOICE = re.compile(r"var|size|colou?r|style|attribute|prod|item|sku|^pid$")
 
 
 class Spot(NamedTuple):
@@ -87,9 +92,16 @@ def ending_of(
 
 def is_same_problem(old: DeadLink, new: DeadLink) -> bool:
     """Whether a replacement is only another spelling: an unknown sub-ID, or a new short code."""
-    if (old.network, old.reason, old.destination) != (new.network, new.reason, new.destination):
-        return False
-    if old.destination:
-        return True
-    ends = {without_tracking(link.final_url or "") for link in (old, new)}
-    return old.url.partition("?")[0] == new.url.partition("?")[0] and len(ends) == 1
+    return _problem_of(old) == _problem_of(new)
+
+
+def _problem_of(link: DeadLink) -> tuple[str | None, ...]:
+    if link.destination:
+        return link.network, link.reason, _page_of(link.destination)
+    return link.network, link.reason, link.url.partition("?")[0], _page_of(link.final_url or "")
+
+
+def _page_of(url: str) -> str:
+    """Both links are dead in one spot for one reason, so a parameter not known to choose is a label."""
+    labels = {name for name in parameters_of(url) if name not in _PAGE_KEYS and not _CHOICE.search(name)}
+    return without_tracking(without_parameters(url, labels))

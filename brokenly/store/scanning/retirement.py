@@ -19,6 +19,8 @@ from brokenly.store.tables.mail import TOLD, TOLD_ROWS
 from brokenly.store.tables.targets import CHANGE, CHANGES, REPLACEMENT, REPLACEMENTS, TARGET, TARGETS
 
 RETIRED_KEPT = timedelta(days=30)  # of those that never had a problem
+# Replacements that are a fix only once seen to work: all but those that turned out to be the site's pages.
+_MUST_WORK = IS_TRACKED | ((LINK.posts > 0) & ((LINK.kind == LinkKind.CANDIDATE) | ~LINK.on_own_site))
 
 
 def retire(session: Session, site_id: int, job_id: int) -> None:
@@ -39,10 +41,10 @@ def _end_problems(session: Session, site_id: int, job_id: int) -> None:
     links: dict[int, LinkRow] = {}
     on_site: dict[int, Status] = {}
     for ids in in_chunks(involved):
-        rows = sa.select(*LINK_ROW, IS_TRACKED.label("is_tracked")).select_from(LINKS_WITH_TARGETS)
+        rows = sa.select(*LINK_ROW, _MUST_WORK.label("must_work")).select_from(LINKS_WITH_TARGETS)
         for link in run(session, rows.where(TARGET.id.in_(ids)).order_by(LINK.posts, LINK.id)):
             links[link.target_id] = link
-            if link.is_tracked or (link.posts and link.kind is LinkKind.CANDIDATE):
+            if link.must_work:
                 on_site[link.target_id] = link.status
     undecided = False
     for target_id in replaced_by:

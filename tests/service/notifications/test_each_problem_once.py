@@ -79,6 +79,27 @@ def test_an_unknown_sub_id_that_keeps_changing_is_one_problem(heard, internet):
     assert (told, heard(digest=True)) == (["1 new problem"], ["1 problem still open"])
 
 
+def test_a_changing_label_in_the_destination_is_one_problem(heard, internet):
+    internet.routes[ITEMS[7]] = Reply(404)
+    told = []
+    for query in ("variant=1&sid=a", "variant=1&sid=b", "variant=1&visit=c", "variant=2&visit=c"):
+        internet.publish({"/post/": [LINKS[0], markup.awin(f"{ITEMS[7]}?{query}")]})
+        told.append(heard())
+    assert told == [["1 new problem"], [], [], ["1 new problem"]]
+
+
+@pytest.mark.parametrize(
+    ("replacement", "is_fix"),
+    [("https://bit.ly/3dead", False), (markup.amazon_page(9), False), (f"{SITE}/about", True)],
+)
+def test_a_replacement_that_earns_nothing_must_work_too(replacement, is_fix, heard, blog, internet):
+    internet.routes |= {ITEMS[0]: Reply(404), f"{SITE}/about": markup.page("About us")}
+    heard()
+    internet.publish({"/post/": [replacement, *LINKS[1:6]]})
+    heard()
+    assert ("1 link fixed" in blog.preview().subject) == is_fix
+
+
 async def test_silence_from_unrelated_shops_holds_the_alert_for_hours_and_says_so(
     blog, mailbox, scan, internet, monkeypatch
 ):
