@@ -138,6 +138,7 @@ class Trace:
     hops: tuple[Hop, ...]  # never empty; the first is the link as published
     failure: Failure | None = None  # of the last hop
     landing: Landing | None = None  # of the last hop
+    sent_by_wordpress: bool = False  # WordPress itself, and no plug-in, made the last redirect
 
     @property
     def last(self) -> Hop:

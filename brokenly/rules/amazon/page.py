@@ -19,6 +19,7 @@ _PRODUCT_TITLE = "#productTitle::text"
 _PLACE_LINES = tuple(f"#glow-ingress-{name} ::text" for name in ("line1", "line2", "single-line"))
 _ASIN = "input#ASIN::attr(value)"  # the canonical link often names a sibling
 SELECTORS = (_IDS, _ASIN, _AVAILABILITY, _STATEMENTS, _PRODUCT_TITLE, *_PLACE_LINES)
+_PARENT = re.compile(rb"parent_?(?:ASIN|[aA]sin)(?:&quot;|value|[^A-Za-z0-9]){1,12}([A-Z0-9]{10})")
 _MOST_COPIES = 5
 _STORE_FIRST = re.compile(r"Amazon(?:\.[a-z.]+)? ?[:：|] ?(.+?)(?: ?: [^:]{1,40})?")  # then the department
 _STORE_LAST = re.compile(r" ?[:：|-] ?(?:Amazon\.[a-z]|Buy Online at Best).*")
@@ -115,7 +116,16 @@ def _name(page: HtmlPage) -> str:
     return framed[1] if framed else _STORE_LAST.sub("", page.title)
 
 
-def read_product(page: HtmlPage, complete: bool) -> Landing | None:
+def _asin(page: HtmlPage, url: str) -> str | None:
+    """None where the link is to a family of sizes, whose page rightly shows one of them."""
+    shown = next((asin for asin in page.select(_ASIN) if re.fullmatch("[A-Z0-9]{10}", asin)), None)
+    if shown and shown not in url.upper():
+        parents = (found[1].decode() for found in _PARENT.finditer(page.markup))
+        return None if any(parent in url.upper() for parent in parents) else shown
+    return shown
+
+
+def read_product(page: HtmlPage, url: str, complete: bool) -> Landing | None:
     """None if the page has no product frame."""
     ids = set(page.select(_IDS))
     framed = "productTitle" in ids or ("addToCart" in ids and ("title" in ids or not complete))
@@ -127,7 +137,7 @@ def read_product(page: HtmlPage, complete: bool) -> Landing | None:
         product=_name(page),
         shows_product=True,
         amazon_product=True,
-        asin=next((asin for asin in page.select(_ASIN) if re.fullmatch("[A-Z0-9]{10}", asin)), None),
+        asin=_asin(page, url),
         stock=stock,
         ships_to=_ships_to(page),
         unreadable=stock is None and not complete,

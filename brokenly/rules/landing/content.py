@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, repeat, tee
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -36,9 +37,6 @@ _ELSEWHERE = re.compile(
     r"|review-(?:list|item|body)|comment)|(?:^| )(?:header|footer|menu|nav|reviews)(?: |$)"
 )
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|pdf)$", re.IGNORECASE)
-_NAMED_TITLE = (
-    "//h2 | //h3 | //*[@itemprop = 'name' or contains(@class, 'title') or contains(@class, 'name')]"
-)
 
 
 class Line(NamedTuple):
@@ -104,37 +102,45 @@ def _own_heading(page: HtmlPage) -> Element | None:
                 return heading
     if firsts:
         return firsts[0][0]
-    others = (found.root for found in page.tree.xpath(f"({_NAMED_TITLE})[position() <= 60]"))
+    others = islice(page.elements("h2", "h3"), 30)
     named = (other for other in others if plain(visible_text(other, limit=300)) in titles[:2])
     return next(filter(_is_shown, named), None)
 
 
 class OwnContent:
     def __init__(self, page: HtmlPage, url: str) -> None:
-        self.page = page
+        self.page, self.url = page, url
         self.heading = _own_heading(page)
-        self._url = url
         self._own_paths = {path_of(own).rstrip("/") for own in (url, resolve(url, page.canonical) or url)}
+        self._hosts = (bare_host(url), bare_host(page.canonical))
         self._around = frozenset(
             () if self.heading is None else (self.heading, *self.heading.iterancestors())
         )
         self._cards: dict[Element, bool] = {}
+        mains = (main for main in islice(page.elements("main"), 3) if _is_shown(main))
+        main = next((main for main in mains if main in self._around or not self._around), None)
+        parts = tops(page.tree) if main is None else [main]
+        (self._lines,) = tee(chain.from_iterable(map(lines_in, parts, repeat(self._around))), 1)
+
+    @property
+    def heading_text(self) -> str:
+        return "" if self.heading is None else visible_text(self.heading, limit=300)
+
+    def holds_heading(self, element: Element) -> bool:
+        return element in self._around
 
     def lines(self) -> Iterator[Line]:
-        mains = (main for main in islice(self.page.elements("main"), 3) if _is_shown(main))
-        main = next((main for main in mains if main in self._around or not self._around), None)
-        for top in tops(self.page.tree) if main is None else [main]:
-            yield from lines_in(top, self._around)
+        """The page is walked once, and only as far as its keenest reader goes."""
+        return copy(self._lines)
 
     def leads_elsewhere(self, link: Element) -> bool:
         """To another page of the same site."""
         href = link.get("href", "#")
-        target = None if href.startswith(("#", "javascript")) else resolve(self._url, href)
+        target = None if href.startswith(("#", "javascript")) else resolve(self.url, href)
         if not target or _PICTURE.search(path_of(target)):
             return False
-        hosts = (bare_host(self._url), bare_host(self.page.canonical))
         is_other = path_of(target).rstrip("/") not in self._own_paths or "id=" in target
-        return is_other and bare_host(target) in hosts
+        return is_other and bare_host(target) in self._hosts
 
     def is_in_card(self, element: Element) -> bool:
         """Whether it belongs to one of a row of teasers, whatever the row is called."""
@@ -148,7 +154,7 @@ class OwnContent:
         return False
 
     def _is_teaser(self, element: Element) -> bool:
-        links = (link for link in islice(element.iter("a"), 6) if _presents(link))
+        links = (link for link in islice(element.iter("a"), 6) if presents_something(link))
         return any(map(self.leads_elsewhere, links)) and (
             len(visible_text(element, limit=_LONGEST_CARD)) < _LONGEST_CARD
         )
@@ -169,7 +175,7 @@ class OwnContent:
         )
 
 
-def _presents(link: Element) -> bool:
+def presents_something(link: Element) -> bool:
     """A teaser's link is its picture or its name."""
     parent = link.getparent()
     if parent is None or parent.tag in HEADINGS or next(link.iter("img", *HEADINGS), None) is not None:

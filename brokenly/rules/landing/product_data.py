@@ -9,9 +9,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from brokenly.model.trace import Stock
+from brokenly.model.trace import ProductIdentity, Stock
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.tree import Element, Inherited
+from brokenly.rules.landing.offers import Offer, identity_from, merged
 
 JSON_LD = 'script[type*="application/ld" i]::text'
 MICRODATA = "[itemprop*=availability i]::attr(itemprop)"
@@ -31,6 +32,9 @@ _AVAILABILITY = {
 }
 _PRODUCT_TYPES = frozenset(
     {"product", "productgroup", "productmodel", "individualproduct", "someproducts", "book", "vehicle", "car"}
+)
+_CODES = {"sku": "sku", "mpn": "mpn", "brand": "brand"} | dict.fromkeys(
+    ("gtin", "gtin8", "gtin12", "gtin13", "gtin14", "isbn"), "gtin"
 )
 _OFFER_TYPES = frozenset({"offer", "aggregateoffer"})
 _LIST_TYPES = frozenset({"itemlist", "offercatalog", "listitem"})
@@ -53,14 +57,15 @@ Node = dict[str, Any]
 class Product:
     name: str = ""
     urls: list[str] = field(default_factory=list)
-    offers: list[Stock] = field(default_factory=list)
+    offers: list[Offer] = field(default_factory=list)
+    identity: ProductIdentity = field(default_factory=ProductIdentity)
     aside: bool = False  # it stands in a side panel
 
 
 @lru_cache(maxsize=256)
 def _term(value: str) -> str:
     """`https://schema.org/InStock`, `schema:InStock` and `in stock` all give `instock`."""
-    return re.sub("[^a-z]", "", re.split("[/:#]", value.strip().rstrip("/"))[-1].lower())
+    return re.sub("[^a-z0-9]", "", re.split("[/:#]", value.strip().rstrip("/"))[-1].lower())
 
 
 def stock_named(value: str) -> Stock | None:
@@ -120,15 +125,36 @@ def _top_nodes(value: object, depth: int = 0) -> Iterator[Node]:
                 yield from _top_nodes(node.get(key), depth + 1)
 
 
-def _gather(node: Node, product: Product, by_id: dict[str, Node], depth: int = 0) -> None:
+class _Variant(NamedTuple):
+    url: str = ""
+    identity: ProductIdentity = ProductIdentity()
+
+
+_NO_VARIANT = _Variant()
+
+
+def _identity(node: Node) -> ProductIdentity:
+    values = ((code, value) for key, code in _CODES.items() for value in _listed(node.get(key))[:1] if value)
+    codes = {code: value.get("name") if isinstance(value, dict) else value for code, value in values}
+    return identity_from(**{code: html.unescape(v) if isinstance(v, str) else v for code, v in codes.items()})
+
+
+def _gather(
+    node: Node, product: Product, by_id: dict[str, Node], outer: _Variant = _NO_VARIANT, depth: int = 0
+) -> None:
+    """An offer takes the address and codes that it lacks from the variant around it."""
     # Each reference is used once, so cycles end.
     if len(node) <= 2 and isinstance(reference := node.get("@id"), str):
         node = by_id.pop(reference, node)
-    product.urls += _strings(node.get("url"))
-    product.offers += filter(None, map(stock_named, _strings(node.get("availability"))))
+    product.urls += (urls := _strings(node.get("url")))
+    here = _Variant("".join(urls[:1]) or outer.url, merged(_identity(node), outer.identity))
+    stocks = filter(None, map(stock_named, _strings(node.get("availability"))))
+    product.offers += (Offer(stock, here.url, here.identity) for stock in stocks)
     for key in ("offers", "offer", "hasvariant", "model") if depth < _DEEPEST else ():
         for inner in _nodes(node.get(key)):
-            _gather(inner, product, by_id, depth + 1)
+            _gather(
+                inner, product, by_id, here if depth or key.startswith("offer") else _NO_VARIANT, depth + 1
+            )
 
 
 def json_ld_products(page: HtmlPage) -> list[Product]:
@@ -146,7 +172,9 @@ def json_ld_products(page: HtmlPage) -> list[Product]:
         subject = offered if "name" in offered else node
         if not _PRODUCT_TYPES.isdisjoint(map(_term, _strings(subject.get("@type")))):
             name = html.unescape("".join(_strings(subject.get("name"))[:1]))
-            products.append(product := Product(name, _strings(subject.get("@id"))))
+            products.append(
+                product := Product(name, _strings(subject.get("@id")), identity=_identity(subject))
+            )
             _gather(node, product, by_id)
     offers = [node for node in nodes if _OFFER_TYPES.intersection(map(_term, _strings(node.get("@type"))))]
     if not products and len(offers) == 1:
@@ -165,6 +193,13 @@ def _value(element: Element) -> str:
         text or "" for child in islice(element.iterdescendants("*"), 10) for text in (child.text, child.tail)
     )
     return stated or "".join(text[:300] for text in (element.text or "", *inner))[:300].strip()
+
+
+def _code(element: Element) -> str:
+    """A brand is often an item of its own, with a name."""
+    named = (inner for inner in islice(element.iterdescendants("*"), 10) if inner.get("itemprop") == "name")
+    value = _value(next(named, element))
+    return "" if value.startswith(("http", "/")) else value
 
 
 class _Scope(NamedTuple):
@@ -198,11 +233,13 @@ def microdata_products(page: HtmlPage) -> list[Product]:
         if is_product or (types & _OFFER_TYPES and not product):  # broken nesting often strands an offer
             products.append(Product(aside=scope.in_aside))
             return scope._replace(product=products[-1], is_nearest=is_product)
+        if product and scope.is_nearest and (key := next(iter(sorted(properties & _CODES.keys())), None)):
+            product.identity = merged(product.identity, identity_from(**{_CODES[key]: _code(element)}))
         if types:
             return scope._replace(is_nearest=False)
         if "availability" in properties and (stock := stock_named(_value(element))):
             if product or not scope.in_aside:
-                (product or unscoped).offers.append(stock)
+                (product or unscoped).offers.append(Offer(stock))
         elif product and scope.is_nearest and "name" in properties:
             product.name = product.name or _value(element)
         elif product and scope.is_nearest and "url" in properties:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
 
 from lxml.etree import LxmlError
 
@@ -105,26 +106,24 @@ def _read_page(
 def _read_destination(
     page: HtmlPage, url: str, status: int, headers: Mapping[str, str], complete: bool
 ) -> Landing:
-    offer = stock.Offer()
+    shown, own = stock.Shown(), cache(lambda: OwnContent(page, url))
     if amazon_store(url):
-        if product := amazon_page.read_product(page, complete):
+        if product := amazon_page.read_product(page, url, complete):
             return product
         if amazon_page.has_search_results(page):
             return Landing(title=page.title, search_results=True)
         if amazon_page.is_dog_404(page):
             return Landing(title=page.title, excerpt=_excerpt(page), not_found=True)
-    elif _is_success(status):
-        offer = stock.read_offer(page, url)
-        if offer.stock and not soft404.declares_404(page):
-            forward = refresh_of(page, url, headers)  # a page with a product on offer is no interstitial
-            return Landing(
-                title=page.title,
-                product=offer.product,
-                shows_product=True,
-                stock=offer.stock,
-                forward=forward,
-            )
-    landing = _read_page(page, url, status, headers, soft404.is_soft_404)
+    elif _is_success(status) and not soft404.declares_404(page):
+        shown = stock.read_product(page, url, own)
+        if shown.is_missing:
+            return Landing(title=page.title, not_found=True)
+        # A page with a product on offer is no interstitial, but a domain for sale has a cart button too.
+        if shown.has_data or (shown.stock and not is_parked(page, url)):
+            return _with_product(Landing(title=page.title, forward=refresh_of(page, url, headers)), shown)
+    landing = _read_page(
+        page, url, status, headers, lambda _: not shown.is_product and soft404.is_soft_404(own())
+    )
     if landing.wall or landing.parked or landing.not_found or landing.forward:
         return landing
     gate = walls.gate_of(page, url)
@@ -132,9 +131,19 @@ def _read_destination(
         landing = replace(landing, forward=UNKNOWN_FORWARD)
     unreadable = not gate and _is_success(status) and (not complete or page.is_cut or walls.is_outage(page))
     if _is_success(status):
-        content, listing, likeness = substance_of(OwnContent(page, url), url)
-        shown = bool(offer.product) or page.meta("og:type") == "product"
+        content, listing, likeness = substance_of(own())
         landing = replace(
-            landing, shows_product=shown, content=content, listing=listing and not shown, likeness=likeness
+            landing, content=content, listing=listing and not shown.is_product, likeness=likeness
         )
-    return replace(landing, product="" if gate else offer.product, gate=gate, unreadable=unreadable)
+    return replace(landing if gate else _with_product(landing, shown), gate=gate, unreadable=unreadable)
+
+
+def _with_product(landing: Landing, shown: stock.Shown) -> Landing:
+    return replace(
+        landing,
+        product=shown.name,
+        identity=shown.identity,
+        shows_product=shown.is_product,
+        stock=shown.stock,
+        variant_in_stock=shown.variant_in_stock,
+    )

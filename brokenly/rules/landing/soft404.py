@@ -1,10 +1,13 @@
 """Pages that say "not found" while their status says all is well."""
 
 import re
+from itertools import accumulate, islice
 
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.phrases import any_of, plain, title_parts
 from brokenly.rules.html.tree import visible_text
+from brokenly.rules.landing.content import HEADINGS, OwnContent
+from brokenly.rules.urls.urls import bare_host
 
 _APOLOGY = any_of(
     "404, 410, error, errore, erreur, erro, fehler, fout, fel, fejl, feil, błąd, chyba, hata, virhe, eroare,"
@@ -89,6 +92,10 @@ _SENTENCE_END = re.compile(r"[.!?。！]\s*")
 _NOT_FOUND_PATH = re.compile(r"/(?:404|(?:page-?)?not-?found)(?:\.\w{3,4})?/?(?:[?#]|$)", re.IGNORECASE)
 _CANONICAL_404 = re.compile(rf"(?:(?:https?:)?//[^/]+)?(?:/[a-zA-Z-]{{2,6}})?{_NOT_FOUND_PATH.pattern}")
 _TEMPLATE_404 = re.compile(r"error404|template-404|cms-no-?route(?:-index)?", re.IGNORECASE)
+_ONLY_SORRY = re.compile(rf"(?:{_APOLOGY} ?){{1,4}}")
+# An empty category or search says "nothing found" and "no product found".
+_NAMES_WHAT_IS_MISSING = re.compile(rf"^(?!no product|nothing).*(?:{_PAGE}|{_ITEM}|404)")
+_OPENING_LINES = 4
 _BRIEF = 600
 _LONGEST_APOLOGY = 4_000  # characters of paragraphs; a post has more
 
@@ -113,17 +120,37 @@ def _has_404_template(page: HtmlPage) -> bool:
     return any(map(_TEMPLATE_404.fullmatch, page.body_names.split()))
 
 
-def is_soft_404(page: HtmlPage) -> bool:
-    """For a shop's page that offers no product."""
-    if declares_404(page) or _says_missing(page.title) or _has_404_template(page):
+def is_soft_404(own: OwnContent, product: str = "") -> bool:
+    """For a shop's page. `product` is the name in its data, which may itself read like an error."""
+    page = own.page
+    if declares_404(page) or _has_404_template(page):
         return True
+    if _says_missing(product):
+        return False
     headings = page.headings("h1", 3)  # the first is often the shop's logo
     brief = page.says_less_than(_BRIEF)
     if brief or not headings:
         headings += page.headings("h2", 3)
     if brief and len(page.text) < 200:
         headings += [page.text, *page.headings("p", 2)]
-    return any(map(_says_missing, headings))
+    return any(map(_says_missing, (page.title, *headings))) or _opens_with_apology(own)
+
+
+def _opens_with_apology(own: OwnContent) -> bool:
+    """Further down, or beside real content, the words are about a widget, a filter or a search."""
+    lines = (line for line in own.lines() if line.text and line.element.tag not in ("a", "button"))
+    for element, text, _ in islice(lines, _OPENING_LINES):
+        whole = visible_text(element, limit=300) if element.tag in ("p", *HEADINGS) else text
+        if _says_missing(whole) and _NAMES_WHAT_IS_MISSING.search(plain(whole)):
+            rest = (len(line.text) for line in lines if not own.is_in_card(line.element))
+            return all(prose < _BRIEF for prose in accumulate(rest))
+        if element is own.heading and not (_ONLY_SORRY.fullmatch(plain(whole)) or _is_shop_name(whole, own)):
+            return False
+    return False
+
+
+def _is_shop_name(heading: str, own: OwnContent) -> bool:
+    return plain(heading).replace(" ", "") in plain(bare_host(own.url)).replace(" ", "")
 
 
 def is_missing_post(page: HtmlPage) -> bool:

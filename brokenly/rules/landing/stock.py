@@ -1,106 +1,136 @@
-"""Whether a shop's page offers its own product, by what its structured data says."""
+"""Whether a shop's page offers its own product."""
 
-from collections.abc import Callable, Iterable
-from enum import IntEnum
-from functools import cache
+import re
+from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from brokenly.model.trace import Stock
+from brokenly.model.trace import ProductIdentity, Stock
 from brokenly.rules.html.page import HtmlPage
-from brokenly.rules.html.phrases import plain, title_parts
-from brokenly.rules.landing.product_data import (
-    JSON_LD,
-    MICRODATA,
-    RDFA,
-    Product,
-    json_ld_products,
-    microdata_products,
-    stock_named,
-)
-from brokenly.rules.urls.urls import bare_host, path_of, query_of, resolve
+from brokenly.rules.html.phrases import plain
+from brokenly.rules.landing import platforms, soft404
+from brokenly.rules.landing.buy_box import BuyBox, read_buy_box
+from brokenly.rules.landing.content import OwnContent
+from brokenly.rules.landing.offers import Statement, merged, statement_of, variant_named_by
+from brokenly.rules.landing.own_data import OwnData, stated_in_json_ld, stated_in_markup
+from brokenly.rules.landing.product_data import JSON_LD, MICRODATA, RDFA
+from brokenly.rules.landing.signals import stock_from
+from brokenly.rules.landing.stock_words import Says, meaning_of
+from brokenly.rules.landing.substance import has_listing_template, is_grid
+from brokenly.rules.urls import page_kinds
 
 SELECTORS = (JSON_LD, MICRODATA, RDFA)
 
+_BUY_BOX_REACH = 48_000  # bytes past the first h1
+_LONGEST_TOP = 600_000
+_H1 = re.compile(rb"<[hH]1[\s>]")
+_OBJECTIONS = ("h1 ::text", "button ::text", ":is([class*=stock], [class*=sold])::attr(class)")
+_POST_TEMPLATE = re.compile(r"\b(?:single-post|template-(?:article|blog|index|search)|cms-index-index)\b")
 
-class Offer(NamedTuple):
-    product: str = ""  # its name
+
+class Shown(NamedTuple):
+    """What a page shows of a product."""
+
+    name: str = ""
     stock: Stock | None = None
+    identity: ProductIdentity = ProductIdentity()
+    variant_in_stock: str | None = None
+    is_product: bool = False
+    has_data: bool = False  # that states its stock, even if something else on the page disputes it
+    is_missing: bool = False  # the data is left over on a page that says "not found"
 
 
-class _Claim(IntEnum):
-    """How sure it is that a product is the page's own."""
-
-    ANOTHER_PAGE = 0
-    UNKNOWN = 1
-    SIMILAR_NAME = 2
-    CERTAIN = 3
-
-
-def _place(url: str) -> str:
-    """The last part of a path, which stays the same under a collection or locale prefix."""
-    last = unquote(path_of(url)).rstrip("/").rpartition("/")[2].lower()
-    return f"{last}?{query_of(url)}" if last.endswith((".php", ".asp", ".aspx")) else last
-
-
-def _claim(product: Product, page: HtmlPage, url: str, heading_of: Callable[[], str]) -> _Claim:
-    name, parts = plain(product.name[:300]), title_parts(page.title)
-    if name and (name in parts[:1] or name == plain(page.title)):
-        return _Claim.CERTAIN
-    own = [url, resolve(url, page.canonical) or url]
-    stated = [full for given in product.urls[:50] if given[:1] not in "#?" and (full := resolve(url, given))]
-    places = {_place(full) for full in stated} - {""}
-    if places & set(map(_place, own)):
-        return _Claim.CERTAIN
-    heading = heading_of() if name else ""
-    if name and (name == heading or name in parts):
-        return _Claim.CERTAIN
-    labels = [f" {label} " for label in (heading, *parts[:1]) if label and name]
-    if any(f" {name} " in label for label in labels):
-        return _Claim.SIMILAR_NAME
-    if name and places and set(map(bare_host, stated)) & set(map(bare_host, own)):
-        return _Claim.ANOTHER_PAGE
-    if any(label in f" {name} " for label in labels):
-        return _Claim.SIMILAR_NAME
-    return _Claim.ANOTHER_PAGE if product.aside and name else _Claim.UNKNOWN
-
-
-def _best(offers: Iterable[Stock]) -> Stock | None:
-    """One size that can be bought is enough; a product is discontinued only if all of it is."""
-    found = set(offers)
-    return next((s for s in (Stock.IN_STOCK, Stock.OUT_OF_STOCK, Stock.DISCONTINUED) if s in found), None)
-
-
-def _own_offer(products: list[Product], page: HtmlPage, url: str, at_least: _Claim) -> Offer:
-    heading_of = cache(lambda: plain(page.heading))  # it needs the tree, which most pages are spared
-    claims = [(_claim(product, page, url, heading_of), product) for product in products[:200]]
-    strongest = max((claim for claim, _ in claims), default=_Claim.ANOTHER_PAGE)
-    named = [product for claim, product in claims if claim == strongest]
-    own = [product for product in named if product.offers]
-    if not own and strongest >= _Claim.SIMILAR_NAME:
-        # A review widget often names the product, beside a nameless block that holds the offers.
-        own = [product for claim, product in claims if claim >= _Claim.UNKNOWN and not product.name]
-    names = list(dict.fromkeys(product.name for product in (*own, *named) if product.name))
-    if strongest == _Claim.UNKNOWN:
-        names = list({product.name for product in own} - {""})
-    if strongest < at_least or (strongest == _Claim.UNKNOWN and len(names) > 1):
-        return Offer()
-    return Offer("".join(names[:1]), _best(offer for product in own for offer in product.offers))
-
-
-def read_offer(page: HtmlPage, url: str) -> Offer:
-    stated = _own_offer(json_ld_products(page), page, url, _Claim.UNKNOWN)
-    if stated.stock:
-        return stated
-    annotated = _own_offer(microdata_products(page), page, url, _Claim.UNKNOWN)
-    stock = (
-        annotated.stock
-        or stock_named(page.meta("product:availability") or page.meta("og:availability"))
-        or stock_named(page.meta("og:product:availability"))
-    )
-    return Offer(stated.product or annotated.product, stock)
+def end_of_top(markup: bytes | bytearray) -> int:
+    """Data that says a product can be bought is questioned only by what comes before this."""
+    heading = _H1.search(markup, 0, _LONGEST_TOP)
+    return heading.start() + _BUY_BOX_REACH if heading else _LONGEST_TOP + _BUY_BOX_REACH
 
 
 def is_surely_buyable(page: HtmlPage, url: str) -> bool:
-    """Nothing later in a page undoes this."""
-    return _own_offer(json_ld_products(page), page, url, _Claim.CERTAIN).stock is Stock.IN_STOCK
+    """Nothing past the top of the page undoes this."""
+    return stated_in_json_ld(page, url).is_surely_buyable
+
+
+def read_product(page: HtmlPage, url: str, own_content: Callable[[], OwnContent]) -> Shown:
+    """`own_content` needs the tree, which most pages are spared."""
+    data = stated_in_json_ld(page, url)
+    if data.is_surely_buyable:
+        return _confirmed(data, page.start(end_of_top(page.markup)), url)
+    if not data.statement.stock:
+        data = stated_in_markup(page, url, data)
+    own = own_content()
+    platform = statement_of(platforms.embedded_offers(page, url), url)
+    box = BuyBox() if platforms.sends_placeholders(url) else read_buy_box(own)
+    is_product = bool(platform.stock) or _is_a_products_page(data, box, own)
+    if not is_product:
+        if has_listing_template(own) or not data.statement.stock:
+            return Shown(data.name)
+        box = BuyBox(working_button=box.working_button)
+    if _is_left_over(data, box, own):
+        return Shown(is_missing=True)
+    stock = stock_from(data.statement, platform, box, names_variant=bool(variant_named_by(url)))
+    other = platform.variant_in_stock or data.statement.variant_in_stock
+    return Shown(
+        data.name or (own.heading_text if stock else ""),
+        stock,
+        merged(data.statement.identity, platform.identity, data.identity),
+        other if stock in (Stock.OUT_OF_STOCK, Stock.DISCONTINUED) else None,
+        is_product=True,
+        has_data=bool(data.statement.stock or platform.stock),
+    )
+
+
+def _confirmed(data: OwnData, top: HtmlPage, url: str) -> Shown:
+    stock: Stock | None = Stock.IN_STOCK
+    if _may_object(top, data.name):
+        own = OwnContent(top, url)
+        box = read_buy_box(own)
+        if _is_left_over(data, box, own):
+            return Shown(is_missing=True)
+        stock = stock_from(data.statement, Statement(), box, names_variant=bool(variant_named_by(url)))
+    return Shown(
+        data.name,
+        stock,
+        merged(data.statement.identity, data.identity),
+        is_product=True,
+        has_data=True,
+    )
+
+
+def _may_object(top: HtmlPage, name: str) -> bool:
+    """A scan, which spares most pages their tree."""
+    headings, buttons, classes = top.select_each(*_OBJECTIONS)
+    heading = plain(" ".join(headings)[:1000])
+    return (
+        not heading
+        or not (plain(name) in heading or heading in plain(name))
+        or any(meaning_of(text.strip()) in (Says.SOLD_OUT, Says.NOTIFY_ME) for text in buttons[:200])
+        or any(platforms.SOLD_OUT.fit(set(names.split())) for names in classes)
+    )
+
+
+def _is_left_over(data: OwnData, box: BuyBox, own: OwnContent) -> bool:
+    """A product may be named after an error, and a script may be about to mend a stale title."""
+    name = plain(data.name)
+    if name and (box.has_button or name in plain(own.heading_text)):
+        return False
+    return soft404.is_soft_404(own, product=data.name) and data.statement.stock is not Stock.DISCONTINUED
+
+
+def _is_a_products_page(data: OwnData, box: BuyBox, own: OwnContent) -> bool:
+    """Articles, categories and front pages have cart buttons and sold-out signs too, of other products."""
+    page = own.page
+    kind = page.meta("og:type").lower()
+    if has_listing_template(own) or kind == "product.group" or _POST_TEMPLATE.search(page.body_names):
+        return False
+    if data.is_certain or box.on_product_template or kind in ("product", "og:product", "product.item"):
+        return True
+    if kind == "article":
+        return False
+    if own.heading is None:  # too little to raise an alarm on
+        return box.working_button and box.has_cart and box.has_price and not is_grid(own)
+    if box.has_cart and box.working_button:
+        return True
+    is_marked = box.has_cart or box.marked_buyable or box.marked_sold_out or bool(data.statement.stock)
+    is_addressed_as_one = page_kinds.is_product(page.canonical or own.url)
+    has_words = box.says_in_stock or (is_addressed_as_one and (box.has_button or box.says_sold_out))
+    return (is_marked or (has_words and box.has_price)) and not is_grid(own)

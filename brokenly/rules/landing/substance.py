@@ -1,15 +1,14 @@
 """How much a page without stock has to show, and whether two such pages are the same answer."""
 
 import re
-from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import crc32
 
 from brokenly.model.trace import Content, Likeness
 from brokenly.rules.html.phrases import plain
-from brokenly.rules.html.tree import Element, visible_text
-from brokenly.rules.landing.content import PRICE, OwnContent
+from brokenly.rules.landing.content import HEADINGS, PRICE, OwnContent, presents_something
+from brokenly.rules.landing.stock_words import Says, meaning_of
 from brokenly.rules.urls import page_kinds
 from brokenly.rules.urls.urls import path_of, resolve
 
@@ -19,6 +18,7 @@ _READ = 6_000
 _SAMPLED_WORDS = 48
 _ALIKE = 0.85
 _FEWEST_LISTED = 6
+_MOST_LINKS = 150
 _LISTING_TEMPLATE = re.compile(
     r"\b(?:template-(?:list-)?collections?|catalog-category-view|tax-product_(?:cat|tag)"
     r"|post-type-archive-product|page-category|is-ctl-navigation)\b"
@@ -31,36 +31,53 @@ class Substance(NamedTuple):
     likeness: Likeness
 
 
-def substance_of(own: OwnContent, url: str) -> Substance:
-    page, texts, prose, read = own.page, [], 0, 0
-    products: set[str] = set()
-    for element, text, opens in own.lines():
-        if opens and element.tag == "a" and len(products) < _FEWEST_LISTED and own.leads_elsewhere(element):
-            target = resolve(url, element.get("href", "")) or ""
-            if page_kinds.is_product(target) or (own.is_in_card(element) and _has_price_near(element)):
-                products.add(target)
+def substance_of(own: OwnContent) -> Substance:
+    page, url, texts, prose, read = own.page, own.url, [], 0, 0
+    for element, text, _ in own.lines():
         if text:
             texts.append(text)
             read += len(text)
             prose += len(text) if next(element.iterancestors("a"), element).tag != "a" else 0
-        if read > _READ:
+        if read > _READ or prose > _THIN * 3:
             break
     content = (
         Content.SHELL if page.says_less_than(_SHELL) else Content.THIN if prose < _THIN else Content.FULL
     )
-    is_grid = len(products) >= _FEWEST_LISTED and not page.meta("article:published_time")
     label = " ".join(_words(f"{page.title} {page.meta('og:title')}", url))
     sample = sorted({crc32(word.encode()) for word in _words(" ".join(texts), url)})[:_SAMPLED_WORDS]
     likeness = Likeness(title=crc32(label.encode()), words=frozenset(sample))
-    return Substance(content, is_grid or has_listing_template(own), likeness)
+    return Substance(content, has_listing_template(own) or is_grid(own), likeness)
 
 
 def has_listing_template(own: OwnContent) -> bool:
     return bool(_LISTING_TEMPLATE.search(own.page.body_names))
 
 
-def _has_price_near(link: Element) -> bool:
-    return any(PRICE.search(visible_text(outer, limit=300)) for outer in islice(link.iterancestors(), 3))
+def is_grid(own: OwnContent) -> bool:
+    """Whether products are what the page is made of. A row of them under "You may also like" is not."""
+    if own.page.meta("article:published_time"):
+        return False
+    products, teasers, prices, links, read = set(), set(), 0, 0, 0
+    for element, text, opens in own.lines():
+        read += len(text)
+        if read > _READ or links > _MOST_LINKS:
+            break
+        if text and element.tag in HEADINGS and meaning_of(text) is Says.OTHER_PRODUCTS:
+            break
+        prices += bool(text and PRICE.search(text[:60]))
+        if opens and element.tag == "a":
+            links, href = links + 1, element.get("href", "")
+            if presents_something(element):
+                teasers.add(href)
+            if (
+                href.count("/") > 1
+                and page_kinds.is_product(resolve(own.url, href) or "")
+                and own.leads_elsewhere(element)
+            ):
+                products.add(href)
+        if max(len(products), min(len(teasers), prices)) >= _FEWEST_LISTED:
+            return True
+    return False
 
 
 def _words(text: str, url: str) -> list[str]:

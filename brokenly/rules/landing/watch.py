@@ -8,7 +8,7 @@ from brokenly.rules.amazon import page as amazon_page
 from brokenly.rules.amazon.urls import amazon_store
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import UNREADABLE, landing_page, read_landing
-from brokenly.rules.landing.stock import is_surely_buyable
+from brokenly.rules.landing.stock import end_of_top, is_surely_buyable
 
 _MOST_READINGS = 8  # each starts from the top, so there must be few
 _OVERLAP = 100  # a marker may straddle two pieces
@@ -46,14 +46,22 @@ class LandingWatch:
 
 
 class _OfferSigns:
-    """A reading is due after each block of JSON-LD that speaks of availability."""
+    """A reading is due after JSON-LD that speaks of availability, once the top of the page has come."""
 
     def __init__(self, url: str) -> None:
         self._url = url
         self._scanned = 0
+        self._has_news = False
         self.unfinished: int | None = None  # where a block that is still open began; half of one can mislead
 
     def is_due(self, body: bytearray) -> bool:
+        self._has_news |= self._has_another_block(body)
+        if not self._has_news or (self.unfinished or len(body)) < end_of_top(body):
+            return False
+        self._has_news = False
+        return True
+
+    def _has_another_block(self, body: bytearray) -> bool:
         due = False
         while True:
             marker = b"application/ld" if self.unfinished is None else b"</script"
@@ -65,7 +73,9 @@ class _OfferSigns:
             self.unfinished, self._scanned = at if self.unfinished is None else None, at + len(marker)
 
     def is_enough(self, page: HtmlPage) -> bool:
-        return is_surely_buyable(page, self._url)
+        # Some frameworks send the title last, and a page's bytes grow as they are turned into UTF-8.
+        is_top_whole = bool(page.title) and len(page.markup) >= end_of_top(page.markup)
+        return is_top_whole and is_surely_buyable(page, self._url)
 
 
 class _BuyBoxSigns:

@@ -95,9 +95,14 @@ def test_a_product_may_be_named_after_an_error():
     assert (landing.stock, landing.not_found) == (IN, False)
 
 
-@given(st.integers(1, 300))
+@given(st.integers(50, 3000))
 def test_the_download_stops_only_once_the_own_product_is_buyable(piece):
-    start = "<title>Camp Kettle</title>" + block(item("InStock", name="Mug")) + block(item("OutOfStock"))
+    start = (
+        "<title>Camp Kettle</title><h1>Camp Kettle</h1>"
+        + PADDING
+        + block(item("InStock", name="Mug"))
+        + block(item("OutOfStock"))
+    )
     body = (start + block(item("InStock"))).encode()
     watch = LandingWatch(URL, 200, {})
     ends = range(piece, len(body) + piece, piece)

@@ -42,3 +42,5 @@ def test_answers_that_differ_only_in_the_quoted_address_are_alike():
 def test_amazon_names_the_product_that_it_shows():
     page = b'<form id="addToCart"><input id="ASIN" value="B0OTHER001"><input id="add-to-cart-button"></form>'
     assert read_landing("https://www.amazon.com/dp/B0LINKED01", 200, {}, page, True).asin == "B0OTHER001"
+    family = b'<script>{"parentAsin":"B0LINKED01"}</script>' + page
+    assert read_landing("https://www.amazon.com/dp/B0LINKED01", 200, {}, family, True).asin is None
