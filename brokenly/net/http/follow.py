@@ -49,12 +49,14 @@ async def follow(
     visits: Counter[str] = Counter()
     cookies = _Cookies()
     answer = Answer(url)
+    by_wordpress = False
 
     def ending(failure: Failure | None, unrequested: str | None = None, stopped: bool = False) -> Followed:
         if unrequested:
             hops.append(Hop(unrequested, via, requested=False))
         landing = None if failure or unrequested else answer.landing
-        return Followed(Trace(tuple(hops), failure, landing), answer, stopped, tuple(wrong), retries)
+        trace = Trace(tuple(hops), failure, landing, sent_by_wordpress=by_wordpress)
+        return Followed(trace, answer, stopped, tuple(wrong), retries)
 
     while True:
         if not (address := urls.requestable(url)):
@@ -88,6 +90,7 @@ async def follow(
         url, via = target, forward.via
         if not urls.is_web(url):
             return ending(Failure.APP_LINK, url[:500])
+        by_wordpress = answer.headers.get("x-redirect-by") == "WordPress"
         cookies.take(answer)
 
 

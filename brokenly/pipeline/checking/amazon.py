@@ -1,13 +1,12 @@
 """Amazon's products: each is looked at once in a job, by the API or else by a page with no tag."""
 
-import asyncio
-
 from brokenly.model.links import AmazonProduct
 from brokenly.model.trace import Failure, Hop, Settled, SettledTrace, Trace
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.follow import follow, joined, passed_over
 from brokenly.net.http.readings import LANDING
 from brokenly.pipeline.checking.amazon_api import AmazonApi
+from brokenly.pipeline.concurrency.once import Once
 from brokenly.rules.amazon.api import is_withheld
 from brokenly.rules.amazon.urls import amazon_store, amazon_tag, without_tag
 
@@ -20,7 +19,7 @@ def untagged(url: str) -> str | None:
 class AmazonProducts:
     def __init__(self, fetcher: Fetcher, api: AmazonApi | None = None) -> None:
         self._fetcher, self._api = fetcher, api
-        self._seen: dict[AmazonProduct, Trace | asyncio.Event] = {}
+        self._seen: Once[AmazonProduct, Trace] = Once()
 
     async def complete(self, halted: Trace, product: AmazonProduct) -> Trace:
         """Ends a chain that was halted at one of the product's addresses."""
@@ -29,22 +28,7 @@ class AmazonProducts:
                 self._api.note_tag(product.store, tag)
         if halted.last.url != product.url:
             halted = passed_over(halted, product.url)
-        return joined(halted, await self._once(product))
-
-    async def _once(self, product: AmazonProduct) -> Trace:
-        while isinstance(seen := self._seen.get(product), asyncio.Event):
-            await seen.wait()
-        if seen:
-            return seen
-        looking = self._seen[product] = asyncio.Event()
-        try:
-            trace = self._seen[product] = await self._look(product)
-        except BaseException:
-            del self._seen[product]
-            raise
-        finally:
-            looking.set()
-        return trace
+        return joined(halted, await self._seen.get(product, lambda: self._look(product)))
 
     async def _look(self, product: AmazonProduct) -> Trace:
         if not self._api:

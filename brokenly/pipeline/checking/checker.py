@@ -141,8 +141,8 @@ class Checker:
         paying = self._tracer.halted_before(start)
 
         async def to_the_end(click: bool) -> CheckResult:
-            trace = await self._tracer.finish(start, click)
-            return outcome_of(self._context, queued.link, start, paying, trace, click)
+            ends = await self._tracer.finish(start, click)
+            return await outcome_of(self._context, queued.link, start, paying, ends, click)
 
         if not sample:
             return await to_the_end(queued.click)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 from brokenly.model.options import ScanOptions
+from brokenly.model.trace import Trace
 from brokenly.net.http.fetch import Fetcher
 from brokenly.pipeline.checking.amazon_api import AmazonApi
+from brokenly.pipeline.concurrency.once import Once
 from brokenly.pipeline.sources.website.own_site import OwnSite
 from brokenly.rules.affiliate.classifier import Classifier
 
@@ -17,6 +19,7 @@ class CheckContext:
     own: OwnSite | None = None  # None: the links are on no site, and each is judged whatever it is
     amazon: AmazonApi | None = None
     own_ids: dict[str, list[str]] = field(default_factory=dict)  # by scope; a job learns more as it goes
+    made_up_answers: Once[str, Trace] = field(default_factory=Once)  # by host
 
     def is_own(self, url: str) -> bool:
         return self.own is not None and self.own.holds(url)

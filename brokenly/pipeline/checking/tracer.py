@@ -11,6 +11,8 @@ from brokenly.pipeline.checking.amazon import AmazonProducts, untagged
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.amazon.urls import amazon_product
+from brokenly.rules.urls.carts import cart_products, fills_cart
+from brokenly.rules.verdicts.products import MOST_CART_PRODUCTS
 
 
 def halted_at(url: str) -> Trace:
@@ -40,15 +42,26 @@ class Tracer:
         """Follows short links and cloaks, and halts before the first affiliate link or Amazon product."""
 
         def halts(to: str) -> bool:
-            return bool(self.affiliate_at(to) or amazon_product(to)) or self._barrier(to) is not None
+            return bool(self.affiliate_at(to) or amazon_product(to) or fills_cart(to) or self._barrier(to))
 
         await self._learn_crawl_delay(url)
         if halts(url):
             return self._barred(halted_at(url))
         return self._barred((await follow(self._fetcher, url, LANDING, stop_before=halts)).trace)
 
-    async def finish(self, trace: Trace, click: bool) -> Trace:
-        """Takes a halted chain to its end: through the network if `click`, else around it where it can."""
+    async def finish(self, trace: Trace, click: bool) -> list[Trace]:
+        """Takes a halted chain to its end: through the network if `click`, else around it where it can.
+
+        One that would fill a cart has an end for each product in it.
+        """
+        trace = await self._to_page_or_cart(trace, click)
+        if not is_halted(trace):
+            return [trace]
+        products = cart_products(trace.last.url)[:MOST_CART_PRODUCTS]
+        ends = [await self._to_page_or_cart(passed_over(trace, product), click) for product in products]
+        return [replace(end, failure=Failure.MAY_ACT) if is_halted(end) else end for end in ends or [trace]]
+
+    async def _to_page_or_cart(self, trace: Trace, click: bool) -> Trace:
         if not is_halted(trace):
             return trace
         await self._learn_crawl_delay(trace.last.url)
@@ -60,7 +73,7 @@ class Tracer:
         def halts(url: str) -> bool:
             link = self.affiliate_at(url) if self._clicks is Clicks.NONE else None
             opaque = link and not link.destination and link.route is not Route.AMAZON
-            return bool(amazon_product(url) or opaque or self._barrier(url))
+            return bool(amazon_product(url) or opaque or fills_cart(url) or self._barrier(url))
 
         link = self.affiliate_at(trace.last.url)
         if link and link.destination and not click and link.route is not Route.AMAZON:
@@ -70,6 +83,8 @@ class Tracer:
             trace = joined(trace, visit.trace)
         if not is_halted(trace):
             return trace
+        if fills_cart(trace.last.url):
+            return self._barred(trace)
         if product := amazon_product(trace.last.url):
             return await self._amazon.complete(trace, product)
         return replace(trace, failure=self._barrier(trace.last.url) or Failure.NOT_FOLLOWED)
@@ -80,7 +95,7 @@ class Tracer:
 
     def _barrier(self, url: str) -> Failure | None:
         if self._is_own(url):
-            return Failure.MAY_ACT if may_act(url) else None
+            return Failure.MAY_ACT if may_act(url) or fills_cart(url) else None
         if self._clicks is Clicks.NONE:
             # A network may count a visit to its own short host.
             link = self._classifier.classify(url)

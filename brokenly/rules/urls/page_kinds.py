@@ -33,6 +33,10 @@ _LISTING_NAMES = _words("s shop store products catalog catalogue collections all
 _RESULTS_NAMES = _LISTING_NAMES | _SEARCH_NAMES | _words("w keyword wholesale")
 _PRODUCT_NAMES = _words("""p dp ip pd pdp itm item items product products produkt produkte produit produits
     producto productos prodotto produto listing artikel goods sku""")
+_CATEGORY_NAMES = _words("""c cat category categories collections productcategory productcat department
+    departments kategorie kategorien produktkategorie categorie categorieproduit categoria categorias
+    categoriaproducto categoriaprodotto kategori kategoria productcategorie""")
+_WHOLE_RANGE_NAMES = _words("shop store products catalog catalogue all allproducts shopall")
 _REFERRAL_NAMES = _words("""go goto out ref refer referral referrals r recommends redirect redir click clicks
     clk track tracking trk aff affc affiliate affiliates idevaffiliate invite discount coupon visit hop
     deeplink link""")
@@ -40,6 +44,7 @@ _ALSO_DEPARTMENTS = _words("go out r track visit link")
 _REFERRAL_HOSTS = _REFERRAL_NAMES | {"t", "links", "partner", "partners", "tracker", "share"}
 _GATE_NAMES = {
     Gate.SIGN_IN: _words("""login signin logon auth authorize oauth oauth2 sso wplogin servicelogin myaccount
+        customerauthentication customeridentity authentication
         anmelden anmeldung connexion iniciarsesion inloggen accedi"""),
     Gate.CONSENT: _words("""consent collectconsent cookieconsent cookiewall privacygate agegate agecheck
         ageverification privacyconsent gdpr gdprconsent"""),
@@ -49,7 +54,10 @@ _GATE_HOSTS = {
     Gate.CONSENT: _words("consent guce myprivacy"),
 }
 _WALL_NAMES = _words("captcha validatecaptcha showcaptcha blocked areyouahuman")
-_WALL_DOMAINS = _words("queue-it.net perfdrive.com captcha-delivery.com")
+_WALL_DOMAINS = _words("perfdrive.com captcha-delivery.com")
+_ALIBABAS_CHECK = "/_____tmd_____/"  # it follows the product's own path
+_QUEUE_NAMES = _words("queue queueit waitingroom waitroom virtualqueue warteschlange warteraum")
+_QUEUE_DOMAINS = _words("queue-it.net queue-it.com crowdhandler.com queue-fair.net")
 _NOT_FOUND_NAMES = _words("""404 404error error404 404page page404 404notfound notfound pagenotfound
     productnotfound itemnotfound filenotfound noroute seitenichtgefunden pageintrouvable
     paginanoencontrada""")
@@ -119,6 +127,33 @@ def is_product(url: str) -> bool:
     return amazon_product(url) is not None or not _PRODUCT_NAMES.isdisjoint(_names(url)[:-1])
 
 
+def is_product_folder(segment: str) -> bool:
+    return segment.lower() in _PRODUCT_NAMES
+
+
+def is_category(url: str) -> bool:
+    names = _names(url)
+    if amazon_store(url):
+        return names[-1:] == ["b"] or names[:2] == ["gp", "browse"]
+    if names and _WHOLE_RANGE_NAMES.issuperset(names):
+        return not _page_parameters(url)
+    return not is_product(url) and not _CATEGORY_NAMES.isdisjoint(names[-2:])
+
+
+def is_above(url: str, page: str) -> bool:
+    """Whether `url` is one of the folders that `page` is in."""
+    return _place(page).startswith(_place(url) + "/")
+
+
+def last_segment(url: str) -> str:
+    return "".join(_segments(url)[-1:])
+
+
+def is_named_by_query(url: str) -> bool:
+    """As /product.php?id=7, whose path is the same for every page."""
+    return bool(_page_parameters(url)) and not re.search(r"[\d-]", "".join(_segments(url)[-1:]))
+
+
 def is_search(url: str) -> bool:
     names = _names(url)
     if any(k in ("route", "controller", "main_page") and "search" in v for k, v in _parameters(url)):
@@ -161,7 +196,18 @@ def gate_at(url: str) -> Gate | None:
 
 
 def is_robot_check(url: str) -> bool:
-    return shop_of(url) in _WALL_DOMAINS or not (is_product(url) or _WALL_NAMES.isdisjoint(_names(url)[-1:]))
+    if shop_of(url) in _WALL_DOMAINS or _ALIBABAS_CHECK in path_of(url):
+        return True
+    return not (is_product(url) or _WALL_NAMES.isdisjoint(_names(url)[-1:]))
+
+
+def is_waiting_room(url: str) -> bool:
+    label = _subdomain(url)
+    if shop_of(url) in _QUEUE_DOMAINS or not _QUEUE_NAMES.isdisjoint(
+        {label.replace("-", ""), *label.split("-")}
+    ):
+        return True
+    return not (is_product(url) or is_category(url) or _QUEUE_NAMES.isdisjoint(_names(url)[-1:]))
 
 
 def is_not_found(url: str) -> bool:

@@ -1,19 +1,30 @@
 """From what happened when a link was followed to what the publisher is told."""
 
+import re
 from itertools import pairwise
 
 from brokenly.model.links import Route
 from brokenly.model.trace import Failure, Gate, Landing, SettledTrace, Stock, Trace
 from brokenly.model.verdict import Verdict
-from brokenly.rules.affiliate.classifier import Classifier, path_meant_by
-from brokenly.rules.affiliate.networks import network_at
+from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.amazon.urls import amazon_product, amazon_store, amazon_tag
+from brokenly.rules.landing.walls import WAITING_ROOM
 from brokenly.rules.urls import page_kinds as kinds
-from brokenly.rules.urls.urls import origin_of, path_of, query_of
+from brokenly.rules.urls.carts import is_look_up
+from brokenly.rules.urls.urls import path_of
+from brokenly.rules.verdicts.detours import leads_to_category, leads_to_stranger
+from brokenly.rules.verdicts.meant import is_from_product_feed, meant_for, meant_on_shop, product_in_cart
 from brokenly.rules.verdicts.programmes import network_stopped_at, stop_reason
 from brokenly.rules.verdicts.reasons import verdict_for
 
-_REFUSALS = {401, 403, 405, 406, 418, 430, 451, 999}  # 418 and 430 are how some shops turn robots away
+# 402 asks crawlers to pay. 412, 418 and those from 430 are how some shops turn robots away.
+_REFUSALS = {401, 402, 403, 405, 406, 412, 418, 430, 433, 434, 435, 436, 451, 999}
+# A shop that has not paid its platform answers 402 as well, to everyone.
+_FROZEN_SHOP = re.compile(
+    r"\b(?:store|shop|boutique|tienda|negozio|loja|winkel)\b[^.]{0,30}"
+    r"(?:unavailable|not available|nicht verfügbar|disponib|disponível|niet beschikbaar)|unavailable shop",
+    re.IGNORECASE,
+)
 _INCONCLUSIVE = {304: Failure.BAD_RESPONSE, 407: Failure.PROXY, 408: Failure.TIMEOUT, 429: "rate_limited"}
 _GONE = (404, 410)
 _GATES = {Gate.SIGN_IN: "sign_in_wall", Gate.CONSENT: "consent_wall"}
@@ -33,13 +44,14 @@ _NOTES = {
 
 def judge(trace: Trace, classifier: Classifier) -> Verdict:
     landing = trace.landing or Landing()
-    meant = _meant_for(trace, classifier)
+    meant = meant_for(trace, classifier)
     reason = (
         (trace.settled if isinstance(trace, SettledTrace) else None)
         or _before_any_page(trace, landing, meant)
         or stop_reason(trace, landing, meant, classifier)
+        or _unknown_in_cart(trace, landing)
         or _missing_page(trace, landing, meant)
-        or _other_page(trace, landing, meant or _meant_on_shop(trace, classifier), classifier)
+        or _other_page(trace, landing, meant or meant_on_shop(trace, classifier), classifier)
         or _page_itself(trace.last.url, landing, meant)
     )
     notes = [_NOTES[reason]] if reason in _NOTES else []
@@ -49,56 +61,16 @@ def judge(trace: Trace, classifier: Classifier) -> Verdict:
     return verdict_for(reason, trace.hops, notes=notes, network=network.name if network else "the network")
 
 
-def _meant_for(trace: Trace, classifier: Classifier) -> str | None:
-    """The page that the link was made for, where the chain shows it."""
-    urls = [hop.url for hop in trace.hops]
-    for index, url in enumerate(urls):
-        link = classifier.classify(url)
-        if link and link.destination:
-            chosen = link.route is Route.TRACKER and kinds.is_in_department(link.destination)
-            if chosen or not _only_passes_on(link.destination, classifier):
-                return link.destination
-        if link or _only_passes_on(url, classifier):
-            continue
-        if index + 1 == len(urls) or _is_plainly_a_page(url, urls[index + 1], index == 0, classifier):
-            # Where an opaque link ends is no evidence of where it should.
-            return url if index == 0 or index + 1 < len(urls) or amazon_product(url) else None
-    return None
-
-
-def _meant_on_shop(trace: Trace, classifier: Classifier) -> str | None:
-    """Some deep links name only a path, which is taken to be on the shop that the chain reached."""
-    links = filter(None, (classifier.classify(hop.url) for hop in trace.hops[:-1]))
-    path = next(filter(None, (path_meant_by(link) for link in links if link.route is Route.TRACKER)), None)
-    meant = origin_of(trace.last.url) + path if path else None
-    return None if meant and kinds.is_referral(meant) else meant
-
-
-def _only_passes_on(url: str, classifier: Classifier) -> bool:
-    link = classifier.classify(url)
-    return link.route in (Route.TRACKER, Route.SHORT) if link else kinds.is_referral(url)
-
-
-def _is_plainly_a_page(url: str, following: str, published: bool, classifier: Classifier) -> bool:
-    """As against a cloak, a vanity address or a tracker that the network table does not know."""
-    if kinds.is_product(url) or kinds.is_search(url) or kinds.is_homepage(url):
-        return True
-    if network_at(url) or classifier.classify(following):
-        return False
-    if kinds.shop_of(url) != kinds.shop_of(following):
-        return published and kinds.is_deep(url)
-    gains_a_query = bool(query_of(following)) and not query_of(url) and kinds.is_homepage(following)
-    slug = path_of(url).count("-") > 1
-    return kinds.is_deep(url) or slug or (published and not gains_a_query)
-
-
 def _before_any_page(trace: Trace, landing: Landing, meant: str | None) -> str | None:
     """Failures, walls and refusals, which hide whatever the page would have said."""
     url, status = trace.last.url, trace.last.status
     amazon = amazon_store(url) is not None
     if _sent_to_domain_sale(trace, meant):
         return "parked_domain"
-    if landing.wall or (amazon and status == 503):
+    unexpected = _diverted(trace, meant) and not landing.shows_product and landing.stock is None
+    if landing.wall == WAITING_ROOM or (unexpected and kinds.is_waiting_room(url)):
+        return "waiting_room"
+    if landing.wall or (amazon and status in (500, 503)) or (unexpected and kinds.is_robot_check(url)):
         return "amazon_robot_check" if amazon else "bot_wall"
     if trace.failure is Failure.BACKED_OFF and status:
         return "rate_limited"
@@ -110,9 +82,9 @@ def _before_any_page(trace: Trace, landing: Landing, meant: str | None) -> str |
         return Failure.BAD_RESPONSE if trace.last.requested else Failure.NOT_FOLLOWED
     if status in _INCONCLUSIVE:
         return _INCONCLUSIVE[status]
-    if landing.parked:
+    if landing.parked or (status == 402 and _FROZEN_SHOP.search(f"{landing.title} {landing.excerpt}")):
         return "parked_domain"
-    if status in _REFUSALS:
+    if status in _REFUSALS or (amazon and status >= 500):
         return "refused"
     if not 200 <= status < 600:
         return Failure.BAD_RESPONSE
@@ -133,6 +105,13 @@ def _sent_to_domain_sale(trace: Trace, meant: str | None) -> bool:
     )
 
 
+def _unknown_in_cart(trace: Trace, landing: Landing) -> str | None:
+    """A shop that shows no product for a number may only not answer such questions."""
+    product = product_in_cart(trace)
+    found = landing.shows_product or landing.stock
+    return Failure.MAY_ACT if product and is_look_up(product) and not found else None
+
+
 def _missing_page(trace: Trace, landing: Landing, meant: str | None) -> str | None:
     url, status = trace.last.url, trace.last.status or 0
     soft = status < 400 and (landing.not_found or (kinds.is_not_found(url) and _diverted(trace, meant)))
@@ -149,21 +128,39 @@ def _other_page(trace: Trace, landing: Landing, meant: str | None, classifier: C
     url = trace.last.url
     diverted = _diverted(trace, meant)
     unexpected = diverted and landing.stock is None
-    if unexpected and kinds.is_robot_check(url):
-        return "bot_wall"
     gate = landing.gate or (kinds.gate_at(url) if unexpected else None)
     if gate and not (meant and kinds.gate_at(meant) is gate):
         return _GATES[gate]
+    if not meant:
+        return _end_of_opaque_link(trace, landing, classifier)
     if kinds.is_homepage(url):
-        if meant and not kinds.is_homepage(meant) and not kinds.is_own_site_of(url, meant):
-            return "locale_homepage" if kinds.has_locale(url) else "homepage"
-        return "short_link_homepage" if _is_dead_amazon_short_link(trace, classifier) else None
-    if meant and not kinds.is_search(meant):
-        if diverted and kinds.is_search(url):
-            return "search_results"
-        if landing.search_results and (diverted or kinds.is_product(meant)):
-            return "search_results"
-    return None
+        lost = not kinds.is_homepage(meant) and not kinds.is_own_site_of(url, meant)
+        return _homepage_reason(url) if lost else _dead_short_link(trace, classifier)
+    if kinds.is_search(meant):
+        return None
+    if (diverted and kinds.is_search(url)) or (
+        landing.search_results and (diverted or kinds.is_product(meant))
+    ):
+        return "search_results"
+    if diverted and leads_to_category(meant, url, landing):
+        return "category"
+    stated = meant != trace.hops[0].url and any(classifier.classify(hop.url) for hop in trace.hops[:-1])
+    return "other_site" if leads_to_stranger(meant, url, landing, stated) else None
+
+
+def _end_of_opaque_link(trace: Trace, landing: Landing, classifier: Classifier) -> str | None:
+    url = trace.last.url
+    if not is_from_product_feed(trace) or landing.shows_product:
+        return _dead_short_link(trace, classifier) if kinds.is_homepage(url) else None
+    if kinds.is_homepage(url):
+        return _homepage_reason(url)
+    if kinds.is_search(url):
+        return "search_results"
+    return "category" if landing.listing and kinds.is_category(url) else None
+
+
+def _homepage_reason(url: str) -> str:
+    return "locale_homepage" if kinds.has_locale(url) else "homepage"
 
 
 def _page_itself(url: str, landing: Landing, meant: str | None) -> str:
@@ -182,8 +179,10 @@ def _is_amazon_product(url: str, meant: str | None) -> bool:
     return bool(amazon_product(url) or (amazon_store(url) and meant and amazon_product(meant)))
 
 
-def _is_dead_amazon_short_link(trace: Trace, classifier: Classifier) -> bool:
+def _dead_short_link(trace: Trace, classifier: Classifier) -> str | None:
+    """For a chain that ends on a homepage, as Amazon's dead short links do."""
     if not amazon_store(trace.last.url) or any(amazon_tag(hop.url) for hop in trace.hops):
-        return False
+        return None
     links = (classifier.classify(hop.url) for hop in trace.hops)
-    return any(link and link.route is Route.SHORT and link.network == "amazon" for link in links)
+    was_short = any(link and link.route is Route.SHORT and link.network == "amazon" for link in links)
+    return "short_link_homepage" if was_short else None

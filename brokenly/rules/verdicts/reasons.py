@@ -43,6 +43,10 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
             "or dropped you. Look it up in your account there, then rejoin or replace the link."
         ),
         "short_link_dead": "This {host} link no longer leads anywhere (HTTP {code}). Make a new one.",
+        "cloak_lost": (
+            "The site no longer knows this link, and WordPress sends readers to a post with a similar name "
+            "instead of the shop. " + _REPLACE
+        ),
         "mistyped": "The address is mistyped, so readers cannot follow it. Change it to {corrected}",
         "retired_widget": (
             "Amazon no longer serves this SiteStripe {thing}, so readers see a gap. "
@@ -74,6 +78,8 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
     },
     Status.SEARCH: {
         "search_results": "The link ends on search results at {host}, not on its own page. " + _REPLACE,
+        "category": "The link ends on a category at {host}, not on its product, which has probably gone. "
+        + _REPLACE,
     },
     Status.OUT_OF_STOCK: {
         "out_of_stock": "{host} says that the product is out of stock. If that lasts, link to another one.",
@@ -83,6 +89,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
     },
     Status.BLOCKED: {
         "bot_wall": "{host} showed a robot check. The link may well work for readers. " + _LOOK,
+        "waiting_room": "{host} put the checker in a queue. The link may well work for readers. " + _LATER,
         "refused": "{host} refused the checker (HTTP {code}). The link may well work for readers. " + _LOOK,
         "amazon_robot_check": "Amazon showed a robot check instead of the page. " + CONNECT_API,
     },
@@ -91,7 +98,14 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "sign_in_wall": "{host} asks visitors to sign in before it shows the page. " + _LOOK,
         "consent_wall": "{host} asks for consent before it shows the page. " + _LOOK,
         "interstitial": "{host} sends visitors on with a script or form that needs a browser. " + _LOOK,
-        "like_missing": "The page has the title that {host} gives to addresses that do not exist. " + _LOOK,
+        "like_missing": "{host} shows the same page for addresses that do not exist, so it may have gone. "
+        + _LOOK,
+        "empty_shell": "{host} draws its pages with scripts, so the checker cannot see if this one exists. "
+        + _LOOK,
+        "other_site": (
+            "The link ends at {host}, which seems to have nothing to do with the shop or its product. "
+            "The shop's domain may have changed hands. " + _LOOK
+        ),
         "unreadable": "The page at {host} was empty or could not be read. " + _LOOK,
         "amazon_unreadable": "Amazon's page did not say whether the product can be bought. " + _LOOK,
         "amazon_backed_off": (
@@ -117,7 +131,8 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
             "Only an affiliate click would show where this link leads, and clicks are off. "
             "Set the click mode to “sampled” to check it."
         ),
-        Failure.MAY_ACT: "The link leads to a sign-in, cart or admin address, which is left alone. " + _LOOK,
+        Failure.MAY_ACT: "The link could sign in, fill a cart or change something, so it is left alone. "
+        + _LOOK,
         Failure.BACKED_OFF: "{host} kept refusing the checker, so it was not asked again. " + _LATER,
     },
     Status.PENDING: {"not_checked": "This link has not been checked yet. It goes first in the next scan."},

@@ -37,8 +37,8 @@ def verdict(*urls, status=200, failure=None, **landing):
     ("status", "codes"),
     [
         ("healthy", [200, 203]),
-        ("broken", [302, 400, 402, 404, 410, 500, 503]),
-        ("blocked", [401, 403, 405, 406, 451, 999]),
+        ("broken", [302, 400, 404, 410, 500, 503]),
+        ("blocked", [401, 402, 403, 405, 406, 451, 999]),
         ("could_not_verify", [304, 407, 408, 429, 777]),
     ],
 )
@@ -71,7 +71,7 @@ def test_only_failures_that_readers_meet_too_are_broken():
         ([awin(TENT), TENT, "https://store.shop.com/"], "homepage"),
         ([awin(TENT), TENT, SHOP + "/en-gb/"], "locale_homepage"),
         ([awin(TENT), TENT, "https://ridge.shop.com/"], "ok"),
-        ([awin(TENT), TENT, SHOP + "/collections/tents"], "ok"),
+        ([awin(TENT), TENT, SHOP + "/collections/tents"], "category"),
         ([awin(TENT), TENT, SHOP + "/?p=123"], "ok"),
         ([awin(SHOP + "/index.php?id=5"), SHOP], "homepage"),
         ([awin(SHOP), SHOP, "https://other.com/en/"], "ok"),
@@ -102,7 +102,7 @@ def test_only_failures_that_readers_meet_too_are_broken():
         ([TENT, "https://consent.shop.com/"], "consent_wall"),
         ([awin(SHOP + "/login"), SHOP + "/account/login"], "ok"),
         ([TENT, SHOP + "/blocked?url=x"], "bot_wall"),
-        ([TENT, "https://shop.queue-it.net/?c=shop"], "bot_wall"),
+        ([TENT, "https://shop.queue-it.net/?c=shop"], "waiting_room"),
         ([TENT, SHOP + "/customer/account/login/referer/abc/"], "sign_in_wall"),
         ([TENT, SHOP + "/guides/password"], "ok"),
         ([TENT, "https://search.shop.com/?w=ridge"], "search_results"),

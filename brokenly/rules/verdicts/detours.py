@@ -1,0 +1,93 @@
+"""A link that ends on another page than its own: has its product moved there, or gone?"""
+
+import re
+from urllib.parse import unquote
+
+from brokenly.model.trace import Landing
+from brokenly.rules.amazon.urls import amazon_product
+from brokenly.rules.html.phrases import plain
+from brokenly.rules.urls import page_kinds as kinds
+from brokenly.rules.urls.urls import bare_host, path_of
+
+_NAMES_NOTHING = frozenset(
+    [
+        "the",
+        "and",
+        "for",
+        "with",
+        "html",
+        "htm",
+        "php",
+        "aspx",
+        "jsp",
+        "index",
+        "product",
+        "products",
+        "item",
+        "items",
+        "detail",
+        "details",
+        "shop",
+        "store",
+    ]
+)
+_MOST_CATEGORY_WORDS = 4
+_ITEM_NUMBER = re.compile(r"\d{5}")
+_SHORTEST_BRAND = 4  # a shorter name turns up inside other words
+
+
+def leads_to_category(meant: str, url: str, landing: Landing) -> bool:
+    # A product's page may hold a grid of others, and give no sign of its own but its address.
+    named_briefly = len(_name_of(url)) <= _MOST_CATEGORY_WORDS and not _ITEM_NUMBER.search(path_of(url))
+    is_grid = landing.listing and named_briefly and not kinds.is_product(url)
+    if landing.shows_product or not (is_grid or kinds.is_category(url)):
+        return False
+    name = _name_of(meant)
+    # Some shops keep their categories under /products/ too, and those move as any page does.
+    if name and name <= _name_of(url) | _words(landing.title):
+        return False
+    return kinds.is_product(meant) or (
+        kinds.is_above(url, meant) and not kinds.is_category(meant) and len(name) > 2
+    )
+
+
+def leads_to_stranger(meant: str, url: str, landing: Landing, stated: bool) -> bool:
+    """`stated` says that a network's link names `meant`, which is then no cloak or redirector."""
+    name = _name_of(meant)
+    if kinds.shop_of(meant) == kinds.shop_of(url) or amazon_product(url):
+        return False
+    if not (kinds.is_product(meant) or (stated and len(name) > 1)):
+        return False
+    shown = plain(f"{landing.title} {landing.product}").replace(" ", "")
+    if _is_same_brand(meant, url, shown) or (name and 2 * sum(word in shown for word in name) >= len(name)):
+        return False
+    # Whoever buys a lapsed domain may keep its paths, so a product's address alone shows no move.
+    kept = kinds.last_segment(meant) == kinds.last_segment(url) or bool(name and name <= _words(path_of(url)))
+    if landing.shows_product:
+        return bool(name) and not kept
+    return not kept or (bool(name and shown) and kinds.is_product(meant))
+
+
+def _words(text: str) -> set[str]:
+    words = plain(unquote(text)).split()
+    return {word for word in words if len(word) > 2 and word.isalpha()} - _NAMES_NOTHING
+
+
+def _name_of(url: str) -> set[str]:
+    """The words of the last segment that has any: some shops put a number after the name."""
+    segments = (
+        segment for segment in reversed(path_of(url).split("/")) if not kinds.is_product_folder(segment)
+    )
+    return next(filter(None, map(_words, segments)), set())
+
+
+def _brand(url: str) -> str:
+    return re.sub(r"\W", "", kinds.shop_of(url).partition(".")[0])
+
+
+def _is_same_brand(meant: str, url: str, shown: str) -> bool:
+    """As shop.com and shop.co.uk, or a buyer's page that bears the old shop's name."""
+    old, new = _brand(meant), _brand(url)
+    around = re.sub(r"\W", "", f"{bare_host(url)} {shown}")
+    mentioned = old in around or (len(new) >= _SHORTEST_BRAND and new in old)
+    return old == new or (len(old) >= _SHORTEST_BRAND and mentioned)

@@ -1,0 +1,109 @@
+import pytest
+
+from brokenly.service.actions.subscribers import add_recipient
+from tests.support import markup
+from tests.support.internet import SITE, redirect
+
+SHOP = "https://stoves.com"
+STOVE = SHOP + "/products/stove"
+SHELL = '<title>Stoves</title><div id="app"></div>'
+SOLD_OUT = markup.page("Stove", markup.PROSE + '<p class="stock out-of-stock">Out of stock</p>') + (
+    '<script type="application/ld+json">{"@type": "Product", "name": "Stove", '
+    '"offers": {"@type": "Offer", "availability": "OutOfStock"}}</script>'
+)
+
+
+@pytest.fixture
+def shop_answers(internet, monkeypatch):
+    """Sets what the shop says to a made-up address, and gives that address."""
+    monkeypatch.setattr("secrets.randbelow", lambda _: 7)
+
+    def route(answer):
+        internet.routes[SHOP + "/products/brokenly-missing-7"] = answer
+
+    return route
+
+
+def test_a_shop_is_asked_once_in_a_scan_with_no_click_or_charge(scan, internet, db, shop_answers):
+    nowhere = "<title>Stoves</title><p>Ilmoitus 404: hakemasi liesi on valitettavasti kadonnut jonnekin."
+    pages = [f"{STOVE}-{number}" for number in range(6)]
+    internet.publish({"/post/": [markup.awin(page) for page in pages]})
+    internet.routes |= dict.fromkeys(pages, markup.page("Stove"))
+    add_recipient(db, scan().site, "editor@campfire-blog.com")  # whose alerts take a second look
+    assert not internet.asked("/products/brokenly")
+
+    internet.routes |= dict.fromkeys(pages, nowhere)
+    shop_answers(nowhere)
+    scanned = scan()
+    assert {link["reason"] for link in scanned.links.values()} == {"soft_404"}
+    assert len(internet.asked(pages[-1])) > 2
+    assert internet.asked("products/brokenly") + internet.asked("%2Fbrokenly") == [
+        SHOP + "/products/brokenly-missing-7"
+    ]
+    assert scanned.job.links_checked == len(pages)
+
+
+def test_the_made_up_address_is_not_followed_into_a_network(scan, internet, shop_answers):
+    internet.publish({"/post/": [markup.awin(STOVE)]})
+    internet.routes[STOVE] = SHELL
+    shop_answers(redirect(markup.awin(SHOP + "/brokenly-missing-7")))
+    assert list(scan(clicks="none").statuses.values()) == ["healthy"]
+    assert not internet.asked("awin1")
+
+
+@pytest.mark.parametrize("clicks", ["none", "sampled", "all"])
+def test_a_cart_is_judged_by_its_products_and_never_filled(scan, internet, clicks):
+    asins = [markup.amazon_page(n).rpartition("/")[2] for n in (1, 2)]
+    amazon = "https://www.amazon.com/gp/aws/cart/add.html?AssociateTag=camp-20&ASIN.1={}&ASIN.2={}".format(
+        *asins
+    )
+    expected = {
+        amazon: "out_of_stock",
+        "https://amzn.to/3Cart": "out_of_stock",
+        markup.awin(STOVE + "?add-to-cart=5"): "out_of_stock",
+        markup.awin(SHOP + "/cart/11:1"): "out_of_stock",
+        markup.awin(SHOP + "/buy-now"): "out_of_stock",
+        markup.awin(SHOP + "/cart/99:1"): "could_not_verify",
+        markup.awin(SHOP + "/checkout/?add-to-cart=6"): "could_not_verify",
+        markup.awin(SHOP + "/cart.php?action=add&product_id=6"): "could_not_verify",
+    }
+    internet.publish({"/post/": list(expected)})
+    internet.routes |= {
+        "https://amzn.to/3Cart": redirect(amazon),
+        markup.amazon_page(1): markup.amazon(),
+        markup.amazon_page(2): markup.amazon(markup.SOLD_OUT),
+        SHOP + "/buy-now": redirect("/cart/add?id=11"),
+        SHOP + "/variants/11": redirect(STOVE + "?variant=11"),
+        STOVE: SOLD_OUT,
+    }
+    scanned = scan(clicks=clicks)
+    assert scanned.statuses == expected
+    assert f"Not healthy: {markup.amazon_page(2)} (Out of Stock)" in scanned.links[amazon]["notes"][0]
+    assert [url for url in internet.asked("cart") if "awin1" not in url] == []
+    assert (len(internet.asked("awin1")) == 1) == (clicks == "sampled")
+
+
+def test_another_product_at_amazon_is_a_warning_while_it_lasts(scan, internet):
+    link, page = markup.amazon_link(1), markup.amazon_page(1)
+    internet.publish({"/post/": [link]})
+    internet.routes |= {page: redirect(markup.amazon_page(2)), markup.amazon_page(2): markup.amazon()}
+    found = scan().links[link]
+    assert (found["status"], "different_product" in found["warnings"]) == ("healthy", True)
+    internet.routes[page] = markup.amazon()
+    assert "different_product" not in scan().links[link]["warnings"]
+
+
+def test_a_cloak_that_wordpress_guesses_at_is_broken_until_it_is_restored(scan, internet):
+    cloak = SITE + "/go/stove"
+    internet.publish({"/post/": [cloak], "/kit/": []})
+    internet.routes |= {cloak: redirect("/kit/", 301, x_redirect_by="WordPress"), STOVE: markup.page("Stove")}
+    assert [scan().links[cloak]["reason"] for _ in range(2)] == ["cloak_lost"] * 2
+    internet.routes[cloak] = redirect(markup.awin(STOVE), 301, x_redirect_by="WordPress")
+    assert scan().statuses == {cloak: "healthy"}
+
+
+def test_a_link_that_is_thrown_home_is_not_also_said_to_drop_its_tag(scan, internet):
+    internet.publish({"/post/": [markup.awin(STOVE)]})
+    internet.routes[STOVE] = redirect("/")
+    (link,) = scan().links.values()
+    assert (link["status"], "tag_dropped" in link["warnings"]) == ("homepage", False)
