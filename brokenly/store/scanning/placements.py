@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session
 
-from brokenly.model.findings import FoundLink
+from brokenly.model.findings import FoundLink, LinkFacts
 from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import AuditWarning, Status
 from brokenly.rules.verdicts.fixes import Spot, successors
@@ -131,13 +131,10 @@ def _save_links(session: Session, claim: Claim, found_links: Sequence[FoundLink]
     if new := {key: found for key, found in by_hash.items() if key not in rows}:
         home = session.scalar(sa.select(SITE.url).where(SITE.id == claim.site_id))
         target_ids = targets.ids_for(session, claim, [found.anchor.url for found in new.values()])
+        hidden = _uncovered(session, target_ids)
         values = [
             {"site_id": claim.site_id, "url_hash": key, "url": found.anchor.url, "checkable": found.checkable}
-            | {
-                "target_id": target_id,
-                **targets.read_from(found.anchor.url, found.facts.destination, home),
-                **_link_values(found),
-            }
+            | {"target_id": target_id, **_new_link_values(found, hidden.get(target_id), home)}
             for (key, found), target_id in zip(new.items(), target_ids, strict=True)
         ]
         rows |= {row.url_hash: row for row in run(session, LINKS.insert().returning(*ids), values)}
@@ -145,6 +142,23 @@ def _save_links(session: Session, claim: Claim, found_links: Sequence[FoundLink]
     targets.bring_back(session, arriving)
     show_on_links(session, arriving)
     return {found.anchor.url: rows[key] for key, found in by_hash.items()}
+
+
+def _uncovered(session: Session, target_ids: Sequence[int]) -> dict[int, LinkFacts]:
+    """What each of these targets is known to earn through, by its latest spelling."""
+    names = LinkFacts().by_name()
+    query = sa.select(LINK.target_id, *(LINK[name] for name in names)).order_by(LINK.id)
+    earning = (LINK.target_id.in_(target_ids), LINK.kind == LinkKind.AFFILIATE, LINK.network.is_not(None))
+    rows = run(session, query.where(*earning)).mappings()
+    return {row["target_id"]: LinkFacts(**{name: row[name] for name in names}) for row in rows}
+
+
+def _new_link_values(found: FoundLink, hidden: LinkFacts | None, home: str) -> dict[str, Any]:
+    """A new spelling of a cloak or short link hides what the others did, even while it cannot be asked."""
+    values = _link_values(found)
+    if hidden and not found.facts.network and found.looks in (LinkKind.CANDIDATE, LinkKind.AFFILIATE):
+        values |= {"kind": LinkKind.AFFILIATE, **hidden.by_name()}
+    return values | targets.read_from(found.anchor.url, values["destination"], home)
 
 
 def _link_values(found: FoundLink) -> dict[str, Any]:

@@ -79,6 +79,17 @@ def test_an_unknown_sub_id_that_keeps_changing_is_one_problem(heard, internet):
     assert (told, heard(digest=True)) == (["1 new problem"], ["1 problem still open"])
 
 
+def test_a_short_link_with_a_new_sub_id_is_not_lost_while_it_cannot_be_asked(heard, blog, internet):
+    short, seen = "https://bit.ly/3abc", []
+    internet.routes[ITEMS[7]] = Reply(404)
+    for visit, answer in enumerate((redirect(LINKS[7]), Reply(403), Reply(404))):
+        internet.routes[short] = answer
+        internet.publish({"/post/": [LINKS[0], f"{short}?subid={visit}"]})
+        seen.append((heard(), blog.preview().subject.partition(": ")[2]))
+    new = "1 new problem"
+    assert seen == [([new], new), ([], "1 link could not be verified"), ([], new)]
+
+
 def test_a_changing_label_in_the_destination_is_one_problem(heard, internet):
     internet.routes[ITEMS[7]] = Reply(404)
     told = []
