@@ -76,7 +76,7 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # the default spends a tenth of start-up looking for cycles
+    gc.set_threshold(500_000)  # the default spends a tenth of start-up looking for cycles
     # httpx has no other way to skip loading its own command line, with Rich and Pygments, at each start.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
@@ -84,3 +84,5 @@ def main() -> None:
     except BrokenlyError as error:
         print(f"brokenly: {' '.join(str(error).split())}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python takes every library apart before it exits

@@ -58,4 +58,5 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard % 2**63)), hard))
     # The libraries are loaded, and the collector need not walk them again.
     gc.freeze()
+    gc.set_threshold(50_000)
     return uvloop.run(work)

@@ -1,6 +1,7 @@
 """Opens SQLite or PostgreSQL, and hands out transactions."""
 
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
@@ -39,6 +40,8 @@ class Database:
                 {"connect_timeout": 10, "options": _POSTGRES_OPTIONS} if self.is_postgres else {"timeout": 60}
             ),
         )
+        # At the latest on exit, since closing is what moves SQLite's log into the one file that people copy.
+        weakref.finalize(self, self.engine.dispose)
         # SQLite's own wait for its one writer polls, and can starve a thread.
         self._writer: AbstractContextManager[Any] = nullcontext() if self.is_postgres else threading.Lock()
         if not self.is_postgres:
