@@ -88,8 +88,8 @@ def classify(urls: Urls = None, output: o.OutputFormat = o.Format.TEXT, patterns
         records.append(
             {
                 "url": url,
-                "affiliate": link.affiliate if link else False,
-                "network": link and link.network,
+                "affiliate": (None if link.is_doubtful else link.affiliate) if link else False,
+                "network": link.network if link and not link.is_doubtful else None,
                 "destination": link and link.destination,
                 "publisher_id": link and link.publisher_id,
                 "sub_ids": link.sub_ids if link else (),

@@ -20,7 +20,7 @@ class Place(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
-    url: str  # the href made absolute, and otherwise as published
+    url: str  # as published, and made absolute unless it is mistyped
     text: str = ""
     rel: str = ""  # lower case, single spaces
     section: Section = Section.BODY
@@ -28,10 +28,15 @@ class Anchor:
     cloak_markup: bool = False  # it carries a link-cloaking plug-in's class or attribute
     in_widget: bool = False  # in a sidebar or widget area, outside the page's own text
     quoted: bool = False  # in a copy of another post, as a homepage or category shows one
+    is_credit: bool = False  # it is marked sponsored, but only names who made a picture or the theme
 
     @property
     def sponsored(self) -> bool:
         return "sponsored" in self.rel.split()
+
+    @property
+    def nofollow(self) -> bool:
+        return "nofollow" in self.rel.split()
 
 
 class Route(StrEnum):
@@ -55,6 +60,8 @@ class AffiliateLink:
     deal: tuple[str, ...] = ()  # what names the programme, whoever the publisher is
     without_ids: str | None = None  # a link that hides its destination, less what only says who gets paid
     inner: "AffiliateLink | None" = None  # the affiliate link that this one wraps
+    pays_per_click: bool = False  # it, or a link that it wraps
+    is_doubtful: bool = False  # ordinary links have the same look, so it needs a cloak or a rel to count
 
     @property
     def affiliate(self) -> bool | None:

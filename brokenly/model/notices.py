@@ -42,6 +42,8 @@ class NoticeCode(StrEnum):
     SITEMAP_INCOMPLETE = "sitemap_incomplete", Severity.PARTIAL, "The sitemap could not be read in full."
     MAX_PAGES = "max_pages", Severity.PARTIAL, "The scan stopped at its limit of pages."
     PAGE_TRUNCATED = "page_truncated", Severity.PARTIAL, "Some pages were read only in part."
+    HIDDEN_LINKS = "hidden_links"
+    READERS_LINKS = "readers_links"
     TRAFFIC_STALE = "traffic_stale"
 
     # Checking its links

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status, problems_in
-from brokenly.report.records import failing_for, last_known, message_of
+from brokenly.report.records import failing_for, last_known, message_of, slip_in
 from brokenly.report.site_report import SiteReport
 from brokenly.report.verdict_text import Lines, badge, indented, plain, standing
 from brokenly.report.wording import counted
@@ -78,6 +78,8 @@ def _warnings(report: SiteReport) -> Lines:
         yield indented(Text(warning_advice(warning, *(listed.link.network for listed in shown))))
         for listed in shown:
             yield plain(f"  {listed.link.url}")
+            if slip := slip_in(listed.link):
+                yield indented(plain(slip))
             yield from _posts(listed)
         if shown:
             yield from _more(number - OTHERS_SHOWN)

@@ -6,10 +6,12 @@ from urllib.parse import unquote
 
 from brokenly.model.links import LinkKind
 from brokenly.model.trace import Failure
-from brokenly.model.verdict import Status
+from brokenly.model.verdict import AuditWarning, Status
 from brokenly.report.wording import duration
+from brokenly.rules.affiliate.slips import hides_its_id
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable
+from brokenly.rules.urls.mistyped import corrected
 from brokenly.rules.verdicts.reasons import REASONS, advice_for, for_a_cloak
 from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.tables.jobs import Task
@@ -24,7 +26,18 @@ def message_of(link: LinkRow) -> str:
     if not link.posts:
         return "This link is no longer on the site."
     message = link.message or REASONS[link.reason].sentence
-    return for_a_cloak(message, bool(link.network)) if is_cloak(link) and link.status.is_problem else message
+    if is_cloak(link) and link.status.is_problem:
+        message = for_a_cloak(message, bool(link.network))
+    return " ".join(filter(None, (message, slip_in(link))))
+
+
+def slip_in(link: LinkRow) -> str:
+    """What a slip of the keyboard, or of an editor, has done to its ID."""
+    if link.meant_id:
+        return f"Its ID {link.publisher_id} is nearly your {link.meant_id}: a typing slip?"
+    if AuditWarning.MISSING_TAG in link.warnings and hides_its_id(link.url):
+        return "A doubled &amp; hides its ID from the shop: write &amp; once where the post has &amp;amp;."
+    return ""
 
 
 def is_cloak(link: LinkRow) -> bool:
@@ -40,6 +53,8 @@ def as_published(link: LinkRow) -> str:
     """A cloak or short link whole. Of a network's long link only the host, as its destination says more."""
     if is_cloak(link):
         return unquote(urls.after_origin(link.url))
+    if corrected(link.url):
+        return link.url
     address = readable(link.url)
     is_long = link.destination and len(address) > _SHORT
     return f"{readable(urls.origin_of(link.url))}/…" if is_long else address
@@ -73,11 +88,13 @@ def link_record(listed: ListedLink) -> Record:
     return {
         "id": link.id,
         "url": link.url,
+        "corrected_url": corrected(link.url),
         "product": link.product or None,
         "stock": link.stock,
         "network": link.network,
         "shop": link.shop,
         "publisher_id": link.publisher_id,
+        "meant_id": link.meant_id,
         "destination": link.destination,
         "status": link.status,
         "reason": link.reason,

@@ -10,6 +10,7 @@ from brokenly.model.jobs import JobKind
 from brokenly.model.notices import NoticeCode
 from brokenly.pipeline.concurrency.batches import Batches
 from brokenly.pipeline.run import Run
+from brokenly.pipeline.sources.left_out import note_left_out
 from brokenly.pipeline.sources.source import Deliver, Source
 from brokenly.pipeline.sources.website.crawler import Website
 from brokenly.rules.affiliate.link_kind import ORDINARY_PAGE_FOR
@@ -34,6 +35,8 @@ async def read_site(run: Run) -> None:
     if run.job.kind is JobKind.RESCAN_POST:
         await _read_again(run, source, await run.store(placements.also_shown_on, run.claim))
     await _note_unread(run)
+    if run.job.kind is JobKind.SCAN:
+        await note_left_out(run)
     await run.store(jobs.keep_notices, run.claim, run.notices.all())
     await run.store(pages.close_crawl, run.claim, ORDINARY_PAGE_FOR)
 

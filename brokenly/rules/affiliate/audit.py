@@ -12,7 +12,8 @@ from brokenly.model.trace import Hop, Trace, Via
 from brokenly.model.verdict import AuditWarning
 from brokenly.rules.affiliate.classifier import Classifier, marks_of
 from brokenly.rules.affiliate.networks import NETWORKS, network_at
-from brokenly.rules.amazon.urls import amazon_store, tag_fits_store
+from brokenly.rules.affiliate.slips import hides_its_id, is_slip, meant_id
+from brokenly.rules.amazon.urls import amazon_store, is_old_id, tag_fits_store
 from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.rules.urls.urls import query_of
 
@@ -30,12 +31,12 @@ class WarningText(NamedTuple):
 
 WARNING_TEXT: Mapping[AuditWarning, WarningText] = {
     AuditWarning.MISSING_TAG: WarningText(
-        "Missing tag", "This Amazon link has no tag, so it earns nothing. Add your tag for this store."
+        "Missing tag", "No tag reaches the shop, so the link earns nothing. Add your tag for this store."
     ),
     AuditWarning.FOREIGN_TAG: WarningText(
         "Someone else's ID",
         "The publisher ID is not one that this site normally uses, so the commission may go to someone "
-        "else. Replace it, or add it to the site's own IDs if it is yours.",
+        "else. Is it a typing slip? Replace it, or add it to the site's own IDs if it is yours.",
     ),
     AuditWarning.WRONG_STORE_TAG: WarningText(
         "Tag of another store",
@@ -78,6 +79,8 @@ def trace_warnings(trace: Trace, classifier: Classifier) -> set[AuditWarning]:
     redirects = [hop for hop in trace.hops[:-1] if hop.requested]
     if len(redirects) > MAX_REDIRECTS or sum(h.milliseconds for h in redirects) > MAX_REDIRECT_MILLISECONDS:
         warnings.add(AuditWarning.LONG_CHAIN)
+    if any(hop.via is Via.REDIRECT and hides_its_id(hop.url) for hop in trace.hops):
+        warnings.add(AuditWarning.MISSING_TAG)
     walled = trace.landing and (trace.landing.wall or trace.landing.gate)
     ended_well = not trace.failure and not walled and 200 <= (trace.last.status or 0) < 300
     if redirects and ended_well and _drops_a_tag(trace.hops, classifier):
@@ -139,10 +142,10 @@ def _carries(url: str, mark: Mark) -> bool:
 
 def id_scope(link: AffiliateLink) -> str | None:
     """The pool in which one publisher has one ID."""
-    if link.route is Route.AMAZON:
-        return amazon_store(link.url) or amazon_store(link.destination or "")
     if not link.publisher_id or not link.network:
         return None
+    if link.route is Route.AMAZON:
+        return amazon_store(link.url) or amazon_store(link.destination or "")
     network = NETWORKS.get(link.network)
     if network and network.stable_publisher_id:
         return link.network
@@ -195,13 +198,19 @@ def _without_strays(uses: Sequence[IdUse]) -> frozenset[str]:
     total = sum(use.links for use in uses)
     leader = max(uses, key=lambda use: (use.links, use.posts, use.publisher_id))
     established = {leader} | {use for use in uses if _is_well_used(use, total)}
-    own = {use for use in uses if any(_share_a_stem(use, known) for known in established)}
+    slips = {use for use in uses if use not in established and any(_slipped(use, of) for of in established)}
+    own = {use for use in uses if any(_share_a_stem(use, known) for known in established)} - slips
     links, posts = sum(use.links for use in own), sum(use.posts for use in own)
     if links * 3 < total * 2:
-        return frozenset(use.publisher_id for use in uses)
+        return frozenset(use.publisher_id for use in uses if use not in slips)
     # One ID in a footer is on every post, so posts alone excuse nobody; nor do many links in one post.
     strays = {use for use in uses if use.links * 3 <= links and (use.links == 1 or use.posts <= posts)}
+    strays |= slips
     return frozenset(use.publisher_id for use in uses if use in own or use not in strays)
+
+
+def _slipped(use: IdUse, known: IdUse) -> bool:
+    return use.links * 3 <= known.links and is_slip(use.publisher_id, known.publisher_id)
 
 
 def _is_well_used(use: IdUse, total: int) -> bool:
@@ -244,7 +253,18 @@ def _id_warning(scope: str, publisher_id: str, own_ids: Mapping[str, frozenset[s
         or any(publisher_id in tags for other, tags in own_ids.items() if _is_store(other))
     ):
         return AuditWarning.WRONG_STORE_TAG
+    if _is_store(scope) and is_old_id(publisher_id) and not meant_id(publisher_id, own):
+        return None
     return AuditWarning.FOREIGN_TAG if own else None
+
+
+def slip_of(scope: str | None, publisher_id: str | None, own_ids: Mapping[str, frozenset[str]]) -> str | None:
+    """The site's own ID that a foreign one was probably meant to be."""
+    if not scope or not publisher_id:
+        return None
+    typed = _spelt(publisher_id, scope)
+    is_foreign = _id_warning(scope, typed, own_ids) is AuditWarning.FOREIGN_TAG
+    return meant_id(typed, own_ids[scope]) if is_foreign else None
 
 
 def _is_store(scope: str) -> bool:

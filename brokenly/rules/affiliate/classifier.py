@@ -10,7 +10,7 @@ from brokenly.rules.affiliate.cloaks import CLOAK_PREFIXES, may_act
 from brokenly.rules.affiliate.networks import CUSTOM, NETWORKS, ORDINARY_HOSTS, PUBLIC_BODY, SHAPES
 from brokenly.rules.affiliate.patterns import pattern_shape
 from brokenly.rules.affiliate.shapes import ANY_HOST, HostIndex, Shape, tail_of
-from brokenly.rules.amazon.urls import amazon_tag, forwarded_to, is_amazon_host, without_tag
+from brokenly.rules.amazon.urls import amazon_tag, forwarded_to, is_amazon_host, is_attribution, without_tag
 from brokenly.rules.urls.parameters import (
     embedded_address,
     pairs_in,
@@ -142,6 +142,8 @@ class Classifier:
             deal=deal,
             without_ids=None if destination else _without_roles(url, shape, fields, roles),
             inner=inner,
+            pays_per_click=any(one and one.pays_per_click for one in (network, inner)),
+            is_doubtful=shape.doubtful,
         )
 
 
@@ -193,6 +195,8 @@ def _with_scheme(url: str) -> str:
 def _amazon_link(url: str, tail: str) -> AffiliateLink | None:
     address = _with_scheme(url)
     tag = amazon_tag(address)
+    if not tag and is_attribution(address):
+        return AffiliateLink(url, Route.AMAZON, "amazon-attribution", destination=without_tag(address))
     if not tag and not _CREATOR_SHOP.match(tail):
         return None
     destination = without_tag(forwarded_to(address) or address)

@@ -27,7 +27,7 @@ _ACTIONS = (
     "|(?:lost|reset|forgot)[-_]?password|password[-_]?reset|un[-_]?subscribe|opt[-_]?out|delete|remove"
     "|(?:shopping|view|my|empty|clear)?[-_]?cart|(?:shopping|view|my)[-_]?basket|check[-_]?out|add[-_]?to[-_]?(?:cart|basket|wishlist)"
     "|admin|administrator|wp-(?:admin|login|signup|activate|register|cron|comments-post|trackback)|xmlrpc"
-    "|admin-(?:ajax|post)|trackback|cdn-cgi"
+    "|admin-(?:ajax|post)|trackback|cdn-cgi|customer[-_](?:authentication|identity)"
     "|(?:an|ab)melden|(?:an|ab)meldung|(?:ein|aus)loggen|registrieren|warenkorb|kasse|mein-konto|abbestellen"
     "|l(?:ö|oe)schen|(?:d[eé])?connexion|se-(?:d[eé])?connecter|(?:d[eé]s)?inscription"
     "|mon-compte|supprimer|d[eé]sabonnement|(?:iniciar|cerrar)-sesi[oó]n|registrarse|carrito"
@@ -51,7 +51,13 @@ _ACTING_QUERY = re.compile(
     rf"|(?:^|&)(?:do|act|mode|task|op|cmd|route|controller|page|view)=(?:\w+[./])?(?:{_ACTIONS})(?:[&/]|$)",
     re.IGNORECASE,
 )
-_ONE_SEGMENT = re.compile(r"/([^/]+)/?")
+_SLUG = re.compile(r"((?:/[^/]+){0,3})/([^/]+)/?")
+_NEVER_HOLDS_CLOAKS = re.compile(
+    r"/(?:wp-[a-z]+|cdn-cgi|(?:19|20)\d\d|feed|page|comments|attachment|wprm_print|print|search"
+    r"|(?:product[-_])?(?:category|tags?)|categories|kategorie|categori[ae]|topics?|author|archives?)(?:/|$)",
+    re.IGNORECASE,
+)
+_PART_OF_A_POST = re.compile(r"\d{1,2}|print|embed|comment-page-\d+", re.IGNORECASE)
 _NEVER_A_CLOAK = re.compile(
     r"feed|rss2?|atom|amp|sitemap|search|wp-json|(?:19|20)\d\d|\..*"
     r"|.*\.(?:s?html?|php|aspx?|jsp|xml|txt|json|rss|css|js|pdf|epub|docx?|xlsx?|pptx?|csv|ics|gpx|zip|gz"
@@ -79,6 +85,14 @@ def could_be_page(url: str) -> bool:
 
 
 def could_be_bare_cloak(url: str) -> bool:
-    """Pretty Links puts its slugs at the site's root, where they look like posts."""
-    segment = _ONE_SEGMENT.fullmatch(path_of(url))
-    return bool(segment and not (query_of(url) or _NEVER_A_CLOAK.fullmatch(segment[1]) or may_act(url)))
+    """Pretty Links puts its slugs at the site's root or in any folder, where they look like posts."""
+    if not (path := _SLUG.fullmatch(path_of(url))) or query_of(url):
+        return False
+    folder, slug = path.groups()
+    if folder and (_NEVER_HOLDS_CLOAKS.search(folder) or _PART_OF_A_POST.fullmatch(slug)):
+        return False
+    return not (_NEVER_A_CLOAK.fullmatch(slug) or may_act(url))
+
+
+def is_in_a_folder(url: str) -> bool:
+    return "/" in path_of(url).strip("/")

@@ -23,6 +23,7 @@ class Network:
     retired: str | None = None  # how it closed or moved, and what to do: shown as the warning's advice
     click_ids: tuple[str, ...] = ()  # the parameters that it adds on landing, in lower case
     stable_publisher_id: bool = True  # False: one publisher has another ID in each programme or shop
+    pays_per_click: bool = False  # so a check's click would be billed to the shop
 
 
 def _shapes(key: str | None, entry: Mapping[str, Any]) -> Iterator[Shape]:
@@ -43,6 +44,7 @@ NETWORKS: Mapping[str, Network] = {
         entry.get("retired"),
         tuple(entry.get("click_ids", "").split()),
         entry.get("stable_publisher_id", True),
+        entry.get("pays_per_click", False),
     )
     for key, entry in _TABLE.items()
 }

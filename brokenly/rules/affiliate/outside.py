@@ -11,8 +11,9 @@ from brokenly.rules.urls.parameters import parameters_of
 from brokenly.rules.urls.urls import host_of, path_of
 
 # Unlike `clickid` or `siteid`, these prove a network on any host.
-_TELLING_CLICK_IDS = """irclickid irgwc cjevent cjdata awc sscid ranmid raneaid ransiteid ps_xid ps_partner_key
-    _ef_transaction_id tduid avad wgu admitad_uid tagtag_uid at_gd cfclick aff_fcid zanpid wmlspartner vc_lpp"""
+_TELLING_CLICK_IDS = """irclickid irgwc cjevent cjdata awc sscid ranmid raneaid ransiteid ps_xid
+    ps_partner_key _ef_transaction_id tduid avad wgu admitad_uid tagtag_uid at_gd cfclick aff_fcid zanpid
+    wmlspartner vc_lpp"""
 _NETWORK_BY_CLICK_ID = {
     name: key for key, one in NETWORKS.items() for name in one.click_ids if name in _TELLING_CLICK_IDS.split()
 }
@@ -26,16 +27,12 @@ _PROFILES_AND_CREDITS = """twitter.com x.com facebook.com fb.me fb.com m.me link
 _NEVER_PAYS = HostIndex([(_PROFILES_AND_CREDITS, True)])
 # Their own pages are named by codes.
 _CODED_PAGES = """imgur.com ibb.co postimg.cc giphy.com gph.is tenor.com forms.gle g.page share.google
-    dropbox.com 1drv.ms box.com wetransfer.com we.tl zoom.us loom.com canva.com figma.com notion.so notion.site
-    airtable.com typeform.com tally.so surveymonkey.com trello.com pastebin.com codepen.io jsfiddle.net doi.org
-    eepurl.com mailchi.mp substack.com medium.com spoti.fi apple.com apple.news fb.watch dailymotion.com
-    bilibili.com archive.ph archive.is perma.cc paypal.com gofund.me bbc.* reuters.com nyti.ms wapo.st aka.ms"""
+    dropbox.com 1drv.ms box.com wetransfer.com we.tl zoom.us loom.com canva.com figma.com notion.so
+    notion.site airtable.com typeform.com tally.so surveymonkey.com trello.com pastebin.com codepen.io
+    jsfiddle.net doi.org eepurl.com mailchi.mp substack.com medium.com spoti.fi apple.com apple.news
+    fb.watch dailymotion.com bilibili.com archive.ph archive.is perma.cc paypal.com gofund.me bbc.*
+    reuters.com nyti.ms wapo.st aka.ms"""
 _HAS_CODED_PAGES = HostIndex([(_CODED_PAGES, True)])
-_CREDIT = re.compile(
-    r"\b(?:(?:photos?|photography|images?|icons?|themes?|design(?:ed)?|developed|hosted|powered|built|made)"
-    r" by|(?:photo|image) (?:credit|source)|courtesy of)\b|©",
-    re.IGNORECASE,
-)
 _ENDS_IN_A_CODE = re.compile(r"(?:/[\w-]{1,20}){0,2}/[+~_-]?([A-Za-z0-9]{5,24})/?")
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}")
 _VOWEL = re.compile(r"[aeiouy]", re.IGNORECASE)
@@ -59,7 +56,7 @@ def could_pay(url: str) -> bool:
 
 def is_paid_for(anchor: Anchor) -> bool:
     """By its owner's word, which themes and plug-ins also put on profiles and credits."""
-    if not anchor.sponsored or not could_pay(anchor.url) or _CREDIT.search(anchor.text):
+    if not anchor.sponsored or not could_pay(anchor.url) or anchor.is_credit:
         return False
     return not (anchor.section is Section.FOOTER and is_homepage(anchor.url) and "?" not in anchor.url)
 

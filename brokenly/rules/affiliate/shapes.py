@@ -33,6 +33,7 @@ class Shape:
     rebuild: str = ""
     marks: str = ""
     own: bool = False
+    doubtful: bool = False
 
     @cached_property
     def _required(self) -> Mapping[str, re.Pattern[str]]:

@@ -7,6 +7,7 @@ from brokenly.rules.affiliate.classifier import TABLE_ONLY
 from brokenly.rules.affiliate.cloaks import has_cloak_prefix
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.urls.canonical import without_tracking
+from brokenly.rules.urls.mistyped import corrected
 from brokenly.rules.urls.parameters import pairs_in, with_plain_ampersands, without_parameters
 from brokenly.rules.urls.urls import path_of, query_of
 
@@ -24,6 +25,8 @@ _ONLY_A_SCRIPT = re.compile(r"/(?:\w+\.php|go|goto|out|redirect|link)?/?")
 
 def target_key(url: str) -> str:
     """Equal for links that differ only in sub-ID, click ID or publisher ID."""
+    if corrected(url):
+        return f"mistyped|{url}"
     link = TABLE_ONLY.classify(url)
     if link and link.affiliate:
         return _key_of(link)

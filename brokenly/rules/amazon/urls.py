@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from brokenly.model.links import AmazonProduct
 from brokenly.rules.urls.parameters import embedded_address, parameters_of, without_parameters
-from brokenly.rules.urls.urls import RECENT_URLS, host_of, path_of
+from brokenly.rules.urls.urls import RECENT_URLS, host_of, origin_of, path_of
 
 _COUNTRIES_BY_TAG_SUFFIX = {
     "20": "com ca com.mx com.br",
@@ -33,11 +33,15 @@ _PRODUCT = re.compile(
 )
 _BARE_PRODUCT = re.compile(rf"/((?=\w*\d){_ASIN})/?$", re.IGNORECASE)
 _PATH_TAG = re.compile(
-    r"(/(?:exec/obidos|o)/(?:ASIN/|ISBN=|tg/detail/-/)\w{10}(?:/ref=[^/?#]*)?)/([\w.-]+-2\d)(?=[/?#]|$)",
+    r"(/(?:exec/obidos|o)/(?:ASIN/|ISBN=|tg/detail/-/)\w{10}(?:/ref=[^/?#]*)?"
+    r"|/exec/obidos/redirect-home|/(?:dp|gp/product)/\w{10}/(?:ref=)?nosim)"
+    r"/([\w.-]+-2\d|(?!nosim\b)[a-z][a-z0-9]{3,})(?=[/?#]|$)",
     re.IGNORECASE,
 )
 _TAG_NAMES = ("tag", "associatetag")
 _TRACKING = frozenset({*_TAG_NAMES, "linkcode", "linkid", "ascsubtag", "camp", "creative", "creativeasin"})
+_ATTRIBUTION = frozenset({"maas", "ref_", "aa_campaignid", "aa_adgroupid", "aa_creativeid"})
+_OLD_ID = re.compile(r"(?!(?:your|my)_?(?:tag|id|aff)|(?:undefined|null|none|x+)$)[a-z][a-z0-9]{3,}")
 # Copied from one of Amazon's own search adverts, these pay no publisher.
 _ADVERT_TAG = re.compile(r"(?:goog|ms|bing|yah)[a-z]*hydr|hydr[a-z]*(?:sms|bk|mrn)|^googshop", re.IGNORECASE)
 
@@ -63,10 +67,15 @@ def amazon_product(url: str) -> AmazonProduct | None:
 
 
 def forwarded_to(url: str) -> str | None:
-    """The storefront page that an old-style `/gp/redirect.html` link leads to."""
+    """The storefront page that an old-style `/gp/redirect.html` or `/exec/obidos/redirect` link leads to."""
     if "redirect" not in path_of(url) or not amazon_store(url):
         return None
-    target = embedded_address(parameters_of(url).get("location", ""))
+    given = parameters_of(url)
+    named = given.get("location") or given.get("path", "")
+    target = embedded_address(named)
+    if not target and "path" in given:
+        target = f"{origin_of(url)}/exec/obidos/{named.lstrip('/')}"
+        return target if _PRODUCT.search(target) else None
     return target if target and amazon_store(target) else None
 
 
@@ -77,15 +86,27 @@ def amazon_tag(url: str) -> str | None:
     parameters = parameters_of(url)
     for name in _TAG_NAMES:
         if tag := parameters.get(name, "").strip():
-            return None if _ADVERT_TAG.match(tag) else tag
+            return None if _ADVERT_TAG.match(tag) or tag.lower() == "maas" else tag
     in_path = _PATH_TAG.search(path_of(url))
     return in_path[2] if in_path else None
+
+
+def is_attribution(url: str) -> bool:
+    """Amazon Attribution credits a seller's campaign, named in `maas`. Its `tag=maas` is nobody's ID."""
+    given = parameters_of(url)
+    return amazon_store(url) is not None and ("maas" in given or given.get("tag", "").lower() == "maas")
+
+
+def is_old_id(tag: str) -> bool:
+    """The first Associates IDs had no suffix such as -20."""
+    return _OLD_ID.fullmatch(tag) is not None
 
 
 def without_tag(url: str) -> str:
     if not amazon_store(url):
         return url
-    return _PATH_TAG.sub(r"\1", without_parameters(url, _TRACKING))
+    names = _TRACKING | _ATTRIBUTION if is_attribution(url) else _TRACKING
+    return _PATH_TAG.sub(r"\1", without_parameters(url, names))
 
 
 def tag_fits_store(tag: str, store: str) -> bool | None:

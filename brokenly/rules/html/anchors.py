@@ -1,32 +1,36 @@
 """The links on a page."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from lxml import etree
 
 from brokenly.model.links import Anchor
+from brokenly.rules.affiliate.target import target_key
+from brokenly.rules.amazon.widgets import retired_widget
+from brokenly.rules.html.hiders import hiders_on
+from brokenly.rules.html.indirect_links import embedded_files, indirect_links
+from brokenly.rules.html.later_pages import page_number, turns_the_page
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.regions import Region, heading_link
 from brokenly.rules.html.tree import Element, Inherited
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.mistyped import as_written, corrected
 
 MAX_LINKS_PER_PAGE = 20_000
 MAX_TEXT_LENGTH = 200
 _UNSPOKEN = frozenset({"script", "style"})
 _BREAKING = frozenset({"br", "p", "div", "li", "td", "h1", "h2", "h3", "h4", "h5", "h6", "figcaption"})
-_CLOAK_CLASSES = frozenset(
-    {
-        "pretty-link-keyword",
-        "thirstylink",
-        "thirstylinkimg",
-        "eafl-link",
-        "tasty-link",
-        "wprm-recipe-ingredient-link",
-        "wprm-recipe-equipment-link",
-    }
-)
+_LONGEST_WALK = 2000  # steps through one link's elements, in search of its words
+_CLOAK_CLASSES = frozenset({"pretty-link-keyword", "thirstylink", "thirstylinkimg", "eafl-link"})
 _CLOAK_ATTRIBUTES = frozenset({"data-linkid", "data-lasso-id", "data-lasso-name", "data-eafl-id"})
+_CREDIT = re.compile(
+    r"\b(?:(?:photos?|photography|images?|icons?|themes?|design(?:ed)?|developed|powered) by"
+    r"|(?:photo|image) (?:credit|source)|(?:photo|image) courtesy)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,48 +38,129 @@ class PageLinks:
     anchors: list[Anchor]  # the kept links, one for each distinct way in which they appear
     urls: list[str]  # every distinct web address linked, in order
     truncated: bool  # a cap on links or nesting was hit
+    by_readers: list[str]  # the links that would have been kept, were they not in comments
+    hidden_by: list[str]
+    next_page: str | None  # of the same post
 
 
 def read_anchors(
-    url: str, content_type: str, body: bytes | HtmlPage, keep: Callable[[str], bool], relative: bool = True
+    url: str,
+    content_type: str,
+    body: bytes | HtmlPage,
+    keep: Callable[[str], bool],
+    relative: bool = True,
+    earns: Callable[[str], bool] = lambda _: False,
+    part_of: tuple[str, int] | None = None,
 ) -> PageLinks:
     """Describes the links that `keep` wants, and those marked as sponsored or cloaked.
 
-    Without `relative`, only hrefs that mean the same on every page of the site are taken.
+    Without `relative`, only hrefs that mean the same on every page of the site are taken. An address outside
+    any href is taken only if it `earns`. `part_of` is the post and the page's number, after its first.
     """
     page = body if isinstance(body, HtmlPage) else HtmlPage(body, content_type)
-    base, truncated = _base(url, page), page.is_cut
-    regions = Inherited(Region(), Region.inside)
-    quoted = Inherited(False, lambda outer, element: outer or _is_another_post(element, base, url, keep))
-    wanted: dict[str, bool] = {}
-    anchors: dict[Anchor, Anchor] = {}
-    for link in page.elements("a", "area"):
-        target = _target(base, link.get("href", ""), relative)
-        if target is None:
-            continue
-        if target not in wanted:
-            if len(wanted) >= MAX_LINKS_PER_PAGE:
-                truncated = True
-                break
-            wanted[target] = keep(target)
-        if wanted[target] or _is_marked(link):
-            region = regions.at(link)
-            anchor = Anchor(
-                url=target,
-                text=_text(link),
-                rel=" ".join(_rel(link)),
-                section=region.section,
-                hidden=region.hidden,
-                in_widget=region.in_widget,
-                quoted=quoted.at(link),
-            )
-            if anchor not in anchors and len(anchors) >= MAX_LINKS_PER_PAGE:
-                truncated = True
-                break
-            anchors.setdefault(anchor, anchor)
-            if _is_cloaked(link):
-                anchors[anchor] = replace(anchor, cloak_markup=True)
-    return PageLinks(list(anchors.values()), list(wanted), truncated)
+    reader = _Reader(page, url, keep, relative)
+    reader.read_hrefs(*(part_of or (url, 1)))
+    reader.read_the_rest(earns)
+    return PageLinks(
+        anchors=reader.anchors(),
+        urls=[target for target in reader.wanted if target not in reader.mistyped],
+        truncated=reader.truncated,
+        by_readers=list(reader.by_readers),
+        hidden_by=hiders_on(page, url, reader.regions, (link for link, to in reader.links if not earns(to))),
+        next_page=reader.next_page,
+    )
+
+
+class _Reader:
+    def __init__(self, page: HtmlPage, url: str, keep: Callable[[str], bool], relative: bool) -> None:
+        self._page, self._keep, self._relative = page, keep, relative
+        self._base = base = _base(url, page)
+        self._quoted = Inherited(False, lambda outer, one: outer or _is_another_post(one, base, url, keep))
+        self._described: dict[Element, list[Anchor]] = {}
+        self._distinct: set[Anchor] = set()
+        self.regions = Inherited(Region(), Region.inside)
+        self.links: list[tuple[Element, str]] = []
+        self.wanted: dict[str, bool] = {}
+        self.mistyped: set[str] = set()
+        self.by_readers: dict[str, None] = {}
+        self.next_page: str | None = None
+        self.truncated = page.is_cut
+
+    def read_hrefs(self, post: str, number: int) -> None:
+        for link in self._page.elements("a", "area"):
+            if corrected(href := link.get("href", "")):
+                self.mistyped.add(target := as_written(href))
+            elif not (target := _target(self._base, href, self._relative) or ""):
+                continue
+            elif not self.next_page and str(number + 1) in target and page_number(post, target) == number + 1:
+                self.next_page = target if turns_the_page(link, number + 1) else None
+            if target not in self.wanted:
+                if len(self.wanted) >= MAX_LINKS_PER_PAGE:
+                    self.truncated = True
+                    return
+                self.wanted[target] = self._keep(target)
+            self.links.append((link, target))
+            if self.wanted[target] or _is_marked(link):
+                self._add(link, target)
+
+    def read_the_rest(self, earns: Callable[[str], bool]) -> None:
+        if b"amazon" in self._page.markup:
+            for element, address in embedded_files(self._page):
+                if "amazon" in address and retired_widget(target := self._absolute(address)):
+                    self._add(element, target)
+        found = ((element, self._absolute(address)) for element, address in indirect_links(self._page))
+        if not (earning := [(element, target) for element, target in found if target and earns(target)]):
+            return
+        linked = {link: target for link, target in self.links if earns(target)}
+        known = set(map(target_key, set(linked.values())))
+        for element, target in earning:
+            if element in linked:
+                continue
+            # A script puts this in the place of the href, which is then no link of the reader's.
+            self._described[element] = [one for one in self._described.get(element, ()) if earns(one.url)]
+            if (key := target_key(target)) not in known:
+                known.add(key)
+                self._add(element, target)
+
+    def anchors(self) -> list[Anchor]:
+        merged: dict[Anchor, Anchor] = {}
+        for element, anchors in self._described.items():
+            for anchor in anchors:
+                merged.setdefault(anchor, anchor)
+                if _is_cloaked(element):
+                    merged[anchor] = replace(anchor, cloak_markup=True)
+        return list(merged.values())
+
+    def _absolute(self, address: str) -> str:
+        return _target(self._base, address, relative=False) or ""
+
+    def _add(self, element: Element, target: str) -> None:
+        region, rel, is_data = self.regions.at(element), _rel(element), element.tag == "script"
+        if (region.by_reader and not is_data) or ("ugc" in rel and "sponsored" not in rel):
+            self.by_readers[target] = None
+            return
+        text = _text(element)
+        anchor = Anchor(
+            url=target,
+            text=text,
+            rel=" ".join(rel),
+            section=region.section,
+            hidden=region.hidden or is_data,
+            in_widget=region.in_widget or (is_data and not region.in_post),
+            quoted=self._quoted.at(element),
+            is_credit="sponsored" in rel and bool(_CREDIT.search(f"{_words_before(element)} {text}")),
+        )
+        if anchor not in self._distinct and len(self._distinct) >= MAX_LINKS_PER_PAGE:
+            self.truncated = True
+            return
+        self._distinct.add(anchor)
+        self._described.setdefault(element, []).append(anchor)
+
+
+def _words_before(link: Element) -> str:
+    previous, parent = link.getprevious(), link.getparent()
+    before = previous.tail if previous is not None else parent.text if parent is not None else ""
+    return (before or "")[-30:]
 
 
 def _base(url: str, page: HtmlPage) -> str:
@@ -120,7 +205,7 @@ def _is_another_post(element: Element, base: str, url: str, keep: Callable[[str]
 def _text(link: Element) -> str:
     """Its words, or else what describes its picture or the link itself."""
     words, images = [], []
-    for event, element in etree.iterwalk(link, events=("start", "end", "comment")):
+    for event, element in islice(etree.iterwalk(link, events=("start", "end", "comment")), _LONGEST_WALK):
         words.append(" " if element.tag in _BREAKING else "")
         if event != "start":
             words.append((element is not link and element.tail) or "")
@@ -128,6 +213,8 @@ def _text(link: Element) -> str:
             break
         elif element.tag == "img":
             images.append(element.get("alt", ""))
+        elif element.tag == "input" and element.get("type") in ("submit", "button", "image"):
+            images.append(element.get("value") or element.get("alt", ""))
         elif element.tag not in _UNSPOKEN:
             words.append(element.text or "")
     spare = (link.get(name, "") for name in ("alt", "aria-label", "title"))

@@ -38,6 +38,9 @@ _WIDGET_NAMES = frozenset(
     | {"sidebar", "sidebar-primary", "sidebar-secondary", "primary-sidebar", "sidebar-wrapper", "gh-sidebar"}
     | {"left-sidebar", "right-sidebar", "sidebar-left", "sidebar-right", "elementor-widget-sidebar"}
 )
+_COMMENT_NAMES = frozenset(
+    {"comment-list", "commentlist", "comment-body", "comment-content", "wp-block-comment-template"}
+)
 _POST_BODY = re.compile("(?:entry|post)-(?:content|body)")
 _HIDING_CLASSES = frozenset({"hidden", "d-none", "sr-only", "visually-hidden", "screen-reader-text"})
 # Tailwind's and Bootstrap's ways to show it again on some size of screen.
@@ -54,6 +57,12 @@ class Region(NamedTuple):
     in_content: bool = False
     in_post: bool = False
     in_widget: bool = False
+    in_comments: bool = False
+    by_reader: bool = False  # in a comment that the theme does not mark as the author's
+
+    @property
+    def is_own_text(self) -> bool:
+        return self.section is Section.BODY and not (self.in_widget or self.in_comments)
 
     def inside(self, element: Element) -> "Region":
         """The region of a child element."""
@@ -82,7 +91,10 @@ class Region(NamedTuple):
             and _CONTENT_NAMES.isdisjoint(set(classes) - {tag})
         ):
             section = _named(names[::-1], _LOCAL_NAMES) or section
-        return Region(section, hidden, in_content, in_post, in_widget)
+        in_comments = self.in_comments or not _COMMENT_NAMES.isdisjoint(names)
+        starts_anew = in_comments and (not self.in_comments or "comment" in classes)
+        by_reader = "bypostauthor" not in classes if starts_anew else self.by_reader
+        return Region(section, hidden, in_content, in_post, in_widget, in_comments, by_reader)
 
 
 def _named(names: list[str], sections: Mapping[str, Section]) -> Section | None:

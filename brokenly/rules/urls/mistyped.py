@@ -19,12 +19,18 @@ _HOST = re.compile(r"(?:[\w-]++\.)++[\w-]++(?=(?::\d+)?(?:[/?#]|$))")
 _PLAINLY_A_SITE = re.compile(r"www\..*|.*\.(?:com|org|net|com?\.\w\w)", re.IGNORECASE)
 _SOUND_START = re.compile(r"https?://[\w-]++\.|/(?!/)|#")
 _PADDING = "".join(map(chr, range(0x21)))
+_IGNORED = re.compile(r"[\t\r\n\x00]")
 _LONGEST_CLOSING = 80
+
+
+def as_written(href: str) -> str:
+    """Less the padding and line breaks that browsers ignore."""
+    return _IGNORED.sub("", href.strip(_PADDING))
 
 
 def corrected(href: str) -> str | None:
     """The web address that a mistyped href was meant to be. None if it is sound, or past guessing."""
-    written = href.strip(_PADDING)
+    written = as_written(href)
     if len(written) > MAX_URL_LENGTH:
         return None
     meant = _without_stray_ending(written)

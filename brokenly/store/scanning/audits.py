@@ -8,7 +8,8 @@ from sqlmodel import Session
 
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import AuditWarning
-from brokenly.rules.affiliate.audit import IdUse, id_warnings, learn_own_ids
+from brokenly.rules.affiliate.audit import IdUse, id_warnings, learn_own_ids, slip_of
+from brokenly.rules.affiliate.slips import hides_its_id
 from brokenly.store.database import Database, run, update_each
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.link_totals import current, status_counts
@@ -82,11 +83,13 @@ def _warn(session: Session, site: Site) -> None:
     own = {scope: frozenset(ids) for scope, ids in site.own_ids.items()}
 
     @cache
-    def warnings(
-        network: str | None, scope: str | None, publisher: str | None, bare: bool, traced: str
-    ) -> str:
+    def audit(
+        network: str | None, scope: str | None, publisher: str | None, bare: bool, traced: str, hidden: bool
+    ) -> dict[str, Any]:
         found = {*id_warnings(network, scope, publisher, own), *traced.split()}
-        return " ".join(sorted(found | {AuditWarning.MISSING_SPONSORED} if bare else found))
+        found |= {AuditWarning.MISSING_SPONSORED} if bare else set()
+        found |= {AuditWarning.MISSING_TAG} if hidden else set()
+        return {"warnings": " ".join(sorted(found)), "meant_id": slip_of(scope, publisher, own)}
 
     grounds = (
         LINK.network,
@@ -95,11 +98,11 @@ def _warn(session: Session, site: Site) -> None:
         LINK.undisclosed_posts > 0,
         TARGET.trace_warnings,
     )
+    query = sa.select(LINK.id, LINK.url, LINK.warnings, LINK.meant_id, *grounds).select_from(
+        LINKS_WITH_TARGETS
+    )
     changed: dict[int, dict[str, Any]] = {}
-    for link_id, stored, *facts in run(
-        session,
-        sa.select(LINK.id, LINK.warnings, *grounds).select_from(LINKS_WITH_TARGETS).where(*current(site.id)),
-    ):
-        if (found := warnings(*facts)) != stored:
-            changed[link_id] = {"warnings": found}
+    for link_id, url, warnings, meant_id, *facts in run(session, query.where(*current(site.id))):
+        if (found := audit(*facts, hides_its_id(url))) != {"warnings": warnings, "meant_id": meant_id}:
+            changed[link_id] = dict(found)
     update_each(session, LINKS, changed)

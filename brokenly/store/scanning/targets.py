@@ -10,6 +10,7 @@ from brokenly import __version__
 from brokenly.model.verdict import AlertState, ChangeKind, Status
 from brokenly.rules.affiliate.target import target_key
 from brokenly.rules.urls.display import searchable
+from brokenly.rules.urls.mistyped import corrected
 from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.store.database import run, update_each
 from brokenly.store.scanning import ledger
@@ -38,7 +39,7 @@ def read_from(url: str, destination: str | None, home: str) -> dict[str, Any]:
     return {
         "read_by": __version__,
         "searchable": searchable(url, destination or ""),
-        "on_own_site": shop_of(url) == shop_of(home),
+        "on_own_site": shop_of(url) == shop_of(home) and not corrected(url),
     }
 
 

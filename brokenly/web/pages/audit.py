@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from brokenly.rules.affiliate.networks import network_name
 from brokenly.service.actions.own_ids import set_own_ids
-from brokenly.store.queries import link_lists, link_screens, overview
+from brokenly.store.queries import left_out, link_lists, link_screens, overview
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
 from brokenly.web.framework.paging import paged_list
@@ -28,7 +28,12 @@ class Scope(NamedTuple):
 def audit_page(visit: PageRequest, site: Site) -> Response:
     gap = overview.coverage_gaps(visit.db, [site.id]).get(site.id)
     return visit.render(
-        "audit.html", site=site, warnings=link_lists.warning_counts(visit.db, site.id), gap=gap
+        "audit.html",
+        site=site,
+        warnings=link_lists.warning_counts(visit.db, site.id),
+        gap=gap,
+        commented=left_out.readers_links(visit.db, site.id),
+        hiding=left_out.hiders(visit.db, site.id),
     )
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from brokenly.model.links import Route
 from brokenly.rules.affiliate.classifier import Classifier, marks_of, path_meant_by
+from brokenly.rules.amazon.urls import amazon_product
 
 classify = Classifier().classify
 TENT = "https://www.shop.example/tents/ridge%202?size=2&c=a%2Fb"
@@ -41,6 +42,29 @@ def wrapped(wrapper, url):
         (wrapped("https://go.fiverr.com/visit/?bta=77&landingPage=", ENCODED), "fiverr", "77"),
         (f"https://blog.digidip.net/visit?url={ENCODED}", "digidip", "blog"),
         (wrapped("https://clicks.trx-hub.com/xid/77?q=", ENCODED), "trackonomics", "77"),
+        (f"https://www.anrdoezrs.net/links/77/sid/post/{TENT}", "cj", "77"),
+        (f"https://cj.dotomi.com/links-t/77/sid/post/{TENT}", "cj", "77"),
+        (f"https://brand.pxf.io/AbC123?subId1=a&u={ENCODED}", "impact", None),
+        (f"https://goto.walmart.com/AbC123?u={ENCODED}", "walmart", None),
+        (f"https://brand.sjv.io/c/777/111/222?url={ENCODED}", "impact", "777"),
+        (f"https://invol.co/aff_m?offer_id=1&aff_id=77&url={ENCODED}", "involveasia", "77"),
+        (f"https://r.bttn.io/?btn_desktop_url={ENCODED}", "button", None),
+        (f"https://redirect.viglink.com/?ourl={ENCODED}", "sovrn", None),
+        (f"https://ds1.nl/redirect/global?dai_url={ENCODED}", "daisycon", None),
+        (f"https://redirectingat.com/?id=7X7&url={ENCODED}", "skimlinks", "7X7"),
+        (f"https://pj.brand.example/t/1-2-3-4?url={ENCODED}", "pepperjam", None),
+        (f"https://fsx.brand.example/?P4572B57EBF5191&redir={ENCODED}", "kwanko", "P4572B57EBF5191"),
+        (f"https://atrrd.valuecommerce.com/resolve/ab12?u={ENCODED}", "valuecommerce", None),
+        (f"https://affportal.bhphoto.com/dl/77/?u={ENCODED}", "bhphoto", "77"),
+        (f"https://www.stay22.com/allez/booking?aid=77&link={ENCODED}", "stay22", "77"),
+        (f"https://lb.affilae.com/r/?p=ab12&af=77&lp={ENCODED}", "affilae", "77"),
+        (f"https://linksredirect.com/?cid=77&url={ENCODED}", "cuelinks", "77"),
+        (f"https://go.sylikes.com/redirect?publisher_id=77&url={ENCODED}", "shopyourlikes", "77"),
+        (f"https://pvn.brand.example/trck/eclick/ab12?url={ENCODED}", "direct", None),
+        (f"https://www.smartredirect.de/redir/clickGate.php?url={ENCODED}", "adgoal", None),
+        (f"https://www.tradeinn.com/ts/ab12?trg={ENCODED}", "tradeinn", None),
+        (f"https://shopping.yahoo.com/rdlw?gcReferrer={ENCODED}", "wrapper", None),
+        (f"http://gan.doubleclick.net/gan_click?lid=41&pubid=77&adurl={ENCODED}", "google", "77"),
     ],
 )
 def test_a_tracker_gives_its_publisher_and_its_destination_with_escapes_intact(url, network, publisher):
@@ -229,3 +253,25 @@ def test_a_destination_survives_any_wrapping(slug, wrappers):
     for wrapper in wrappers:
         url = wrapped(wrapper, url)
     assert classify(url).destination == page
+
+
+@pytest.mark.parametrize(
+    ("url", "network", "publisher"),
+    [
+        ("www.amazon.com/dp/B0CAMP0001?maas=maas_adg_9F&ref_=aa_maas&tag=maas", "amazon-attribution", None),
+        ("www.amazon.com/exec/obidos/redirect?tag=jo-20&path=ASIN/B0CAMP0001", "amazon", "jo-20"),
+        ("www.amazon.com/exec/obidos/ASIN/B0CAMP0001/ref=nosim/janesbooks", "amazon", "janesbooks"),
+        ("www.amazon.com/dp/B0CAMP0001/ref=nosim/jo-20", "amazon", "jo-20"),
+        ("astore.amazon.com/jo-20/detail/B0CAMP0001", "astore", "jo-20"),
+    ],
+)
+def test_amazons_other_forms_give_their_product_and_credit_nobody_with_it(url, network, publisher):
+    link = classify(f"https://{url}")
+    assert (link.network, link.publisher_id) == (network, publisher)
+    assert amazon_product(link.destination).asin == "B0CAMP0001"
+    assert classify(link.destination) is None
+
+
+def test_a_bare_via_is_in_doubt():
+    assert classify("https://shop.example/?via=jane").is_doubtful
+    assert not classify("https://shop.example/?fpr=jane").is_doubtful

@@ -7,7 +7,7 @@ CASES = [
         may_act,
         "/logout /account/logout /wp-login.php /blog/wp-admin/ /xmlrpc.php /wp-cron.php /cart/add /basket/ "
         "/?add-to-cart=7 /p?a=1&amp;_wpnonce=x /?action=trash /ucp.php?mode=register /Warenkorb/ "
-        "/d%C3%A9connexion /cerrar-sesion /unsubscribe/abc /go/checkout",
+        "/d%C3%A9connexion /cerrar-sesion /unsubscribe/abc /go/checkout /customer_authentication/redirect",
         "/ /best-golf-cart-covers/ /go/cart-cover /how-to-delete-an-account/ /basket/nba-finals/ "
         "/?s=login /shop?page=2&sort=new /?transaction=1",
     ),
@@ -18,8 +18,9 @@ CASES = [
     ),
     (
         could_be_bare_cloak,
-        "/ridge-deal /ridge-deal/ /shop.com",
-        "/ /a/b /deal?x=1 /feed/ /guide.pdf /about.html /logout /2024/",
+        "/ridge-deal /ridge-deal/ /shop.com /gear/quilt",
+        "/ /category/tents /2024/05/tent/ /tent/2/ /tent/print/ /wp-content/a "
+        "/deal?x=1 /feed/ /guide.pdf /about.html /logout /2024/",
     ),
 ]
 

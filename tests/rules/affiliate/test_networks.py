@@ -55,4 +55,4 @@ def test_every_shape_in_the_table_is_sound():
         assert shape.on and names == names.lower(), shape
         assert shape.on != ANY_HOST or shape.path or shape.needs, shape
         assert (shape.route is Route.PARAMETER) == bool(shape.marks), shape
-    assert {shape.network for shape in SHAPES} == {*NETWORKS, None} - {"custom"}
+    assert {shape.network for shape in SHAPES} == {*NETWORKS, None} - {"custom", "amazon-attribution"}

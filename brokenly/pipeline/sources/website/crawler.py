@@ -48,7 +48,7 @@ class Website:
             group.create_task(refresh_if_stale(run))
         plan, known = planned.result(), await run.store(pages.known_pages, run.claim)
         listed = [url for url, page in plan.pages.items() if page.source_type is FoundBy.SITEMAP]
-        picker = Picker(run, listed if plan.whole and plan.from_sitemap else [*listed, *known])
+        picker = Picker(run, listed if plan.whole and plan.from_sitemap else [*listed, *known], listed)
         self._crawl = _Crawl(run, plan, PageReader(run, plan, picker, known, probed.result()), known)
         return await self._crawl.all(deliver)
 

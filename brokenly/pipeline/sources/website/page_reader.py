@@ -18,6 +18,7 @@ from brokenly.pipeline.sources.website.expand import CrawlPlan
 from brokenly.pipeline.sources.website.missing_pages import MissingPage
 from brokenly.pipeline.sources.website.picking import Picker, fingerprint
 from brokenly.rules.affiliate.cloaks import could_be_page, may_act
+from brokenly.rules.affiliate.places import is_listing
 from brokenly.rules.crawling import page_errors
 from brokenly.rules.crawling.cdn import COLD, cache_status
 from brokenly.rules.crawling.crawl_belief import is_blank
@@ -26,11 +27,14 @@ from brokenly.rules.crawling.page_errors import PageError, is_missing, page_erro
 from brokenly.rules.crawling.read_belief import Doubt
 from brokenly.rules.crawling.redirects import fate_by_redirect, is_sign_in
 from brokenly.rules.crawling.traps import crawl_form, is_file
-from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, read_anchors
+from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, PageLinks, read_anchors
+from brokenly.rules.html.later_pages import page_number
 from brokenly.rules.urls import urls
 from brokenly.rules.wordpress.pages import edit_address
 
 _CACHE_FILL_SECONDS = 0.5
+_MOST_PAGES_OF_A_POST = 50
+_MOST_READERS_LINKS = 20  # of one page
 # More threads than this only contend for the interpreter, and each holds a parsed page.
 _parsers = ThreadPoolExecutor(2, "parser")
 logger = logging.getLogger(__name__)
@@ -82,11 +86,13 @@ class PageReader:
         fate = fate_by_redirect(visit.trace, visit.stopped, to_affiliate)
         if found.url == self._plan.home and not visit.stopped and answer.ok and not fate:
             self._run.own.adopt(answer.url)
-        content, listed = None, found.source_type is FoundBy.SITEMAP
+        content, following, listed = None, None, found.source_type is FoundBy.SITEMAP
         if fate is Fate.DIVERTED and is_sign_in(found.url, last):
             error = page_errors.SIGN_IN if listed or found.url == self._plan.home else None
         elif not visit.stopped and answer.status != 304 and answer.body and not visit.trace.failure:
-            content, error = await self._content(found, visit, error)
+            content, following, error = await self._content(found, visit, error)
+        if content and following and not error:
+            content, error = await self._with_later_pages(content, following)
         outcome = _outcome(visit, error)
         left_site = visit.stopped and not self._run.own.holds(last)
         if left_site and listed and not error:
@@ -126,28 +132,64 @@ class PageReader:
 
     async def _content(
         self, found: FoundPage, visit: Followed, error: PageError | None
-    ) -> tuple[PageContent | None, PageError | None]:
+    ) -> tuple[PageContent | None, str | None, PageError | None]:
+        """What the page holds, the address of the post's next page, and what is wrong."""
         answer, read_errors = visit.answer, self._run.options.crawl_error_pages
         if error and not (read_errors and error.code in ("http_error", "soft_404")):
-            return None, error
+            return None, None, error
         loop = asyncio.get_running_loop()
-        content, links, truncated = await loop.run_in_executor(_parsers, self._parse, answer, not error)
-        if not error and self._missing and self._missing.resembles(found.url, visit, links):
+        content, links = await loop.run_in_executor(_parsers, self._parse, answer, not error)
+        if not error and self._missing and self._missing.resembles(found.url, visit, links.urls):
             error = page_errors.BLANK_LIKE_MISSING if is_blank(content.outline) else page_errors.LIKE_MISSING
             if not read_errors:
-                return None, error
-            content, links, truncated = await loop.run_in_executor(_parsers, self._parse, answer, False)
+                return None, None, error
+            content, links = await loop.run_in_executor(_parsers, self._parse, answer, False)
         if error:
-            return replace(content, etag=None, last_modified=None), error
+            return replace(content, etag=None, last_modified=None), None, error
         self._picker.note_page(answer.url)
-        if truncated or not answer.complete:
-            limits = f"{MAX_PAGE_BYTES >> 20} MB or {MAX_LINKS_PER_PAGE:,} links"
-            message = f"{answer.url} was read only in part: it is cut off, or past {limits}."
-            self._run.notices.add(NoticeCode.PAGE_TRUNCATED, message)
+        if links.truncated or not answer.complete:
+            self._note_cut(answer.url)
             content = replace(content, etag=None, last_modified=None)
-        return content, None
+        return content, None if is_listing(answer.url) else links.next_page, None
 
-    def _parse(self, answer: Answer, relative: bool) -> tuple[PageContent, list[str], bool]:
+    def _note_cut(self, url: str) -> None:
+        limits = f"{MAX_PAGE_BYTES >> 20} MB, {MAX_LINKS_PER_PAGE:,} links or {_MOST_PAGES_OF_A_POST} pages"
+        message = f"{url} was read only in part: it is cut off, or past {limits}."
+        self._run.notices.add(NoticeCode.PAGE_TRUNCATED, message)
+
+    async def _with_later_pages(
+        self, post: PageContent, following: str | None
+    ) -> tuple[PageContent, PageError | None]:
+        """If one fails, so does the post, and the links known from it stand."""
+        first = post.url
+
+        def leaves_post(url: str) -> bool:
+            return page_number(first, url) < 2
+
+        for number in range(2, _MOST_PAGES_OF_A_POST + 1):
+            if not following or not self._picker.may_read_with_post(following):
+                return post, None
+            # The first page can stay the same while a later one changes.
+            post = replace(post, etag=None, last_modified=None)
+            visit = await follow(self._run.fetcher, following, SITE_PAGE, stop_before=leaves_post)
+            answer, error = visit.answer, page_error(visit.trace)
+            if visit.stopped or (error and is_missing(error.code, answer.status)):
+                return post, None
+            if error:
+                return post, PageError(error.code, f"Its page {number} could not be read. {error.message}")
+            page, links = await asyncio.get_running_loop().run_in_executor(
+                _parsers, self._parse, answer, True, (post.url, number)
+            )
+            if links.truncated or not answer.complete:
+                self._note_cut(answer.url)
+            post, following = _joined(post, page, number), links.next_page
+        if following:
+            self._note_cut(post.url)
+        return post, None
+
+    def _parse(
+        self, answer: Answer, relative: bool, part_of: tuple[str, int] | None = None
+    ) -> tuple[PageContent, PageLinks]:
         headers = answer.headers
         links = read_anchors(
             answer.url,
@@ -155,6 +197,8 @@ class PageReader:
             answer.page or answer.body,
             self._picker.wants,
             relative,
+            self._picker.earns,
+            part_of,
         )
         found_links = self._picker.found_links(links.anchors)
         stored = {link.anchor.url for link in found_links if link.looks is LinkKind.AFFILIATE}
@@ -168,11 +212,13 @@ class PageReader:
             ),
             found_links=found_links,
             edit_url=edit_address(answer.url, answer.body),
+            hidden_by=() if is_listing(answer.url) else tuple(links.hidden_by),
+            readers_links=tuple(filter(self._picker.earns, links.by_readers))[:_MOST_READERS_LINKS],
             internal_links=self._internal(links.urls) if self._plan.follow_links else None,
             etag=headers.get("etag"),
             last_modified=headers.get("last-modified"),
         )
-        return content, links.urls, links.truncated
+        return content, links
 
     def _internal(self, links: list[str]) -> list[str]:
         own = (urls.requestable(url) for url in links if self._run.own.holds(url))
@@ -187,6 +233,21 @@ class PageReader:
         if again.ok:
             outcome.second_cache_status = cache_status(again.headers)
             outcome.second_response_time = again.milliseconds
+
+
+def _joined(post: PageContent, page: PageContent, number: int) -> PageContent:
+    """The post, with what its page of that number adds."""
+    whole, part = post.outline, page.outline
+    onward = dict.fromkeys([*(post.internal_links or ()), *(page.internal_links or ())])
+    return replace(
+        post,
+        outline=replace(whole, links=whole.links | part.links, post_links=whole.post_links | part.post_links),
+        found_links=list(dict.fromkeys([*post.found_links, *page.found_links])),
+        hidden_by=tuple(sorted({*post.hidden_by, *page.hidden_by})),
+        readers_links=tuple(dict.fromkeys(post.readers_links + page.readers_links))[:_MOST_READERS_LINKS],
+        internal_links=post.internal_links
+        and [url for url in onward if not 2 <= page_number(post.url, url) <= number],
+    )
 
 
 def _failed(found: FoundPage, outcome: PageOutcome) -> Document:

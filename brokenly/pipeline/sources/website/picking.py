@@ -8,17 +8,23 @@ from urllib.parse import unquote
 
 from brokenly import __version__
 from brokenly.model.findings import FoundLink, LinkFacts
-from brokenly.model.links import Anchor, LinkKind, Route
+from brokenly.model.links import Anchor, LinkKind, Route, Section
 from brokenly.model.options import ScanOptions
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.website.own_site import authority_of
-from brokenly.rules.affiliate.cloaks import could_be_bare_cloak, has_cloak_prefix, may_act
+from brokenly.rules.affiliate.cloaks import could_be_bare_cloak, has_cloak_prefix, is_in_a_folder, may_act
 from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.affiliate.networks import CUSTOM
+from brokenly.rules.affiliate.outside import is_paid_for, looks_like_a_redirector, network_by_click_id
 from brokenly.rules.amazon.urls import amazon_product
+from brokenly.rules.amazon.widgets import retired_widget
+from brokenly.rules.crawling.paths import PathFilter
+from brokenly.rules.html.later_pages import has_a_number
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.mistyped import corrected
 
 _CLOAK_HOSTS = ("go.", "link.", "links.", "out.", "recommends.")
+_UNKNOWN = LinkFacts()
 
 
 def page_key(url: str) -> str:
@@ -31,36 +37,71 @@ def fingerprint(options: ScanOptions, follow_links: bool) -> str:
 
 
 class Picker:
-    def __init__(self, run: Run, listed: Iterable[str]) -> None:
+    def __init__(self, run: Run, pages: Iterable[str], listed: Iterable[str] = ()) -> None:
         self._run, self._options = run, run.options
-        self._pages = {page_key(url) for url in listed}
+        self._pages = {page_key(url) for url in pages}
+        self._listed = {(page_key(url), urls.query_of(url)) for url in listed if has_a_number(url)}
+        self._paths = PathFilter(run.options.include, run.options.exclude)
         self._look = lru_cache(maxsize=4096)(self._looks)  # menus repeat on every page
         self._may_ask = lru_cache(maxsize=4096)(lambda url: not may_act(url) and not run.own.forbids(url))
 
     def note_page(self, url: str) -> None:
         self._pages.add(page_key(url))
 
+    def may_read_with_post(self, url: str) -> bool:
+        """For a post's later page. One that the sitemap lists is read in its own right."""
+        is_listed = (page_key(url), urls.query_of(url)) in self._listed
+        return not is_listed and self._paths.allows(url) and self._may_ask(url)
+
     def wants(self, url: str) -> bool:
-        return self._options.all_links or self._look(url)[0] is not LinkKind.OTHER
+        looks, facts = self._look(url)
+        return self._options.all_links or looks is not LinkKind.OTHER or facts != _UNKNOWN
+
+    def earns(self, url: str) -> bool:
+        """Plainly, by its address alone."""
+        is_page = self._run.own.holds(url) and page_key(url) in self._pages
+        return self._look(url)[0] is LinkKind.AFFILIATE and not is_page
 
     def found_links(self, anchors: Iterable[Anchor]) -> list[FoundLink]:
         return [found_link for anchor in anchors if (found_link := self._found_link(anchor))]
 
     def _found_link(self, anchor: Anchor) -> FoundLink | None:
-        url, own = anchor.url, self._run.own
+        url, checkable = anchor.url, self._is_checkable(anchor)
         looks, facts = self._look(url)
-        if anchor.cloak_markup and own.holds(url) and not may_act(url):
+        if meant := corrected(url):
+            # Even an ordinary one is kept, or it would pass for the removal of a dead link.
+            is_paid = looks is LinkKind.OTHER and is_paid_for(replace(anchor, url=meant))
+            return FoundLink(anchor, LinkKind.AFFILIATE if is_paid else looks, facts, checkable)
+        if self._run.own.holds(url):
+            looks = self._marked_at_home(anchor, looks)
+        elif looks in (LinkKind.CANDIDATE, LinkKind.OTHER) and self._is_marked_as_paid(anchor, looks, facts):
+            if looks is LinkKind.OTHER and not facts.network:
+                facts = facts_of(url, None)
             looks = LinkKind.AFFILIATE
-        elif looks is LinkKind.CANDIDATE and own.holds(url) and page_key(url) in self._pages:
-            looks = LinkKind.OTHER  # the crawl has read it since
-        elif looks is LinkKind.CANDIDATE and anchor.sponsored:
-            looks = LinkKind.AFFILIATE
-        checkable = self._is_checkable(anchor)
         if looks is not LinkKind.OTHER:
             return FoundLink(anchor, looks, facts, checkable)
         if not checkable:
             return None
         return FoundLink(replace(anchor, url=url.partition("#")[0]), looks, facts_of(url, None), checkable)
+
+    def _marked_at_home(self, anchor: Anchor, looks: LinkKind) -> LinkKind:
+        url = anchor.url
+        if anchor.cloak_markup and not may_act(url):
+            return LinkKind.AFFILIATE
+        if looks is not LinkKind.CANDIDATE:
+            return looks
+        if page_key(url) in self._pages:
+            return LinkKind.OTHER  # the crawl has read it since
+        if anchor.sponsored:
+            return LinkKind.AFFILIATE
+        # Menus and widgets lead to many folders that no sitemap lists.
+        is_framed = anchor.in_widget or anchor.section is not Section.BODY
+        return LinkKind.OTHER if is_in_a_folder(url) and is_framed and not anchor.nofollow else looks
+
+    def _is_marked_as_paid(self, anchor: Anchor, looks: LinkKind, facts: LinkFacts) -> bool:
+        if looks is LinkKind.CANDIDATE:
+            return anchor.sponsored
+        return (is_paid_for(anchor) or (anchor.nofollow and bool(facts.network))) and not may_act(anchor.url)
 
     def _is_checkable(self, anchor: Anchor) -> bool:
         options, url = self._options, anchor.url
@@ -69,21 +110,41 @@ class Picker:
         return self._may_ask(url)
 
     def _looks(self, url: str) -> tuple[LinkKind, LinkFacts]:
+        if meant := corrected(url):
+            return self._looks_mistyped(meant)
+        if widget := retired_widget(url):
+            return LinkKind.AFFILIATE, LinkFacts("amazon", widget.product.url, widget.product.store)
         own, link = self._run.own, self._run.classifier.classify(url)
         if link and (link.network == CUSTOM or not own.holds(url)):
+            if link.is_doubtful:
+                return LinkKind.OTHER, facts_of(url, link)
             unknown = link.route is Route.SHORT and not link.network
             return LinkKind.CANDIDATE if unknown else LinkKind.AFFILIATE, facts_of(url, link)
         if own.holds(url):
-            return self._looks_at_home(url), LinkFacts()
+            return self._looks_at_home(url), _UNKNOWN
         if amazon_product(url):
             return LinkKind.UNTAGGED, facts_of(url, None)
+        if network := network_by_click_id(url):
+            looks = LinkKind.OTHER if may_act(url) else LinkKind.AFFILIATE
+            return looks, replace(facts_of(url, None), network=network)
         cloak_host = urls.host_of(url).startswith(_CLOAK_HOSTS) and own.is_kin(url)
-        return LinkKind.CANDIDATE if cloak_host and not may_act(url) else LinkKind.OTHER, LinkFacts()
+        may_redirect = (cloak_host or looks_like_a_redirector(url)) and not may_act(url)
+        return LinkKind.CANDIDATE if may_redirect else LinkKind.OTHER, _UNKNOWN
+
+    def _looks_mistyped(self, meant: str) -> tuple[LinkKind, LinkFacts]:
+        """It is never requested, so a short link gets the benefit of the doubt."""
+        looks, facts = self._look(meant)
+        if looks is LinkKind.CANDIDATE:
+            is_short = not self._run.own.holds(meant) and self._run.classifier.classify(meant)
+            looks = LinkKind.AFFILIATE if is_short else LinkKind.OTHER
+        return looks, replace(facts_of(meant, None) if facts == _UNKNOWN else facts, programme=None)
 
     def _looks_at_home(self, url: str) -> LinkKind:
         if has_cloak_prefix(url):
             return LinkKind.OTHER if may_act(url) else LinkKind.AFFILIATE
         if page_key(url) in self._pages or not could_be_bare_cloak(url):
             return LinkKind.OTHER
+        if is_in_a_folder(url) and not self._paths.allows(url):
+            return LinkKind.OTHER
         # Only a known prefix or plug-in markup is reason enough to go against robots.txt.
-        return LinkKind.OTHER if may_act(url) or self._run.own.forbids(url) else LinkKind.CANDIDATE
+        return LinkKind.CANDIDATE if self._may_ask(url) else LinkKind.OTHER

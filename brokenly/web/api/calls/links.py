@@ -38,11 +38,13 @@ class LinkData(Data):
 
     id: int
     url: str
+    corrected_url: str | None = Field(description="What a mistyped address was meant to be.")
     product: str | None = Field(description="Its name, from the last good page.")
     stock: Availability = Field(description="Whether it could be bought at the latest check.")
     network: str | None
     shop: str | None
     publisher_id: str | None
+    meant_id: str | None = Field(description="The own ID that its publisher ID is one slip from.")
     destination: str | None
     status: Status
     reason: str
