@@ -22,6 +22,7 @@ _QUERIES = (
     ":is(script, style, noscript, template, svg, select, title, h1, a, nav, aside, footer) ::text, "
     ":is(#comments, .comments-area, .comment-list, .commentlist, .wp-block-comments) ::text",
     "input[type=password i]::attr(type)",
+    ".wp-die-message::attr(class)",  # WordPress ends a page that dies half way with this, and closes it
 )
 _ALL_TEXT = "body ::text"  # asked for only when a page has neither place
 _END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
@@ -34,14 +35,14 @@ def outline_of(
     body: bytes, title: str, links: Sequence[FoundLink], site_links: Iterable[str], cut: bool = False
 ) -> Outline:
     """`body` is UTF-8. `site_links` lead to the site's other pages. `cut`: the download broke off."""
-    *regions, apart, passwords = frostwork.extract(body, _QUERIES, "utf-8")
+    *regions, apart, passwords, died = frostwork.extract(body, _QUERIES, "utf-8")
     breadth = next((n for n, region in enumerate(regions) if any(map(str.strip, region))), len(regions))
     [region] = regions[breadth : breadth + 1] or frostwork.extract(body, [_ALL_TEXT], "utf-8")
     lengths = _lengths(region, apart)
     passages: Counter[int] = Counter()
     for text in sorted(lengths, key=lengths.__getitem__, reverse=True)[:_PASSAGES]:
         passages[_hashed(_VARYING.sub("", _single_spaced(text)[:_SHORT_PASSAGE]))] += lengths[text]
-    closed = any(_END.search(body[-tail:]) for tail in (_USUAL_TAIL, _LONGEST_TAIL))
+    closed = not died and any(_END.search(body[-tail:]) for tail in (_USUAL_TAIL, _LONGEST_TAIL))
     return Outline(
         title=title,
         size=sum(lengths.values()),

@@ -75,6 +75,10 @@ def blog(internet, scan):
 
 
 OUTAGES = {
+    "dies half way": lambda n: (
+        post(n).partition('<a href="https')[0]
+        + '<div class="wp-die-message"><p>Kritischer Fehler.</p></div></body></html>'
+    ),
     "error text": lambda n: f"<br><b>Fatal error</b>: in /var/www/x.php on line {n}",
     "plain text": lambda n: Reply(200, "Erreur de connexion", {"content-type": "text/plain"}),
     "holding page": lambda n: markup.page("メンテナンス中", "<p>しばらくお待ちください。</p>"),
