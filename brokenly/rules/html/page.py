@@ -38,6 +38,7 @@ class HtmlPage:
         self._parsed: Parsed | None = None
         self._metadata: dict[str, list[Element]] | None = None
         self._text: str | None = None
+        self._scannable: bytes | None = None
 
     def select(self, css: str) -> list[str]:
         """The values of one CSS selector, outside templates and the like unless it picks text by an id.
@@ -60,7 +61,9 @@ class HtmlPage:
     @property
     def scannable(self) -> bytes:
         """UTF-8 that is safe to give frostwork, which slows with deep nesting. Only parsing reveals that."""
-        return self._parse().markup if self.markup.count(b"<") > _MANY_TAGS else self.markup
+        if self._scannable is None:
+            self._scannable = self._parse().markup if self.markup.count(b"<") > _MANY_TAGS else self.markup
+        return self._scannable
 
     @property
     def tree(self) -> Selector:

@@ -39,9 +39,9 @@ class Shown(NamedTuple):
     is_missing: bool = False  # the data is left over on a page that says "not found"
 
 
-def end_of_top(markup: bytes | bytearray) -> int:
+def end_of_top(markup: bytes | bytearray, searched: int = 0) -> int:
     """Data that says a product can be bought is questioned only by what comes before this."""
-    heading = _H1.search(markup, 0, _LONGEST_TOP)
+    heading = _H1.search(markup, searched, _LONGEST_TOP)
     return heading.start() + _BUY_BOX_REACH if heading else _LONGEST_TOP + _BUY_BOX_REACH
 
 

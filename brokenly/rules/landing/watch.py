@@ -52,11 +52,16 @@ class _OfferSigns:
         self._url = url
         self._scanned = 0
         self._has_news = False
+        self._end_of_top, self._searched = end_of_top(b""), 0
         self.unfinished: int | None = None  # where a block that is still open began; half of one can mislead
 
     def is_due(self, body: bytearray) -> bool:
         self._has_news |= self._has_another_block(body)
-        if not self._has_news or (self.unfinished or len(body)) < end_of_top(body):
+        if not self._has_news:
+            return False
+        self._end_of_top = min(self._end_of_top, end_of_top(body, self._searched))
+        self._searched = max(0, len(body) - _OVERLAP)
+        if (self.unfinished or len(body)) < self._end_of_top:
             return False
         self._has_news = False
         return True
