@@ -100,6 +100,7 @@ def with_the_fields_of(then, now):
 
 def assert_same_link(then, now):
     assert only(OWN, now) == only(OWN, then)
+    assert now["stock"] == (now["reason"] if now["reason"] in ("in_stock", "out_of_stock") else "unknown")
     for name in SHARED:
         assert now[name] in [spelling[name] for spelling in spellings_of(then)], (then["url"], name)
     assert now["ignored"] or not then["ignored"]

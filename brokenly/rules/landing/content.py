@@ -23,6 +23,7 @@ PRICE = re.compile(rf"{_CURRENCY}\.?\s?\d|\d(?:[,.:]-)?\s?{_CURRENCY}")
 _MOST_ELEMENTS = 6_000
 _LONGEST_LINE = 2_000
 _LONGEST_CARD = 400  # characters
+_LARGEST_CARD = 200  # elements
 _FRAME_TAGS = frozenset({"head", "nav", "footer", "dialog", "select", "iframe"})
 _FRAME_ROLES = frozenset({"banner", "navigation", "contentinfo", "dialog", "search", "tooltip", "menu"})
 _HIDING_CLASS = re.compile(
@@ -154,6 +155,8 @@ class OwnContent:
         return False
 
     def _is_teaser(self, element: Element) -> bool:
+        if next(islice(element.iter(), _LARGEST_CARD, None), None) is not None:
+            return False
         links = (link for link in islice(element.iter("a"), 6) if presents_something(link))
         return any(map(self.leads_elsewhere, links)) and (
             len(visible_text(element, limit=_LONGEST_CARD)) < _LONGEST_CARD
