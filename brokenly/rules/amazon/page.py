@@ -144,6 +144,11 @@ def read_product(page: HtmlPage, url: str, complete: bool) -> Landing | None:
     )
 
 
+def seems_another_product(page: HtmlPage, url: str) -> bool:
+    shown = _asin(page, url)
+    return shown is not None and shown not in url.upper()
+
+
 def has_buy_box(page: HtmlPage) -> bool:
     return not DECIDING.isdisjoint(page.select(_IDS))
 

@@ -26,7 +26,7 @@ _MARKER = re.compile(
 class LandingWatch:
     def __init__(self, url: str, status: int, headers: Mapping[str, str]) -> None:
         self._url, self._status, self._headers = url, status, headers
-        self._signs = _BuyBoxSigns() if amazon_store(url) else _OfferSigns(url)
+        self._signs = _BuyBoxSigns(url) if amazon_store(url) else _OfferSigns(url)
         self._readings = 0
 
     def settled(self, body: bytearray) -> Landing | None:
@@ -88,7 +88,8 @@ class _BuyBoxSigns:
 
     unfinished = None
 
-    def __init__(self) -> None:
+    def __init__(self, url: str) -> None:
+        self._url = url
         self._scanned = 0
         self._in_form = False
         self._due_at: int | None = None
@@ -125,5 +126,7 @@ class _BuyBoxSigns:
     def is_enough(self, page: HtmlPage) -> bool:
         if not amazon_page.has_buy_box(page):  # the marker was in a script
             self._answer_at = None
+            return False
+        if amazon_page.seems_another_product(page, self._url):  # its family may be named further down
             return False
         return amazon_page.states_availability(page) or self._is_out_of_reach

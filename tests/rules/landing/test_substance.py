@@ -3,6 +3,7 @@ import pytest
 from brokenly.model.trace import Content
 from brokenly.rules.landing.reading import read_landing
 from brokenly.rules.landing.substance import are_alike
+from brokenly.rules.landing.watch import LandingWatch
 
 FOOTER = "<footer>" + "<a href=/help>Help and terms</a> " * 30 + "</footer>"
 PROSE = "<p>It boils a litre in four minutes.</p>" * 20
@@ -44,3 +45,10 @@ def test_amazon_names_the_product_that_it_shows():
     assert read_landing("https://www.amazon.com/dp/B0LINKED01", 200, {}, page, True).asin == "B0OTHER001"
     family = b'<script>{"parentAsin":"B0LINKED01"}</script>' + page
     assert read_landing("https://www.amazon.com/dp/B0LINKED01", 200, {}, family, True).asin is None
+
+
+@pytest.mark.parametrize(("shown", "stops"), [("B0LINKED01", True), ("B0OTHER001", False)])
+def test_a_page_that_seems_another_products_is_read_on(shown, stops):
+    box = f'<form id="addToCart"><input id="ASIN" value="{shown}"><input id="add-to-cart-button">'
+    body = bytearray(f'{box}<div id="availability"><span>In Stock</span></div>{PROSE * 30}'.encode())
+    assert bool(LandingWatch("https://www.amazon.com/dp/B0LINKED01", 200, {}).settled(body)) is stops
