@@ -129,6 +129,8 @@ class Checker:
             start(None, clicks is Clicks.ALL)
         elif clicks is Clicks.NONE or (link.skip_network and paying.destination):
             start(None, False)
+        elif paying.pays_per_click and paying.destination and clicks is not Clicks.ALL:
+            start(None, False)  # even a sample would be billed to the shop
         elif clicks is Clicks.ALL or not paying.programme or link.must_click:
             start(None, True)
         else:

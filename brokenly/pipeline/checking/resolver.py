@@ -9,7 +9,7 @@ from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.affiliate.link_kind import kind_of_unrecognised, ordinary_for
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.verdicts.judge import judge
-from brokenly.rules.verdicts.own_site import is_guessed_at
+from brokenly.rules.verdicts.own_site import is_cloak_gone_astray
 
 
 async def resolve(context: CheckContext, tracer: Tracer, link: DueLink) -> tuple[CheckResult, Trace]:
@@ -23,7 +23,11 @@ async def resolve(context: CheckContext, tracer: Tracer, link: DueLink) -> tuple
 
 
 def _kind_of(context: CheckContext, tracer: Tracer, link: DueLink, trace: Trace) -> LinkKind:
-    if not context.own or tracer.affiliate_at(trace.last.url) or is_guessed_at(link, trace, context.is_own):
+    if (
+        not context.own
+        or tracer.affiliate_at(trace.last.url)
+        or is_cloak_gone_astray(link, trace, context.is_own, context.classifier)
+    ):
         return LinkKind.AFFILIATE
     if is_halted(trace) and (product := amazon_product(trace.last.url)):
         cloaked_as_paid = link.sponsored and len(trace.hops) > 1

@@ -100,6 +100,10 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "interstitial": "{host} sends visitors on with a script or form that needs a browser. " + _LOOK,
         "like_missing": "{host} shows the same page for addresses that do not exist, so it may have gone. "
         + _LOOK,
+        "cloak_covered": (
+            "This cloak used to lead to a shop, and now shows a page of your site, as during maintenance. "
+            + _LOOK
+        ),
         "empty_shell": "{host} draws its pages with scripts, so the checker cannot see if this one exists. "
         + _LOOK,
         "other_site": (

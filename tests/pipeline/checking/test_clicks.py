@@ -136,3 +136,12 @@ def test_a_link_that_is_dead_at_the_network_is_not_vouched_for_by_another(scan, 
     internet.requests.clear()
     scan()
     assert len(internet.asked("awin1")) == 1
+
+
+@pytest.mark.parametrize(("clicks", "asked"), [("sampled", 0), ("all", 1)])
+def test_a_network_that_pays_for_each_click_gets_no_sample(scan, internet, programme, clicks, asked):
+    link = f"https://go.sylikes.com/redirect?publisher_id=1&url={ITEMS[0]}"
+    internet.publish({"/post/": [link]})
+    internet.routes[link] = redirect(ITEMS[0])
+    assert scan(clicks=clicks).statuses == {link: "healthy"}
+    assert len(internet.asked("sylikes")) == asked
