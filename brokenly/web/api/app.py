@@ -59,7 +59,7 @@ class _Gate:
         if wait := self.rate.take(token.id):
             message = f"Too many requests: a token may make {self.rate.per_second:g} a second."
             raise Refusal(Code.RATE_LIMITED, message, {"Retry-After": str(math.ceil(wait))})
-        return Caller(self.db, self.settings, token.account_id)
+        return Caller(self.db, self.settings, token.account_id, f"{token.name} (API)")
 
 
 def _unauthorised(message: str) -> Refusal:

@@ -29,6 +29,7 @@ class Caller(NamedTuple):
     db: Database
     settings: Settings
     account_id: int
+    name: str  # for the record of who changed what
 
 
 class Download(NamedTuple):

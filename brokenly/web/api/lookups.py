@@ -7,7 +7,7 @@ from typing import Any
 from brokenly.model.errors import NotFound
 from brokenly.store import sites
 from brokenly.store.notifications.subscribers import list_recipients
-from brokenly.store.queries import links
+from brokenly.store.queries import batches, links
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller
@@ -34,6 +34,7 @@ _FINDERS: dict[str, Callable[[Caller, int, Found], object]] = {
     "job": lambda caller, job_id, _: jobs.get_job(caller.db, caller.account_id, job_id),
     "site": lambda caller, site_id, _: sites.get_site(caller.db, caller.account_id, site_id),
     "link": lambda caller, link_id, found: links.get_link(caller.db, found["site"].id, link_id),
+    "batch": lambda caller, batch_id, found: batches.get_batch(caller.db, found["site"].id, batch_id),
     "scheduler": _scheduler,
     "recipient": _recipient,
 }

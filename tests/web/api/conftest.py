@@ -5,6 +5,7 @@ import pytest
 import uvicorn
 
 from brokenly.model.schedule import Interval
+from brokenly.service.actions import fixing
 from brokenly.service.actions.sites import set_schedule
 from brokenly.service.actions.subscribers import add_recipient
 from tests.support.api import BLOG, client_for, mounted, publish_blog
@@ -34,6 +35,7 @@ def ids(db, blog):
     return {
         "site_id": blog.site.id,
         "scheduler_id": blog.site.id,
+        "batch_id": fixing.preview(db, blog.site, fixing.tidying(), "tests"),
         "job_id": blog.job.id,
         "link_id": blog.report["links"][0]["id"],
         "recipient_id": add_recipient(db, blog.site, "editor@myblog.example").id,

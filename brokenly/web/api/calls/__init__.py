@@ -4,6 +4,7 @@ from brokenly.web.api.calls import (
     alerts,
     amazon,
     audit,
+    edits,
     jobs,
     links,
     recipients,
@@ -13,6 +14,7 @@ from brokenly.web.api.calls import (
     tasks,
     traffic,
     usage,
+    wordpress,
 )
 
 _TOPICS = (
@@ -21,6 +23,8 @@ _TOPICS = (
     sites,
     links,
     audit,
+    wordpress,
+    edits,
     traffic,
     recipients,
     alerts,
