@@ -19,32 +19,37 @@ def demo(
     port: Annotated[int, Option(min=0, max=65535, help="[default: any free one]", show_default=False)] = 0,
     serve: Annotated[bool, Option(help="Serve the status page after the report.")] = True,
 ) -> None:
-    """Scan a small built-in blog, with no network, and show its status page."""
+    """Scan a small built-in blog, with no network, then browse its report and fix its links."""
     from brokenly.cli.foreground import print_report, run_here
-    from brokenly.demo.world import BLOG
+    from brokenly.demo.blog import BLOG, USER
+    from brokenly.demo.world import TIP
     from brokenly.pipeline.run import WorkerContext
     from brokenly.report.site_report import SiteReport
-    from brokenly.service.actions import jobs, sites
+    from brokenly.service.actions import jobs, sites, wordpress
     from brokenly.service.workers.background import unattended
     from brokenly.web import server
     from brokenly.web.app import create_app
 
-    with _sealed_off():
+    with _sealed_off() as password:
         settings, db, account = session = open_session()
         site = sites.set_options(db, sites.add_site(db, account.id, BLOG)[0], {"host_delay": 0})
         job = run_here(session, *jobs.take_scan(db, account.id, BLOG, {}))
         print_report(SiteReport.of(db, site, job), o.Format.TEXT)
         if serve:
+            wordpress.connect(db, settings, site, USER, password)
             listener = server.listen("127.0.0.1", port)
-            app = create_app(db, settings, demo_account_id=account.id)
+            app = create_app(db, settings, demo_account_id=account.id, demo_tip=TIP)
             say(f"\nThe status page is at {server.address_of(listener)}/sites/{site.id}")
-            say("Ctrl-C ends the demo, and nothing is kept.")
+            say("Its Fix tab edits the blog. Ctrl-C ends the demo, and nothing is kept.")
             run_async(server.serve(app, listener, unattended(WorkerContext(db, settings), take_jobs=True)))
 
 
 @contextmanager
-def _sealed_off() -> Iterator[None]:
-    """A throwaway database, none of the user's settings, and the demo's own hosts for an internet."""
+def _sealed_off() -> Iterator[str]:
+    """A throwaway database, none of the user's settings, and the demo's own hosts for an internet.
+
+    Gives the blog's application password.
+    """
     import asyncio
 
     from brokenly.demo import world
@@ -56,7 +61,8 @@ def _sealed_off() -> Iterator[None]:
         TemporaryDirectory(prefix="brokenly-demo-") as folder,
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
-        proxy = LoopbackProxy(world.HOSTS, world.respond, Path(folder))
+        hosts = world.World()
+        proxy = LoopbackProxy(world.HOSTS, hosts.respond, Path(folder))
 
         async def answer() -> None:
             await (await asyncio.start_server(proxy.converse, sock=listener.dup())).serve_forever()
@@ -65,4 +71,4 @@ def _sealed_off() -> Iterator[None]:
             del os.environ[name]
         os.environ.update(proxy.environment(listener.getsockname()[1]), BROKENLY_DATA_DIR=folder)
         with in_background(answer()):
-            yield
+            yield hosts.blog.password

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -19,7 +19,22 @@ class Reply:
     headers: Mapping[str, str] = field(default_factory=dict)
 
 
-Responder = Callable[[str, Mapping[str, str]], Awaitable[Reply]]
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def page(title: str, body: str = "", head: str = "", status: int = 200) -> Reply:
+    prose = "<p>What we cooked on, carried and would buy again.</p>"
+    markup = (
+        f"<html><head><title>{title}</title>{head}</head><body><h1>{title}</h1>{prose}{body}</body></html>"
+    )
+    return Reply(status, markup.encode())
+
+
+Responder = Callable[[Request], Reply]
 
 
 class LoopbackProxy:
@@ -45,7 +60,8 @@ class LoopbackProxy:
                 await writer.start_tls(self._tls)
             while host in self._hosts:
                 path, headers = await _head(reader)
-                reply = await self._respond(f"https://{host}{path}", headers)
+                body = await reader.readexactly(int(headers.get("content-length", 0)))
+                reply = self._respond(Request(f"https://{host}{path}", headers, body))
                 head = {"content-type": "text/html", "content-length": len(reply.body), **reply.headers}
                 lines = "".join(f"{name}: {value}\r\n" for name, value in head.items())
                 writer.write(f"HTTP/1.1 {reply.status} -\r\n{lines}\r\n".encode() + reply.body)

@@ -1,25 +1,18 @@
-"""The demo's blog, and the networks and shops behind its links. Only pages: the verdicts are earned."""
+"""The demo's posts, and the networks and shops behind their links. Only pages: the verdicts are earned."""
 
 import json
 from collections.abc import Mapping
 from html import escape
+from itertools import cycle
 from urllib.parse import parse_qsl, quote
 
-from brokenly.demo.proxy import Reply
+from brokenly.demo.blog import BLOG, Blog
+from brokenly.demo.proxy import Reply, Request, page
 from brokenly.rules.urls import urls
 
-BLOG = "https://camp-kitchen.example"
 _STOVES, _PANS, _LAMPS = "https://emberware.example", "https://ironpan.example", "https://lumen-lamps.example"
 _AMAZON, _AWIN = "https://www.amazon.com", "https://www.awin1.com"
 _CLOSED_MERCHANT = "303"
-
-
-def _page(title: str, body: str = "", head: str = "", status: int = 200) -> Reply:
-    prose = "<p>What we cooked on, carried and would buy again.</p>"
-    markup = (
-        f"<html><head><title>{title}</title>{head}</head><body><h1>{title}</h1>{prose}{body}</body></html>"
-    )
-    return Reply(status, markup.encode())
 
 
 def _to(location: str) -> Reply:
@@ -28,15 +21,17 @@ def _to(location: str) -> Reply:
 
 def _product(name: str, availability: str = "InStock") -> Reply:
     data = {"@type": "Product", "name": name, "offers": {"@type": "Offer", "availability": availability}}
-    return _page(name, head=f'<script type="application/ld+json">{json.dumps(data)}</script>')
+    return page(name, head=f'<script type="application/ld+json">{json.dumps(data)}</script>')
 
 
-def _amazon_product(buy_box: str = '<input id="add-to-cart-button">') -> Reply:
-    return _page("Amazon.com", f'<form id="addToCart">{buy_box}</form><span id="title">Cookware</span>')
+def _amazon_product(name: str, buy_box: str = '<input id="add-to-cart-button">') -> Reply:
+    return page(
+        f"Amazon.com: {name}", f'<form id="addToCart">{buy_box}</form><span id="title">Cookware</span>'
+    )
 
 
-def _awin(merchant: str, page: str) -> str:
-    return f"{_AWIN}/cread.php?awinmid={merchant}&awinaffid=40404&ued={quote(page, safe='')}"
+def _awin(merchant: str, address: str) -> str:
+    return f"{_AWIN}/cread.php?awinmid={merchant}&awinaffid=40404&ued={quote(address, safe='')}"
 
 
 def _amazon(number: int, tag: str = "campkitchen-20") -> str:
@@ -79,36 +74,59 @@ _POSTS: Mapping[str, Mapping[str, str]] = {
 }
 
 
-def _blog() -> dict[str, Reply]:
-    posts = {}
-    for title, links in _POSTS.items():
-        anchors = (f'<a rel="sponsored" href="{escape(url)}">{text}</a>' for text, url in links.items())
-        posts[f"{BLOG}/{title.lower().replace(' ', '-')}/"] = _page(title, " ".join(anchors))
-    sitemap = "<urlset>" + "".join(f"<url><loc>{url}</loc></url>" for url in posts) + "</urlset>"
-    return posts | {f"{BLOG}/sitemap.xml": Reply(body=sitemap.encode())}
+_CLOAKS = {"go/skillet": _awin("202", f"{_PANS}/products/skillet")}
+_SENTENCES = (
+    "We have used the {} for three seasons, and would buy it again.",
+    "On longer trips the {} earns its weight.",
+    "If the budget allows, add the {} as well.",
+)
 
 
+def _content(links: Mapping[str, str]) -> str:
+    anchors = (f'<a rel="sponsored" href="{escape(url)}">{text}</a>' for text, url in links.items())
+    return "\n".join(f"<p>{words.format(anchor)}</p>" for anchor, words in zip(anchors, cycle(_SENTENCES)))
+
+
+_IN_STOCK = {
+    1: "Canister stand", 4: "Chain-mail scrubber", 5: "Hand grinder", 6: "Pour-over cone", 8: "Headlamp",
+    9: "Titanium pot", 10: "Long spoon", 11: "Spice kit", 12: "Cutting board", 13: "Steel lid lifter",
+}  # fmt: skip
 _ROUTES: Mapping[str, Reply] = {
-    **_blog(),
-    **{_amazon(number, tag=""): _amazon_product() for number in (1, 4, 5, 6, 8, 9, 10, 11, 12)},
-    _amazon(2, tag=""): _amazon_product('<div id="outOfStock">Currently unavailable.</div>'),
-    _amazon(7, tag=""): _page("Amazon.com", '<form action="/errors/validateCaptcha"></form>'),
+    **{_amazon(number, tag=""): _amazon_product(name) for number, name in _IN_STOCK.items()},
+    _amazon(2, tag=""): _amazon_product(
+        "Folding windscreen", '<div id="outOfStock">Currently unavailable.</div>'
+    ),
+    _amazon(7, tag=""): page("Amazon.com", '<form action="/errors/validateCaptcha"></form>'),
     "https://amzn.to/3WindDemo": _to(_amazon(2)),
-    f"{BLOG}/go/skillet/": _to(_awin("202", f"{_PANS}/products/skillet")),
-    f"{_AWIN}/closedMerchant.html": _page("This link is inactive"),
+    f"{_AWIN}/closedMerchant.html": page("This link is inactive"),
     f"{_STOVES}/products/ember-solo": _product("Ember Solo"),
     f"{_STOVES}/products/ember-mini": _product("Ember Mini", "OutOfStock"),
+    f"{_STOVES}/products/ember-duo-2": _product("Ember Duo 2"),
     f"{_PANS}/products/skillet": _to("/"),
     f"{_PANS}/products/dutch-oven": _product("Dutch oven"),
     f"{_PANS}/products/griddle": _to("/search?q=griddle"),
-    f"{_PANS}/search": _page("Search"),
+    f"{_PANS}/search": page("Search"),
 }
-HOSTS = frozenset(map(urls.host_of, _ROUTES))
+HOSTS = frozenset(map(urls.host_of, (BLOG, *_ROUTES)))
 
 
-async def respond(url: str, _: Mapping[str, str]) -> Reply:
-    if url.startswith(f"{_AWIN}/cread.php"):
-        asked = dict(parse_qsl(urls.query_of(url)))
-        return _to("/closedMerchant.html" if asked["awinmid"] == _CLOSED_MERCHANT else asked["ued"])
-    otherwise = _page("Welcome") if urls.path_of(url) == "/" else _page("Not found", status=404)
-    return _ROUTES.get(url.partition("?")[0], otherwise)
+TIP = (
+    f"The demo's blog is connected, so you can fix it. Replace Ember Duo with {_STOVES}/products/ember-duo-2 "
+    f"and the lid lifter with {_amazon(13, tag='')}, unlink another, then preview, apply and undo."
+)
+
+
+class World:
+    def __init__(self) -> None:
+        self.blog = Blog({title: _content(links) for title, links in _POSTS.items()}, _CLOAKS)
+
+    def respond(self, request: Request) -> Reply:
+        url = request.url
+        if url.startswith(f"{BLOG}/") and (reply := self.blog.respond(request)):
+            return reply
+        if url.startswith(f"{_AWIN}/cread.php"):
+            asked = dict(parse_qsl(urls.query_of(url)))
+            is_open = asked.get("awinmid") != _CLOSED_MERCHANT and asked.get("ued", "").isprintable()
+            return _to(asked.get("ued", "/") if is_open else "/closedMerchant.html")
+        otherwise = page("Welcome") if urls.path_of(url) == "/" else page("Not found", status=404)
+        return _ROUTES.get(url.partition("?")[0], otherwise)

@@ -23,6 +23,9 @@ from brokenly.web.pages import (
     amazon,
     audit,
     crawled_pages,
+    fix_batches,
+    fix_bulk,
+    fix_problems,
     jobs,
     link_lists,
     one_link,
@@ -32,17 +35,20 @@ from brokenly.web.pages import (
     status,
     traffic,
     unsubscribe,
+    wordpress,
 )
 
 _PAGES = (
     sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs, account,
-    amazon, unsubscribe,
+    amazon, unsubscribe, fix_problems, fix_bulk, fix_batches, wordpress,
 )  # fmt: skip
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 
 
-def create_app(db: Database, settings: Settings, demo_account_id: int | None = None) -> Starlette:
-    """With `demo_account_id`, every visitor is signed in to that account."""
+def create_app(
+    db: Database, settings: Settings, demo_account_id: int | None = None, demo_tip: str = ""
+) -> Starlette:
+    """With `demo_account_id`, every visitor is signed in to that account. The Fix tab shows `demo_tip`."""
     middleware = [Middleware(SafeHeaders)]
     if demo_account_id is not None:  # or any web page could reach it by pointing its own name at loopback
         middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=_LOOPBACK))
@@ -58,7 +64,7 @@ def create_app(db: Database, settings: Settings, demo_account_id: int | None = N
         exception_handlers={HTTPException: _refused, Exception: _crashed},
     )
     app.state.db, app.state.settings, app.state.demo_account_id = db, settings, demo_account_id
-    app.state.templates = web_environment()
+    app.state.templates, app.state.demo_tip = web_environment(), demo_tip
     return app
 
 

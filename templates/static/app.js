@@ -33,6 +33,7 @@ function swap(region, fresh) {
   const focused = region.contains(document.activeElement) && identity(document.activeElement);
   const opened = all("details[open][id]", region).map((details) => details.id);
   region.replaceChildren(...fresh.childNodes);
+  offerCopying();
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   all(FOCUSABLE, region).find((control) => identity(control) === focused)?.focus({ preventScroll: true });
 }
@@ -49,11 +50,24 @@ for (const form of all("[data-filters]")) {
   });
 }
 
-for (const button of all("[data-copy]")) {
-  button.hidden = !navigator.clipboard;
-  button.addEventListener("click", async () => {
-    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).value);
-    button.textContent = "Copied";
+function offerCopying() {
+  for (const button of all("[data-copy]")) button.hidden = !navigator.clipboard;
+}
+offerCopying();
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  await navigator.clipboard.writeText(document.getElementById(target.dataset.copy).value);
+  target.textContent = "Copied";
+});
+
+// The arrow keys go from one replacement to the next, past the links and boxes between.
+for (const form of all("[data-replacements]")) {
+  const fields = all("[inputmode=url]", form);
+  form.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step || !fields.includes(event.target)) return;
+    event.preventDefault();
+    fields[fields.indexOf(event.target) + step]?.focus();
   });
 }
 

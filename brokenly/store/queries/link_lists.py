@@ -62,6 +62,7 @@ class Appearance(Protocol):
     page_id: int
     url: str
     title: str
+    edit_url: str | None
     views: int
     anchor_text: str
     rel: str
@@ -71,7 +72,7 @@ class Appearance(Protocol):
 
 
 APPEARANCE_COLUMNS = (
-    *(PLACEMENT.page_id, PAGE.url, PAGE.title, PAGE.views),
+    *(PLACEMENT.page_id, PAGE.url, PAGE.title, PAGE.edit_url, PAGE.views),
     *(PLACEMENT[name] for name in ("anchor_text", "rel", "section", "hidden", "place")),
 )
 BEST_PLACE_FIRST = (PLACEMENT.place == Place.COPY, PAGE.views.desc(), PLACEMENT.id)

@@ -31,6 +31,7 @@ class PlaceLinks:
     page_id: int  # for a template, one of the pages that show it
     url: str
     title: str
+    edit_url: str | None
     views: int
     everywhere: bool
     matches: int = 0
@@ -66,7 +67,7 @@ def places_matching(
     places = held.group_by(each.place_id).cte()
     counted = sa.select(sa.func.count()).select_from(places)
     total = counted.correlate(None).scalar_subquery().label("total")
-    ranked = sa.select(places.c.place_id, PAGE.id, PAGE.url, PAGE.title, PAGE.views, total)
+    ranked = sa.select(places.c.place_id, PAGE.id, PAGE.url, PAGE.title, PAGE.edit_url, PAGE.views, total)
     ranked = ranked.where(PAGE.id == places.c.page_id).offset(offset).limit(limit)
     order = (places.c.place_id != EVERY_PAGE_ID, PAGE.views.desc(), places.c.anchors.desc(), PAGE.id)
     if not (rows := run(session, ranked.order_by(*order)).all()):
@@ -76,6 +77,7 @@ def places_matching(
             page_id=row.id,
             url=row.url,
             title=row.title,
+            edit_url=row.edit_url,
             views=row.views,
             everywhere=row.place_id == EVERY_PAGE_ID,
         )

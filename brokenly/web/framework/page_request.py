@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
@@ -102,6 +102,17 @@ class PageRequest:
     def field(self, name: str) -> str:
         value = self.form.get(name)
         return value if isinstance(value, str) else ""
+
+    def field_numbers(self, name: str) -> list[int]:
+        """The ids among a repeated field's values."""
+        values = (value for value in self.form.getlist(name) if isinstance(value, str))
+        return [number for value in values if (number := _whole(value, MAX_ID))]
+
+    def file(self, name: str) -> bytes:
+        sent = self.form.get(name)
+        if not isinstance(sent, UploadFile) or not sent.filename:
+            raise InvalidInput("Choose a file.", name)
+        return sent.file.read()
 
     def field_choice(self, name: str, choices: type[Choice]) -> Choice | None:
         return _chosen(name, self.field(name), choices)

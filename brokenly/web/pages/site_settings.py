@@ -9,7 +9,7 @@ from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import DigestFrequency, Interval
 from brokenly.rules.secret_headers import headers_in
-from brokenly.service.actions import secret_headers, subscribers
+from brokenly.service.actions import secret_headers, subscribers, wordpress
 from brokenly.service.actions import sites as service
 from brokenly.service.actions.traffic import matches_in
 from brokenly.service.notifications import digests
@@ -68,6 +68,12 @@ SECTIONS = [
         "Alerts",
         "What else is worth an alert, and where else it goes.",
         _alerts,
+    ),
+    SettingsSection(
+        "wordpress",
+        "WordPress",
+        "Lets you fix links from here, with a preview and undo.",
+        lambda visit, site: {"connection": wordpress.connection(visit.db, visit.settings, site)},
     ),
     SettingsSection("traffic", "Traffic", "Page views put the costliest problem on top.", _traffic),
     SettingsSection("share", "Share link", "A read-only status page for a client, with no sign-in."),

@@ -1,9 +1,7 @@
 """The traffic section of a site's settings."""
 
-from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from brokenly.model.errors import InvalidInput
 from brokenly.rules.traffic.columns import Wanted
 from brokenly.rules.traffic.files import MAX_FILE_BYTES
 from brokenly.service.actions import traffic
@@ -15,11 +13,11 @@ from brokenly.web.pages.site_settings import action, saved, settings_page
 
 def upload(visit: PageRequest, site: Site) -> Response:
     wanted = Wanted(visit.field("page_column").strip(), visit.field("views_column").strip())
-    return saved(visit, "traffic", traffic.import_file(visit.db, site, _file(visit, "file"), wanted).message)
+    return saved(visit, "traffic", traffic.import_file(visit.db, site, visit.file("file"), wanted).message)
 
 
 def connect(visit: PageRequest, site: Site) -> Response:
-    typed, key = visit.field("property_id"), _file(visit, "key")
+    typed, key = visit.field("property_id"), visit.file("key")
     return saved(visit, "traffic", traffic.connect_ga4(visit.db, visit.settings, site, typed, key).message)
 
 
@@ -30,13 +28,6 @@ def refresh(visit: PageRequest, site: Site) -> Response:
 def clear(visit: PageRequest, site: Site) -> Response:
     traffic.clear(visit.db, site)
     return saved(visit, "traffic", "The page views have been removed.")
-
-
-def _file(visit: PageRequest, name: str) -> bytes:
-    sent = visit.form.get(name)
-    if not isinstance(sent, UploadFile) or not sent.filename:
-        raise InvalidInput("Choose a file.", name)
-    return sent.file.read()
 
 
 ROUTES = [

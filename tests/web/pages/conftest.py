@@ -2,6 +2,7 @@ import pytest
 
 from brokenly.service.actions import access
 from brokenly.web.app import create_app
+from tests.support.browser import address, browser, page  # noqa: F401
 from tests.support.visitor import EMAIL, PASSWORD, Visitor, publish_blog
 
 

@@ -14,7 +14,7 @@ from brokenly.store.scanning import jobs
 from brokenly.web.app import create_app
 from tests.support.visitor import EMAIL, PASSWORD, STOVE, Visitor
 
-PUBLIC = ("/healthz", "/metrics", "/sign-in", "/setup/", "/share/", "/unsubscribe/")
+PUBLIC = ("/healthz", "/metrics", "/sign-in", "/setup/", "/share/", "/unsubscribe/", "/wordpress-approved/")
 
 
 def private_routes(app, **ids):

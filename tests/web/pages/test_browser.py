@@ -1,67 +1,14 @@
 """The whole service in headless Chromium: a real server, which runs real scans."""
 
-import shutil
-import socket
-import sys
 import threading
 
-import pytest
-import uvicorn
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from brokenly.pipeline.run import WorkerContext
 from brokenly.service.actions import access
-from brokenly.service.workers.background import in_background
-from brokenly.service.workers.runner import run_jobs
 from tests.support import markup
+from tests.support.browser import sign_in
 from tests.support.internet import SITE
 from tests.support.visitor import EMAIL, PASSWORD, STOVE, publish_blog
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def browser():
-    # Not shared between tests: while it runs, it holds the thread's event loop.
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("the browser tests need `chromium` on the PATH (Debian: apt-get install chromium)")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--no-proxy-server"])
-
-
-@pytest.fixture
-def address(app, db, settings, internet):
-    listener = socket.create_server(("127.0.0.1", 0))
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None))
-    thread = threading.Thread(target=server.run, args=([listener],))
-    thread.start()
-    interval = sys.getswitchinterval()
-    with in_background(run_jobs(WorkerContext(db, settings))):
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-    sys.setswitchinterval(interval)
-    server.should_exit = True
-    thread.join()
-
-
-@pytest.fixture
-def page(browser, address):
-    """Fails the test on a script error, a breach of the content policy, or a request to another host."""
-    page, faults = browser.new_page(base_url=address), []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def sign_in(page, path):
-    page.goto(path)
-    expect(page.get_by_label("Email address")).to_be_focused()
-    page.keyboard.type(EMAIL)
-    page.keyboard.press("Tab")
-    page.keyboard.type(f"{PASSWORD}\n")
-    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
 def test_the_first_user_adds_a_site_and_watches_it_being_scanned(db, page, internet):
@@ -110,9 +57,10 @@ def test_a_link_is_found_rechecked_and_shared(user, blog, base, page, browser, i
 
 
 def test_no_page_is_wider_than_a_phone(user, blog, base, page):
-    page.set_viewport_size({"width": 360, "height": 740})
+    page.set_viewport_size({"width": 320, "height": 740})
     sign_in(page, "/")
     tails = ("", "/links", "/links?view=post", "/links?view=shop", "/audit", "/ids", "/pages", "/settings")
+    tails += ("/fix", "/fix/bulk", "/fix/batches")
     for path in (
         "/",
         "/jobs",
@@ -121,4 +69,4 @@ def test_no_page_is_wider_than_a_phone(user, blog, base, page):
         *(base + t for t in tails),
     ):
         assert page.goto(path).ok
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
