@@ -23,7 +23,7 @@ Column = Annotated[
 @app.command("import")
 def import_file(
     name: o.SiteName,
-    file: Annotated[Path, Argument(metavar="FILE", help="CSV, or the zip that holds it.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="CSV, the zip that holds it, or xlsx.")],
     page_column: Column = None,
     views_column: Column = None,
     output: o.OutputFormat = o.Format.TEXT,

@@ -49,14 +49,15 @@ def replacement(
     link, given = classifier.classify(old), classifier.classify(page)
     if given:
         return _as_given(given, own_ids)
-    if store := amazon_store(page):
+    store = amazon_store(page)
+    if store and not (link and link.route is Route.TRACKER and _shop(link.destination) == store):
         return _on_amazon(link, page, store, own_ids)
     if link is None:
         return NewLink(page)
     shop, network = _shop(link.destination or lands_at), network_name(link.network)
     if link.route is Route.SHORT or not shop:
         return _unpaid(page, "The old link hides its programme or its shop")
-    if shop != shop_of(page):
+    if shop != _shop(page):
         return _unpaid(page, f"Your {network} link is for {shop}, not {shop_of(page)}")
     if url := wrapped(link, page, classifier):
         return NewLink(url, f"Wrapped in your {network} link.")

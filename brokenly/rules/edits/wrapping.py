@@ -11,6 +11,7 @@ from brokenly.rules.affiliate.shapes import ANY_HOST, HostIndex, Shape, tail_of
 from brokenly.rules.amazon.urls import without_tag
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.urls.parameters import (
+    decoded,
     embedded_address,
     parameters_of,
     with_plain_ampersands,
@@ -20,6 +21,8 @@ from brokenly.rules.urls.urls import host_of, origin_of, query_of
 
 # In other networks, a link that names no page may be a product's or a banner's, and ignore one that is added.
 _TAKES_ANY_PAGE = frozenset({"awin", "impact", "walmart", "cj"})
+# What a link made from a product feed says of its old product.
+_OF_THE_OLD_PRODUCT = frozenset({"prodsku", "intsrc"})
 # Networks that keep the sub-ID in the path: what it stands before, and how it is written.
 _SUB_ID_IN_PATH = {
     "cj": (r"(?<=/type/dlg/)|(?<=/type/am/)", "sid/{}/"),
@@ -126,14 +129,16 @@ def _redirected(link: AffiliateLink, shape: Shape, page: str) -> str | None:
         return value and origin + tail[: in_path.start("to")] + value + tail[in_path.end("to") :]
     address, _, query = url.partition("#")[0].partition("?")
     names = shape.to.split()
-    pairs = list(_pairs(query, names, _own_names(shape)))
+    pairs = [
+        pair for pair in _pairs(query, names, _own_names(shape)) if _name(pair) not in _OF_THE_OLD_PRODUCT
+    ]
     named = [index for index, pair in enumerate(pairs) if _name(pair) in names]
     if not named:
         takes_one = names and link.network in _TAKES_ANY_PAGE
         return with_parameters(url, [f"{names[0]}={quote(page, safe='')}"]) if takes_one else None
     for index in named:
         name, _, old = pairs[index].partition("=")
-        is_path = old and not embedded_address(old)
+        is_path = old and not embedded_address(decoded(old))
         if is_path and link.destination:
             continue
         new = tail_of(page)[0 if old.lower().startswith(("/", "%2f")) else 1 :] if is_path else page
