@@ -21,6 +21,7 @@ class Outline:
     closed: bool = True  # its markup comes to an end
     cut: bool = False  # its download did not
     asks_password: bool = False
+    exact: bool = False  # it is the owner's own text, not what a server chose to show
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -63,6 +63,7 @@ class Fate(StrEnum):
 class FoundBy(StrEnum):
     SITEMAP = "sitemap"
     LINK = "link"
+    LISTING = "listing"  # of a folder's files or a channel's videos
 
 
 @dataclass(frozen=True, slots=True)

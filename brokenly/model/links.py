@@ -29,6 +29,7 @@ class Anchor:
     in_widget: bool = False  # in a sidebar or widget area, outside the page's own text
     quoted: bool = False  # in a copy of another post, as a homepage or category shows one
     is_credit: bool = False  # it is marked sponsored, but only names who made a picture or the theme
+    line: int | None = None  # of a file, or the row of a list, from 1
 
     @property
     def sponsored(self) -> bool:

@@ -91,7 +91,10 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
     for notice in job.noticed:
         notices.add(notice.code, notice.message)
     options = job.scan_options
-    guard = Guard([site.url] if site.typed_by_operator else [], job.allow_private or settings.allow_private)
+    guard = Guard(
+        [site.home] if site.home and site.typed_by_operator else [],
+        job.allow_private or settings.allow_private,
+    )
     keyring = await asyncio.to_thread(keyring_of, db, settings, claim.account_id)
     try:
         secret_headers = await asyncio.to_thread(secret_headers_of, db, settings, site)
@@ -102,7 +105,7 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
     try:
         async with Fetcher(options, guard, context.hosts, settings.retry_wait, secret_headers) as fetcher:
             classifier = Classifier(options.patterns)
-            own = OwnSite(site.url, fetcher, classifier, notices)
+            own = OwnSite(site.home, fetcher, classifier, notices)
             own_ids = dict(site.own_ids)
             amazon = open_api(fetcher, context.amazon_tokens, keyring, settings, notices, own_ids)
             run = Run(

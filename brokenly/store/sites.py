@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlmodel import Session, col, func, select
 
-from brokenly.model.errors import NotFound
+from brokenly.model.errors import Conflict, NotFound
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.credentials import SealedSecret
@@ -71,6 +71,15 @@ def lock_site(session: Session, site_id: int) -> Site:
     if not site:
         raise NotFound("The site has been deleted.")
     return site
+
+
+def refuse_server_files(site: Site) -> None:
+    """For whatever the web or the API asks that would have a site read or written."""
+    if site.path:
+        raise Conflict(
+            f"This {site.kind.words.site} is on the server's disk, so only the command line "
+            "can scan, schedule or edit it."
+        )
 
 
 def delete_site(db: Database, site_id: int) -> None:

@@ -1,6 +1,6 @@
 """Reads a site from its source, judges what came, and only then lets anything be lost."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import NoReturn
 
@@ -8,6 +8,7 @@ from brokenly.model.documents import Coverage, Document
 from brokenly.model.errors import ScanFailed
 from brokenly.model.jobs import JobKind
 from brokenly.model.notices import NoticeCode
+from brokenly.model.site_kinds import SiteKind
 from brokenly.pipeline.concurrency.batches import Batches
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.left_out import note_left_out
@@ -18,9 +19,13 @@ from brokenly.rules.crawling.crawl_belief import Disbelief, judge_crawl
 from brokenly.store.queries import tasks
 from brokenly.store.scanning import crawl_tally, held_pages, jobs, pages, placements
 
+_SOURCES: dict[SiteKind, Callable[[Run], Source]] = {
+    SiteKind.WEBSITE: Website,
+}
+
 
 def source_of(run: Run) -> Source:
-    return Website(run)
+    return _SOURCES[run.site.kind](run)
 
 
 async def read_site(run: Run) -> None:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from brokenly.model.links import Place, Section
 from brokenly.rules.urls.page_kinds import is_homepage
-from brokenly.rules.urls.urls import after_origin
+from brokenly.rules.urls.urls import after_origin, is_web
 
 _PAGES_THAT_SHOW_A_TEMPLATE = 10
 _LISTING = re.compile(
@@ -33,7 +33,7 @@ class Showing(Protocol):
 
 def is_listing(url: str) -> bool:
     """A homepage, category or archive: the kind of page that repeats posts."""
-    return is_homepage(url) or _LISTING.search(after_origin(url)) is not None
+    return is_web(url) and (is_homepage(url) or _LISTING.search(after_origin(url)) is not None)
 
 
 def places_of(showings: Sequence[Showing], listings: frozenset[int], posts_on_site: int) -> list[Place]:

@@ -68,7 +68,7 @@ def are_many_unlisted(unlisted: int, known: int) -> bool:
 
 def is_blank(page: Outline) -> bool:
     """A wall may be wordy, but leads nowhere."""
-    return page.size < 2 * A_PARAGRAPH or not (page.frame or page.links)
+    return not page.exact and (page.size < 2 * A_PARAGRAPH or not (page.frame or page.links))
 
 
 def count_blank(outlines: Iterable[Outline]) -> int:

@@ -75,6 +75,8 @@ def loses_nothing(was: FormerPage, now: Outline) -> bool:
 
 def judge_read(was: FormerPage, now: Outline, common: Commonplace) -> Doubt | None:
     """None if the read is believed."""
+    if now.exact:
+        return None
     old = was.outline
     lost_links = len(now.links) < (len(old.links) if old else was.placements)
     shrank = old is not None and now.size < 0.9 * old.size

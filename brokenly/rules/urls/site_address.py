@@ -5,7 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 
 from brokenly.model.errors import InvalidInput
+from brokenly.model.site_kinds import SiteKind
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.channel_address import channel_at, is_youtube
 
 MAX_SITE_LENGTH = 2_000
 # Quotes and brackets, and the invisible marks that come along with pasted text.
@@ -19,10 +21,26 @@ _HOST = re.compile(r"\[.+\]|(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 class SiteAddress:
     domain: str  # the site's identity: no "www.", and a port only if it is not the scheme's own
     url: str
+    kind: SiteKind = SiteKind.WEBSITE
+
+
+def is_path(typed: str) -> bool:
+    """By its first character alone, so that a domain never turns into a folder of the same name."""
+    return typed.startswith((".", "/", "~")) and not typed.startswith("//")
 
 
 def parse_site(typed: str) -> SiteAddress:
-    text = _unwrapped(typed)
+    """A website or a channel."""
+    if is_path(typed.strip()):
+        raise _refusal("is a path, and only the command line can name files on the server")
+    address = _web_address(_unwrapped(typed))
+    if not is_youtube(address.url):
+        return address
+    channel = channel_at(address.url)
+    return SiteAddress(channel.domain, channel.url, SiteKind.YOUTUBE)
+
+
+def _web_address(text: str) -> SiteAddress:
     given = _WEB_SCHEME.match(text)
     scheme, rest = (given[1].lower(), text[given.end() :]) if given else ("https", text.removeprefix("//"))
     if other := _OTHER_SCHEME.match(rest):

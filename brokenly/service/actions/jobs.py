@@ -51,8 +51,10 @@ def take_scan(
 ) -> tuple[Site, Job]:
     """A scan for this process to run: a new one, or the same one if a killed process left it unfinished."""
     merged_options({}, overrides)  # before a site is added for nothing
-    url = parse_site(typed).url
-    site = note_scanned_address(db, add_site(db, account_id, typed, by_operator=True)[0], url)
+    site, url = add_site(db, account_id, typed, by_operator=True)[0], None
+    if site.home:
+        url = parse_site(typed).url
+        site = note_scanned_address(db, site, url)
     wanted = new_job(site, JobKind.SCAN, url, overrides)
     wanted.allow_private, wanted.confirm_gone = allow_private, confirm_gone
     return site, jobs.take_job(db, wanted)

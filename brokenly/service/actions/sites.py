@@ -1,15 +1,22 @@
 """Adding and changing sites, for the command line, the web and the API alike."""
 
+import os
 import secrets
+import stat
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
+from brokenly.model.errors import InvalidInput, NotFound
 from brokenly.model.schedule import Interval
+from brokenly.model.site_kinds import SiteKind
 from brokenly.rules.calendar import next_scan
 from brokenly.rules.options import site_options
 from brokenly.rules.urls import urls
-from brokenly.rules.urls.site_address import parse_site
+from brokenly.rules.urls.site_address import SiteAddress, is_path, parse_site
 from brokenly.store import sites
 from brokenly.store.database import Database
 from brokenly.store.tables.sites import Site
@@ -20,10 +27,16 @@ DEFAULT_INTERVAL = Interval.WEEKLY
 def add_site(db: Database, account_id: int, typed: str, by_operator: bool = False) -> tuple[Site, bool]:
     """The site, with no schedule yet, and whether it is new.
 
-    `by_operator` means typed on the command line, which exempts the host from the private-address guard.
+    `by_operator` means typed on the command line, which exempts the host from the private-address guard,
+    and lets it be a path.
     """
-    address = parse_site(typed)
-    new = Site(account_id=account_id, domain=address.domain, url=address.url, typed_by_operator=by_operator)
+    if by_operator and is_path(typed):
+        with suppress(NotFound):  # if it has gone missing, that is for its scan to tell
+            return site_named(db, account_id, typed), False
+        address = _on_disk(_full_path(typed))
+    else:
+        address = parse_site(typed)
+    new = Site(account_id=account_id, typed_by_operator=by_operator, **asdict(address))
     site, is_new = sites.add_site(db, new)
     if by_operator and not site.typed_by_operator:
         site = sites.change_site(db, site.id, typed_by_operator=True)
@@ -33,6 +46,8 @@ def add_site(db: Database, account_id: int, typed: str, by_operator: bool = Fals
 def watch_site(db: Database, account_id: int, typed: str) -> Site:
     """Adds a site for the operator. A bare domain does not replace the sitemap that it is watched by."""
     site, _ = add_site(db, account_id, typed, by_operator=True)
+    if not site.home:
+        return site
     url = parse_site(typed).url
     if url == site.url or (site.interval and _is_home(url) and not _is_home(site.url)):
         return site
@@ -51,7 +66,8 @@ def note_scanned_address(db: Database, site: Site, url: str) -> Site:
 
 
 def site_named(db: Database, account_id: int, typed: str) -> Site:
-    return sites.site_at(db, account_id, parse_site(typed).domain)
+    domain = str(_full_path(typed)) if is_path(typed) else parse_site(typed).domain
+    return sites.site_at(db, account_id, domain)
 
 
 def set_options(db: Database, site: Site, changes: Mapping[str, Any]) -> Site:
@@ -94,6 +110,22 @@ def share(db: Database, site: Site) -> str:
 
 def unshare(db: Database, site: Site) -> None:
     sites.change_site(db, site.id, share_token=None)
+
+
+def _full_path(typed: str) -> Path:
+    """A list keeps its own name, since a link such as latest.csv may lead to another file each week."""
+    path = Path(os.path.expanduser(typed))  # noqa: PTH111  # pathlib's raises for an unknown user
+    if os.path.isdir(path):  # noqa: PTH112  # pathlib's raises where it may not look
+        return Path(os.path.realpath(path))
+    return Path(os.path.realpath(path.parent), path.name)
+
+
+def _on_disk(path: Path) -> SiteAddress:
+    try:
+        is_folder = stat.S_ISDIR(path.stat().st_mode)
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
+    return SiteAddress(str(path), path.as_uri(), SiteKind.FOLDER if is_folder else SiteKind.LIST)
 
 
 def _home_of(url: str) -> str:

@@ -15,7 +15,7 @@ from brokenly.rules.calendar import next_scan
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.scanning import ledger, link_totals, retirement
 from brokenly.store.scanning.claims import Claim, Superseded, is_held, lock_job, this_runner, unfinished_jobs
-from brokenly.store.sites import lock_site
+from brokenly.store.sites import lock_site, refuse_server_files
 from brokenly.store.tables.columns import now, table_of
 from brokenly.store.tables.jobs import JOB, TASK, TASKS, Job
 from brokenly.store.tables.sites import Site, Snapshot
@@ -35,8 +35,11 @@ def create_job(db: Database, job: Job) -> tuple[Job, bool]:
         return create_job_in(session, job)
 
 
-def create_job_in(session: Session, job: Job) -> tuple[Job, bool]:
-    lock_site(session, job.site_id)
+def create_job_in(session: Session, job: Job, by_operator: bool = False) -> tuple[Job, bool]:
+    """Every job starts here, so this is what keeps the web and the API from the server's files."""
+    site = lock_site(session, job.site_id)
+    if not by_operator and job.kind not in (JobKind.RECHECK, JobKind.CARRY_OVER):
+        refuse_server_files(site)
     for other in unfinished_jobs(session, job.site_id):
         if _overlaps(other, job):
             return other, False
@@ -48,7 +51,7 @@ def create_job_in(session: Session, job: Job) -> tuple[Job, bool]:
 
 
 def take_job(db: Database, wanted: Job) -> Job:
-    """Stores a job that this process will run at once, or finds the same one left unfinished."""
+    """Stores a job that the command line will run at once, or finds the same one left unfinished."""
     with db.write() as session:
         return take_job_in(session, wanted)
 
@@ -62,7 +65,7 @@ def take_job_in(session: Session, wanted: Job) -> Job:
     for other in unfinished:
         if not _asks_the_same(other, wanted):
             _make_way(session, site, other, wanted)
-    job, _ = create_job_in(session, wanted)
+    job, _ = create_job_in(session, wanted, by_operator=True)
     if job.status is JobStatus.CREATED:
         job.runner, job.heartbeat_at = this_runner(), now()  # so that no service picks it up first
     return job

@@ -72,6 +72,7 @@ def _placement_row(page_id: int, link_id: int, found: FoundLink) -> dict[str, An
         "page_id": page_id,
         "link_id": link_id,
         "anchor_text": anchor.text,
+        "line": anchor.line,
         "rel": anchor.rel,
         "section": anchor.section,
         "in_widget": anchor.in_widget,

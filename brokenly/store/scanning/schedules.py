@@ -24,7 +24,7 @@ def fire_due(db: Database, now: datetime, job_for: Callable[[Site], Job]) -> int
                 select(Site).where(Site.id == site_id, is_due).with_for_update(key_share=True)
             ).first()
             if site and site.interval:
-                job, is_new = create_job_in(session, job_for(site))
+                job, is_new = create_job_in(session, job_for(site), by_operator=True)
                 if is_new or is_full_scan(job, site):  # or else it stays due until that scan ends
                     advance_schedule(site, now)
                 fired += is_new

@@ -1,6 +1,7 @@
 """Sites, their pages and their counts over time."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ from sqlmodel import Field, SQLModel
 
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import Interval
+from brokenly.model.site_kinds import SiteKind
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
@@ -26,8 +28,10 @@ class Site(SQLModel, table=True):
 
     id: int = key()
     account_id: int = owner("account", index=False)
-    domain: str = text()
+    kind: SiteKind = choice(SiteKind, default=SiteKind.WEBSITE)
+    domain: str = text()  # its name, as it is typed: also a channel's address, a path or `list:name`
     url: str = text()
+    channel_id: str | None = text(default=None)  # YouTube's, which outlasts a change of handle
     typed_by_operator: bool = False  # on the command line, which exempts its host from the address guard
     options: dict[str, Any] = json(dict)
     created_at: datetime = stamp()
@@ -49,6 +53,26 @@ class Site(SQLModel, table=True):
     @property
     def scan_options(self) -> ScanOptions:
         return ScanOptions.model_validate(self.options)
+
+    @property
+    def path(self) -> Path | None:
+        """Of a folder or a list on this machine, which only the operator may have read or written."""
+        return Path(self.domain) if self.domain.startswith("/") else None
+
+    @property
+    def home(self) -> str | None:
+        """The address of the publisher's own host, which only a website has."""
+        return self.url if self.kind is SiteKind.WEBSITE else None
+
+
+class Upload(SQLModel, table=True):
+    """A list as it was last uploaded or pasted."""
+
+    __table_args__ = (sa.UniqueConstraint("site_id"),)
+
+    id: int = key()
+    site_id: int = owner("site", index=False)
+    data: bytes
 
 
 class Page(SQLModel, table=True):

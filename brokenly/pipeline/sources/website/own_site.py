@@ -27,7 +27,7 @@ def authority_of(url: str) -> str:
 
 
 class OwnSite:
-    def __init__(self, url: str, fetcher: Fetcher, classifier: Classifier, notices: Notices) -> None:
+    def __init__(self, url: str | None, fetcher: Fetcher, classifier: Classifier, notices: Notices) -> None:
         self._fetcher, self._classifier, self._notices = fetcher, classifier, notices
         self._authorities: set[str] = set()
         self._domains: set[str] = set()
@@ -35,7 +35,8 @@ class OwnSite:
         self._loading: dict[str, asyncio.Lock] = {}
         self._delays: dict[str, float] = {}
         self.missing_title: str | None = None  # of the page that it serves as 200 for any unknown address
-        self.adopt(url)
+        if url:
+            self.adopt(url)
 
     def adopt(self, url: str) -> None:
         if not self.holds(url):
