@@ -1,8 +1,9 @@
 """Addresses that were mistyped so that a browser cannot follow them, and what was meant."""
 
 import re
+from functools import lru_cache
 
-from brokenly.rules.urls.urls import MAX_URL_LENGTH, host_of, is_public_name, is_web
+from brokenly.rules.urls.urls import MAX_URL_LENGTH, RECENT_URLS, host_of, is_public_name, is_web
 
 _DOUBLE_QUOTE = r'(?:["“”„‟″«»]|%22|%E2%80%(?:9[CDE]|B3))'
 _WRAPPING = rf"(?:{_DOUBLE_QUOTE}|['‘’′<>()\[\]\\\s\u200b\ufeff]|%20|%C2%A0|%E2%80%(?:9[89]|8B|B2))"
@@ -28,6 +29,7 @@ def as_written(href: str) -> str:
     return _IGNORED.sub("", href.strip(_PADDING))
 
 
+@lru_cache(maxsize=RECENT_URLS)  # menus repeat on every page
 def corrected(href: str) -> str | None:
     """The web address that a mistyped href was meant to be. None if it is sound, or past guessing."""
     written = as_written(href)
