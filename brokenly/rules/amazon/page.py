@@ -13,7 +13,7 @@ DECIDING = BUTTONS | _OTHER_SELLERS | {"outOfStock", "partialStateBuybox"}
 _WEAK_OFFERS = frozenset({"fod-cx-box", "add-to-cart-button-ubb"})
 
 _IDS = "[id]::attr(id)"
-_AVAILABILITY = "#availability :is(span, a, b, div, h4, p)::text"
+_AVAILABILITY = "#availability::text, #availability :is(span, a, b, div, h4, p)::text"
 _STATEMENTS = ":is(#availability, #outOfStock) ::text"
 _PRODUCT_TITLE = "#productTitle::text"
 _PLACE_LINES = tuple(f"#glow-ingress-{name} ::text" for name in ("line1", "line2", "single-line"))
@@ -59,7 +59,7 @@ _DELIVERING_TO = re.compile(
 
 
 def _first_text(page: HtmlPage, name: str) -> str:
-    copies = page.tree.xpath("//*[@id = $name]", name=name)[:_MOST_COPIES]
+    copies = page.tree.xpath("/descendant::*/@id[. = $name]/..", name=name)[:_MOST_COPIES]
     return next(filter(None, (plain(visible_text(copy.root, limit=400)) for copy in copies)), "")
 
 

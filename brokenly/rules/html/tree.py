@@ -158,7 +158,8 @@ class Inherited(Generic[T]):
 
 def is_hidden(element: Element) -> bool:
     """A theme hides the whole body only while it loads."""
-    hidden = element.get("hidden") is not None or _HIDING_STYLE.search(element.get("style", ""))
+    style = element.get("style")
+    hidden = element.get("hidden") is not None or (style and _HIDING_STYLE.search(style))
     return bool(hidden) and element.tag not in ("html", "body")
 
 
@@ -171,8 +172,7 @@ def visible_text(*elements: Element, limit: int) -> str:
     pieces, letters = [], 0
     for piece in _visible_pieces(elements):
         pieces.append(piece)
-        letters += 0 if piece.isspace() else len(" ".join(piece.split(maxsplit=limit)))
-        if letters >= limit:
+        if not piece.isspace() and (letters := letters + len(" ".join(piece.split(maxsplit=limit)))) >= limit:
             break
     return " ".join("".join(pieces).split(maxsplit=limit))[:limit]
 

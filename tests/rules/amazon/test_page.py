@@ -58,10 +58,9 @@ def test_the_buy_box_decides_and_stopping_early_changes_nothing(box, stock, piec
     assert landing == read(body)
 
 
-def test_the_download_can_stop_soon_after_the_cart_button():
-    assert LandingWatch(URL, 200, {}).settled(
-        bytearray(product(says("In Stock") + CART, after=PADDING[:20_000]))
-    )
+@pytest.mark.parametrize("stated", [says("In Stock"), '<div id="availability">In Stock</div>'])
+def test_the_download_can_stop_soon_after_the_cart_button(stated):
+    assert LandingWatch(URL, 200, {}).settled(bytearray(product(stated + CART, after=PADDING[:20_000])))
 
 
 def test_a_page_cut_before_its_buy_box_is_unreadable():
