@@ -9,17 +9,19 @@ from brokenly.pipeline.concurrency.repeating import repeating
 
 T = TypeVar("T")
 _SIZE = 400
-_SECONDS = 0.25
+_SECONDS = 0.5  # a commit has a cost of its own, however little it holds
 
 
 class Batches(Generic[T]):
     def __init__(self, save: Callable[[list[T]], Awaitable[None]]) -> None:
         self._save = save
         self._items: list[T] = []
+        self._begun = asyncio.Event()
         self._saving = asyncio.Lock()
 
     async def add(self, item: T) -> None:
         self._items.append(item)
+        self._begun.set()
         if len(self._items) >= _SIZE:
             await self.flush()
 
@@ -29,11 +31,16 @@ class Batches(Generic[T]):
                 batch, self._items = self._items[:_SIZE], self._items[_SIZE:]
                 await self._save(batch)
 
+    async def _flush_once_begun(self) -> None:
+        """So the first item is saved at once, and the quick first intervals are not spent on nothing."""
+        await self._begun.wait()
+        await self.flush()
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
         """However the block is left, what was added is saved."""
         try:
-            async with repeating(self.flush, _SECONDS):
+            async with repeating(self._flush_once_begun, _SECONDS):
                 yield self
                 await self.flush()
         finally:
