@@ -41,6 +41,7 @@ def absolute(base: str, href: str) -> str | None:
     return joined if joined and is_web(joined) else None
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def requestable(url: str) -> str | None:
     """What a browser would ask for: escaped once, with no fragment."""
     try:
