@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from zlib_ng import zlib_ng
 
 from brokenly.model.trace import Landing
 
 T = TypeVar("T")
+Given = TypeVarTuple("Given")
 Watch = Callable[[bytearray], Landing | None]  # gives what a growing body says, once that is settled
 
 _PIECE, _WATCHED_PIECE = 1024 * 1024, 64 * 1024
@@ -21,8 +22,8 @@ _GZIP_OR_ZLIB = 32 + zlib_ng.MAX_WBITS
 _readers = ThreadPoolExecutor(2, "reader")
 
 
-async def off_the_loop(work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_readers, work)
+async def off_the_loop(work: Callable[[*Given], T], *given: *Given) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_readers, work, *given)
 
 
 class BodyReader:
