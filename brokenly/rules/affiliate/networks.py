@@ -54,6 +54,7 @@ SHAPES = (
     *_shapes(None, _UNNAMED),
 )
 ORDINARY_HOSTS = HostIndex([(_UNNAMED["ordinary"], True)])
+SHORT_HOSTS = HostIndex((entry.get("short", ""), True) for entry in (*_TABLE.values(), _UNNAMED))
 PUBLIC_BODY = re.compile(r"\.(?:gov|edu|mil|(?:gov|gouv|gob|edu|ac)\.[a-z]{2})$")
 
 _OWN_HOSTS = HostIndex(

@@ -5,11 +5,12 @@ import re
 from brokenly.model.links import AffiliateLink, Route
 from brokenly.rules.affiliate.classifier import TABLE_ONLY
 from brokenly.rules.affiliate.cloaks import has_cloak_prefix
+from brokenly.rules.affiliate.networks import SHORT_HOSTS
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.urls.canonical import without_tracking
 from brokenly.rules.urls.mistyped import corrected
 from brokenly.rules.urls.parameters import pairs_in, with_plain_ampersands, without_parameters
-from brokenly.rules.urls.urls import path_of, query_of
+from brokenly.rules.urls.urls import host_of, path_of, query_of
 
 _SUB_ID = re.compile(
     r"(?:aff_?|asc)?sub_?(?:id|tag)_?\d?|(?:aff_?)?sub\d|aff_?(?:sub|track)|click_?(?:ref|id)\d?|sharedid|xcust"
@@ -18,7 +19,7 @@ _SUB_ID = re.compile(
 _LABEL = re.compile(
     r"[stu]id|[su]\d|sub|src|source|ref|referr?er|from|via|track(?:ing)?(?:_?id)?|campaign|chan(?:nel)?|label"
     r"|pos(?:ition)?|placement|loc(?:ation)?|post(?:_?id)?|custom_?id|epi\d?|session(?:_?id)?|ts|time(?:stamp)?"
-    r"|nonce|rand(?:om)?|cb|_"
+    r"|nonce|rand(?:om)?|cb|_|s|t|xid|click|visit(?:or)?(?:_?id)?|ctc|fobs|pubref|cuid|aff_?click_?id"
 )
 _ONLY_A_SCRIPT = re.compile(r"/(?:\w+\.php|go|goto|out|redirect|link)?/?")
 
@@ -31,6 +32,8 @@ def target_key(url: str) -> str:
     if link and link.affiliate:
         return _key_of(link)
     has_code = bool(link or has_cloak_prefix(url)) and not _ONLY_A_SCRIPT.fullmatch(path_of(url))
+    if has_code and any(SHORT_HOSTS.at(host_of(url))):
+        url = url.partition("?")[0]  # a shortener goes by its code alone
     return _page_key(url, has_code)
 
 

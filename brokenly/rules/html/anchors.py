@@ -92,7 +92,7 @@ class _Reader:
                 self.mistyped.add(target := as_written(href))
             elif not (target := _target(self._base, href, self._relative) or ""):
                 continue
-            elif not self.next_page and str(number + 1) in target and page_number(post, target) == number + 1:
+            elif not self.next_page and page_number(post, target) == number + 1:
                 self.next_page = target if turns_the_page(link, number + 1) else None
             if target not in self.wanted:
                 if len(self.wanted) >= MAX_LINKS_PER_PAGE:
@@ -104,10 +104,9 @@ class _Reader:
                 self._add(link, target)
 
     def read_the_rest(self, earns: Callable[[str], bool]) -> None:
-        if b"amazon" in self._page.markup:
-            for element, address in embedded_files(self._page):
-                if "amazon" in address and retired_widget(target := self._absolute(address)):
-                    self._add(element, target)
+        for element, address in embedded_files(self._page):
+            if "amazon" in address and "?" in address and retired_widget(target := self._absolute(address)):
+                self._add(element, target)
         found = ((element, self._absolute(address)) for element, address in indirect_links(self._page))
         if not (earning := [(element, target) for element, target in found if target and earns(target)]):
             return

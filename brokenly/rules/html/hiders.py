@@ -1,5 +1,6 @@
 """What keeps a post's links from anyone who does not run its scripts, or know its password."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -42,6 +43,8 @@ _HIDERS = (
 )
 _BY_ADDRESS = [(part, hider) for hider in _HIDERS for part in hider.addresses.split()]
 _BY_CLASS = {name: hider for hider in _HIDERS for name in hider.classes.split()}
+# Led by the ending that they share, which makes it one quick search.
+_WIDGET_CLASS = re.compile("-widget(?:{})".format("|".join(f"(?<={name})" for name in _BY_CLASS)).encode())
 
 
 def hiders_on(
@@ -71,12 +74,19 @@ def hiders_on(
 
 
 def _signs_on(page: HtmlPage) -> Iterator[tuple[Element, Hider]]:
-    for element in page.elements("script", "iframe"):
-        code = element.text or ""
-        is_loader = len(code) <= _LONGEST_LOADER and "json" not in element.get("type", "")
-        loads = " ".join([*map(str, element.values()), code if is_loader else ""]).lower()
-        yield from ((element, hider) for part, hider in _BY_ADDRESS if part in loads)
-    if b"-widget" in page.markup:
+    loads = {element: _loaded_by(element) for element in page.elements("script", "iframe")}
+    everything = " ".join(loads.values())
+    for part, hider in _BY_ADDRESS:
+        if part in everything:
+            yield from ((element, hider) for element, loaded in loads.items() if part in loaded)
+    if _WIDGET_CLASS.search(page.markup):
         for element in page.elements("div"):
-            if "-widget" in (classes := element.get("class", "")):
-                yield from ((element, _BY_CLASS[name]) for name in classes.split() if name in _BY_CLASS)
+            classes = element.get("class", "").split()
+            yield from ((element, _BY_CLASS[name]) for name in classes if name in _BY_CLASS)
+
+
+def _loaded_by(element: Element) -> str:
+    if values := [value for value in map(str, element.values()) if "//" in value]:
+        return " ".join(values).lower()
+    code = "" if "json" in element.get("type", "") else element.text or ""
+    return code.lower() if len(code) <= _LONGEST_LOADER else ""

@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
-from typing import cast
 from urllib.parse import urlencode
 
 from brokenly.rules.html.page import HtmlPage
-from brokenly.rules.html.tree import Element, tops
+from brokenly.rules.html.tree import Element
 
-_MOST_NAMES = 40
 _MOST_FIELDS = 200
 _LONGEST_KEY = 60
-# Most pages need only this look at their bytes, where a walk would touch every attribute.
-_DATA_NAME = re.compile(rb"""(data-[\w-]{1,60}+)\s*+=\s*+["']?(?:(http|/)|[{\[])""")
 _SOURCES = ("src", "data-src", "data-lazy-src", "data-orig-src", "data-ezsrc", "nitro-lazy-src")
 _HANDLERS = ("onclick", "onmousedown", "formaction")
 _NAMES_A_LINK = re.compile(r"ur[li]|link|href|aff|buy|outbound|redirect|goto|destination", re.IGNORECASE)
@@ -28,7 +25,7 @@ _GOES_TO = re.compile(
     re.IGNORECASE,
 )
 _ADDRESS = re.compile(r"""https?:(?:[^\s"'`<>\\]++|\\{1,3}+(?:/|u00[2-7][0-9a-fA-F]))++(?=\\*+["'])""")
-_KEY = re.compile(r"""(?<![\w-])([\w-]++)\\*+["']?\s*+:\s*+\\*+["']$""")
+_KEY_BACKWARDS = re.compile(r"""["']\\*+\s*+:\s*+["']?\\*+([\w-]++)""")
 _ESCAPE = re.compile(r"\\++(?:u00([2-7][0-9a-fA-F]))?")
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|%s\b")
 _TYPED_INTO = frozenset({"text", "search", "email", "date", "password"})
@@ -47,14 +44,16 @@ def embedded_files(page: HtmlPage) -> Iterator[tuple[Element, str]]:
 
 
 def _in_attributes(page: HtmlPage) -> Iterator[tuple[Element, str]]:
-    found = dict.fromkeys(_DATA_NAME.findall(page.markup))
-    data = (name.decode().lower() for name, plain in found if not plain or _is_for_a_link(name.decode()))
-    names = {*_HANDLERS, *islice(data, _MOST_NAMES)}
-    query = "descendant-or-self::*[{}]".format(" or ".join(f"@{name}" for name in names))
-    for top in tops(page.tree):
-        for element in cast(list[Element], top.xpath(query)):
-            for name in filter(names.__contains__, map(str, element.keys())):
-                yield from ((element, address) for address in _addresses_in(name, element.get(name, "")))
+    dull: set[str | bytes] = set()  # so that most elements cost one comparison of sets
+    for element in page.elements("*"):
+        if dull.issuperset(names := element.keys()):
+            continue
+        for name in map(str, names):
+            if name in _HANDLERS or name.startswith("data-"):
+                if "/" in (value := element.get(name, "")):
+                    yield from ((element, address) for address in _addresses_in(name, value))
+            else:
+                dull.add(name)
     for element in page.elements("a"):
         if (href := element.get("href", "")).startswith("javascript:"):
             yield from ((element, address) for address in _GOES_TO.findall(href))
@@ -87,7 +86,8 @@ def _in_forms(page: HtmlPage) -> Iterator[tuple[Element, str]]:
 
 def _in_scripts(page: HtmlPage) -> Iterator[tuple[Element, str]]:
     for script in page.elements("script"):
-        yield from ((script, address) for address in _in_data(script.text or ""))
+        if "http" in (code := script.text or ""):
+            yield from ((script, address) for address in _in_data(code))
 
 
 def _in_data(text: str) -> Iterator[str]:
@@ -99,10 +99,11 @@ def _in_data(text: str) -> Iterator[str]:
         if not before.endswith(("'", '"')) or not (address := _ADDRESS.match(text, start)):
             continue
         position = address.end()
-        if (key := _KEY.search(before)) and _is_for_a_link(key[1]):
+        if (key := _KEY_BACKWARDS.match(before[::-1])) and _is_for_a_link(key[1][::-1]):
             yield _unescaped(address[0])
 
 
+@lru_cache(maxsize=1024)
 def _is_for_a_link(name: str) -> bool:
     return bool(_NAMES_A_LINK.search(name)) and not _NAMES_NO_LINK.search(name)
 

@@ -17,7 +17,7 @@ def has_a_number(url: str) -> bool:
 def page_number(post: str, url: str) -> int:
     """Which page of the post `url` is spelt as, in the manner of /post/2/ or ?page=2. 0 if none."""
     url = url.partition("#")[0]
-    if not (found := _NUMBER.search(url)):
+    if not url.rstrip("/")[-1:].isdigit() or not (found := _NUMBER.search(url)):
         return 0
     first = url[: found.start()]
     is_same = _spelling(first) == _spelling(post) and not _ENDS_IN_A_DATE.search(first)

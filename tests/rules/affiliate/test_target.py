@@ -42,3 +42,8 @@ def test_spellings_of_one_target(one, other):
 )
 def test_different_targets(one, other):
     assert target_key(one) != target_key(other)
+
+
+def test_a_shortener_goes_by_its_code_alone():
+    assert target_key("https://bit.ly/3abc?z=1") == target_key("https://bit.ly/3abc?z=2")
+    assert target_key("https://bit.ly/3abc") != target_key("https://bit.ly/3abd")
