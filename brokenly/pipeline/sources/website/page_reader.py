@@ -3,13 +3,14 @@
 import asyncio
 import logging
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 from brokenly.model.documents import Document, KnownPage, PageContent
 from brokenly.model.jobs import Fate, FoundBy, FoundPage, PageOutcome, TaskStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.notices import NoticeCode
+from brokenly.net.http.body import off_the_loop
 from brokenly.net.http.fetch import MAX_PAGE_BYTES, Answer
 from brokenly.net.http.follow import Followed, follow
 from brokenly.net.http.readings import SITE_PAGE
@@ -35,8 +36,6 @@ from brokenly.rules.wordpress.pages import edit_address
 _CACHE_FILL_SECONDS = 0.5
 _MOST_PAGES_OF_A_POST = 50
 _MOST_READERS_LINKS = 20  # of one page
-# More threads than this only contend for the interpreter, and each holds a parsed page.
-_parsers = ThreadPoolExecutor(2, "parser")
 logger = logging.getLogger(__name__)
 
 
@@ -137,13 +136,12 @@ class PageReader:
         answer, read_errors = visit.answer, self._run.options.crawl_error_pages
         if error and not (read_errors and error.code in ("http_error", "soft_404")):
             return None, None, error
-        loop = asyncio.get_running_loop()
-        content, links = await loop.run_in_executor(_parsers, self._parse, answer, not error)
+        content, links = await off_the_loop(partial(self._parse, answer, not error))
         if not error and self._missing and self._missing.resembles(found.url, visit, links.urls):
             error = page_errors.BLANK_LIKE_MISSING if is_blank(content.outline) else page_errors.LIKE_MISSING
             if not read_errors:
                 return None, None, error
-            content, links = await loop.run_in_executor(_parsers, self._parse, answer, False)
+            content, links = await off_the_loop(partial(self._parse, answer, False))
         if error:
             return replace(content, etag=None, last_modified=None), None, error
         self._picker.note_page(answer.url)
@@ -177,9 +175,7 @@ class PageReader:
                 return post, None
             if error:
                 return post, PageError(error.code, f"Its page {number} could not be read. {error.message}")
-            page, links = await asyncio.get_running_loop().run_in_executor(
-                _parsers, self._parse, answer, True, (post.url, number)
-            )
+            page, links = await off_the_loop(partial(self._parse, answer, True, (post.url, number)))
             if links.truncated or not answer.complete:
                 self._note_cut(answer.url)
             post, following = _joined(post, page, number), links.next_page
