@@ -30,6 +30,7 @@ class Anchor:
     quoted: bool = False  # in a copy of another post, as a homepage or category shows one
     is_credit: bool = False  # it is marked sponsored, but only names who made a picture or the theme
     line: int | None = None  # of a file, or the row of a list, from 1
+    takes_rel: bool = True  # false of a bare address or a Markdown link, which cannot be marked
 
     @property
     def sponsored(self) -> bool:

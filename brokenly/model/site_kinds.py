@@ -11,7 +11,7 @@ class Feature(Enum):
     PATHS = auto()  # some of it may be included or left out by path
     PAGE_VIEWS = auto()  # imported, or from Analytics
     VIEWS = auto()  # from wherever they come
-    REL = auto()  # its links can be marked as sponsored, and always show whether they are
+    REL = auto()  # its links can be marked as sponsored
     WORDPRESS = auto()
     RESCAN = auto()  # one of its posts can be read by itself
     FIXING = auto()
@@ -62,7 +62,7 @@ _KINDS: dict[SiteKind, tuple[Words, frozenset[Feature]]] = {
     ),
     SiteKind.FOLDER: (
         Words(site="folder", post="file", page="file"),
-        frozenset({Feature.PATHS, Feature.RESCAN, Feature.FIXING}),
+        frozenset({Feature.PATHS, Feature.REL, Feature.RESCAN, Feature.FIXING}),
     ),
     SiteKind.LIST: (Words(site="list", post="list", page="list", line="row"), frozenset()),
 }

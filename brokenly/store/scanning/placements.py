@@ -80,7 +80,7 @@ def _placement_row(page_id: int, link_id: int, found: FoundLink) -> dict[str, An
         "hidden": anchor.hidden,
         "looks": LOOKS.index(found.looks),
         "sponsored": anchor.sponsored,
-        "disclosed": anchor.sponsored or "nofollow" in anchor.rel.split(),
+        "disclosed": anchor.sponsored or anchor.nofollow or not anchor.takes_rel,
         "checkable": found.checkable,
     }
 
