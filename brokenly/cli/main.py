@@ -13,6 +13,7 @@ from brokenly.cli import (
     backups,
     demo,
     digest,
+    feed,
     fix,
     links,
     plans,
@@ -52,6 +53,7 @@ app.add_typer(sites.app, name="site")
 app.add_typer(fix.app, name="fix")
 app.add_typer(wordpress.app, name="wordpress")
 app.add_typer(traffic.app, name="traffic")
+app.add_typer(feed.app, name="feed")
 app.add_typer(amazon.app, name="amazon")
 app.add_typer(plans.app, name="plan")
 app.add_typer(accounts.app, name="account")

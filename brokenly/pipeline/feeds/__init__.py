@@ -1,0 +1,1 @@
+"""Fetching product feeds and loading their rows."""

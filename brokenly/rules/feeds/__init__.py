@@ -1,0 +1,1 @@
+"""Product feeds: reading their rows, matching links to them, and what they say of stock."""

@@ -1,0 +1,1 @@
+"""Product feeds, and the copy that is kept of each."""
