@@ -184,8 +184,8 @@ def _only_looks_marked(shape: Shape, fields: Mapping[str, str], tail: str) -> bo
     )
 
 
-def _precedence(shape: Shape) -> tuple[bool, bool]:
-    return shape.network is None, shape.network == CUSTOM
+def _precedence(shape: Shape) -> tuple[bool, bool, bool]:
+    return shape.network is None, shape.doubtful, shape.network == CUSTOM
 
 
 def _with_scheme(url: str) -> str:

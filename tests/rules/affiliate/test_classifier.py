@@ -275,3 +275,4 @@ def test_amazons_other_forms_give_their_product_and_credit_nobody_with_it(url, n
 def test_a_bare_via_is_in_doubt():
     assert classify("https://shop.example/?via=jane").is_doubtful
     assert not classify("https://shop.example/?fpr=jane").is_doubtful
+    assert not Classifier(["shop.example?via="]).classify("https://shop.example/?via=jane").is_doubtful
