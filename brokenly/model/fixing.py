@@ -64,6 +64,7 @@ class EditState(StrEnum):
     SAVED = "saved"  # and no public page has confirmed it
     CACHED = "cached"  # saved, and right but for a page cache
     STILL_SHOWN = "still_shown"  # saved, and yet the public page is as it was
+    HARMED = "harmed"  # saved, and the site changed more than the link
     FIXED = "fixed"  # saved, and seen on the public page
     UNDONE = "undone"
     NOT_UNDONE = "not_undone"
@@ -80,9 +81,10 @@ class EditState(StrEnum):
     @property
     def is_left(self) -> bool:
         """Whether the owner has something yet to do."""
-        return self in (EditState.LEFT, EditState.UNSURE, EditState.STILL_SHOWN, EditState.NOT_UNDONE)
+        return self not in _WELL
 
 
+_WELL = (EditState.PLANNED, EditState.SAVED, EditState.CACHED, EditState.FIXED, EditState.UNDONE)
 _LABELS = {
     EditState.PLANNED: "To change",
     EditState.LEFT: "Left",
@@ -90,6 +92,7 @@ _LABELS = {
     EditState.SAVED: "Saved",
     EditState.CACHED: "Saved, but cached",
     EditState.STILL_SHOWN: "Saved, but not fixed",
+    EditState.HARMED: "Saved, and altered",
     EditState.FIXED: "Fixed",
     EditState.UNDONE: "Undone",
     EditState.NOT_UNDONE: "Not undone",

@@ -103,16 +103,22 @@ class WordPress:
             file.unlink()
 
 
-@pytest.fixture(scope="session")
-def wordpress_server():
-    if missing := script("missing").split():
-        pytest.skip(f"install these Debian packages: {' '.join(missing)}")
+@contextmanager
+def running_wordpress():
     with TemporaryDirectory(prefix="wordpress-") as folder:  # pytest's own are too long for a socket
         try:
             credentials = dict(line.split("=", 1) for line in script("start", folder).splitlines())
             yield WordPress(Path(folder), credentials)
         finally:
             script("stop", folder)
+
+
+@pytest.fixture(scope="session")
+def wordpress_server():
+    if missing := script("missing").split():
+        pytest.skip(f"install these Debian packages: {' '.join(missing)}")
+    with running_wordpress() as server:
+        yield server
 
 
 @pytest.fixture

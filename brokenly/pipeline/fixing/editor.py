@@ -31,11 +31,12 @@ class Editable:
     edit_url: str | None = None
     cloak_id: str | None = None  # if it is a cloak, which may answer at several addresses
     is_shared: bool = False  # it has no page, and shows on others
+    is_included: bool = False  # a shared one that shows only where another includes it
     includes: frozenset[str] = frozenset()  # the handles of shared documents that it is known to show
     is_default: bool = False  # it came with the theme, and a write makes a copy
+    elsewhere: str | None = None  # why its page may show a link that is not in its text
     # These are known only once it has been read by itself.
     obstacle: str | None = None  # why it must not be saved as things stand
-    elsewhere: str | None = None  # why its page may show a link that is not in its text
     details: Mapping[str, Any] = field(default_factory=dict)  # for the editor's own use
 
 
@@ -61,7 +62,7 @@ class Editor(Protocol):
     def documents(self) -> AsyncIterator[Editable]:
         """All that can be read."""
 
-    async def cloak(self, url: str) -> Editable | None:
+    async def cloak(self, url: str, seen_target: str | None) -> Editable | None:
         """The setting that one of the site's addresses redirects by. Its text is the target."""
 
     async def read(self, handle: str) -> Editable:

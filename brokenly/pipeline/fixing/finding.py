@@ -13,7 +13,9 @@ from brokenly.rules.edits.finding import Reading
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.fixing.planning import LinkPlan, Planner, SiteLink, links_to_plan
 from brokenly.store.fixing import site_links
+from brokenly.store.fixing.site_links import Standing
 
+_BY_RULE = (FixKind.RETAG, FixKind.MOVE)  # they also cover links that no scan has met, as in drafts
 _ANOTHER_ADDRESS = "This cloak is also listed under another address, with another target."
 
 
@@ -23,7 +25,12 @@ class Found:
     plans: list[LinkPlan] = field(default_factory=list)
     cloaks: list[Editable] = field(default_factory=list)
     holders: list[tuple[Editable, set[str]]] = field(default_factory=list)  # with their planned links' keys
-    pages: dict[str, Editable] = field(default_factory=dict)  # every public one, without its text
+    # The public ones, without their text, by their address's key and by where they are edited.
+    pages: dict[str, Editable] = field(default_factory=dict)
+
+    def document_of(self, standing: Standing) -> Editable | None:
+        """A post may have several pages, which all name one place to edit it."""
+        return self.pages.get(link_key(standing.page)) or self.pages.get(standing.edit_url or "")
 
 
 async def find(run: Run, editor: Editor | None, request: FixRequest) -> Found:
@@ -37,7 +44,8 @@ async def find(run: Run, editor: Editor | None, request: FixRequest) -> Found:
     async def with_cloak(link: SiteLink, plans: list[LinkPlan]) -> tuple[list[LinkPlan], Editable | None]:
         if not any(plan.new_url or plan.reason for plan in plans):
             return plans, None
-        if editor and (cloak := await editor.cloak(link.url)):
+        seen_target = link.hops[1].url if len(link.hops) > 1 else None
+        if editor and (cloak := await editor.cloak(link.url, seen_target)):
             return planner.plans_for(replace(link, cloak_target=cloak.text)), cloak
         if not link.hops and not may_act(link.url) and (target := await redirect_from(run, link.url)):
             return planner.plans_for(replace(link, hops=(Hop(link.url), Hop(target)))), None
@@ -48,9 +56,6 @@ async def find(run: Run, editor: Editor | None, request: FixRequest) -> Found:
     if editor:
         await _search(run, editor, planner if request.kind in _BY_RULE else None, found, set(links))
     return found
-
-
-_BY_RULE = (FixKind.RETAG, FixKind.MOVE)  # they also cover links that no scan has met, as in drafts
 
 
 def _add_cloaks(found: Found, looked_up: list[tuple[list[LinkPlan], Editable | None]]) -> None:
@@ -79,7 +84,8 @@ async def _search(run: Run, editor: Editor, planner: Planner | None, found: Foun
                     found.plans.append(plan)
                     wanted |= set() if plan.reason else {key}
         if document.url:
-            found.pages[document.url] = replace(document, text="")
+            names = filter(None, (link_key(document.url), document.edit_url))
+            found.pages |= dict.fromkeys(names, replace(document, text=""))
         if keys := wanted & held.keys():
             found.holders.append((document, keys))
         await asyncio.sleep(0)  # a long listing must not starve the heartbeat

@@ -87,9 +87,9 @@ async def _reached_places(
     editor: Editor, batch: Batch, found: Found, changes: Changes, standings: Standings
 ) -> list[BatchPlace]:
     includers: dict[str, list[str]] = defaultdict(list)
-    for url, page in found.pages.items():
+    for page in found.pages.values():
         for handle in page.includes:
-            includers[handle].append(url)
+            includers[handle].append(page.url or "")
 
     async def place_of(document: Editable) -> BatchPlace | None:
         try:
@@ -128,9 +128,8 @@ def _pages_showing(document: Editable, includers: list[str], standings: Sequence
         framed = [standing.page for standing in standings if standing.place is Place.EVERY_PAGE]
         pages = includers or framed or [standing.page for standing in standings]
     elif document.url:
-        # A long post goes on at /2/ and so on.
-        further = (standing.page for standing in standings if standing.page.startswith(document.url))
-        pages = [document.url, *(url for url in further if url[len(document.url) :].strip("/").isdecimal())]
+        further = (standing.page for standing in standings if standing.edit_url == document.edit_url)
+        pages = [document.url, *further]  # a long post goes on at /2/
     else:
         pages = []
     return list(dict.fromkeys(pages))[:_PAGES_TO_CONFIRM_BY]

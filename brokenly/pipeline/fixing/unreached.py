@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from brokenly.model.fixing import EditState
 from brokenly.model.links import Place
-from brokenly.pipeline.fixing.editor import Editor, NotEditable
+from brokenly.pipeline.fixing.editor import Editable, Editor, NotEditable
 from brokenly.pipeline.fixing.finding import Found
 from brokenly.pipeline.fixing.public_pages import a_few_at_once, look_at
 from brokenly.pipeline.run import Run
@@ -34,7 +34,7 @@ async def unreached_places(
 
     async def place_of(page: str | None) -> BatchPlace | None:
         unreached, first = by_page[page], by_page[page][0][1]
-        document = found.pages.get(page or "")
+        document = found.document_of(first) if page else None
         reason = editor.out_of_reach(everywhere=page is None) if editor else _NO_EDITOR
         if all(link.reason for link, _ in unreached):
             reason = str(unreached[0][0].reason)
@@ -64,15 +64,25 @@ async def unreached_places(
 def _unreached(
     found: Found, links: Sequence[BatchLink], standings: Mapping[str, Sequence[Standing]]
 ) -> Iterator[tuple[BatchLink, Standing]]:
-    shared = {key for document, keys in found.holders if document.is_shared for key in keys}
-    in_posts = {(document.url, key) for document, keys in found.holders if document.url for key in keys}
-    for link in links:
-        key = link_key(link.url)
-        if link.is_cloak or key in shared:
-            continue
+    holders: dict[str, list[Editable]] = defaultdict(list)
+    for document, keys in found.holders:
+        for key in keys:
+            holders[key].append(document)
+    for link in (link for link in links if not link.is_cloak):
+        held_by = holders[link_key(link.url)]
+        handles, shared = {one.handle for one in held_by}, [one for one in held_by if one.is_shared]
         only_sponsor = link.sponsor and not link.new_url
         for standing in standings.get(link.url, ()):
-            post = standing.page.rstrip("/").rstrip("0123456789")  # if this is its second page
-            is_reached = (standing.page, key) in in_posts or (post, key) in in_posts
-            if not (is_reached or standing.place is Place.COPY or (only_sponsor and standing.disclosed)):
+            if standing.place is Place.COPY or (only_sponsor and standing.disclosed):
+                continue
+            post = found.document_of(standing)
+            if not (
+                (post and post.handle in handles) or any(_may_show(one, post, standing) for one in shared)
+            ):
                 yield link, standing
+
+
+def _may_show(shared: Editable, post: Editable | None, standing: Standing) -> bool:
+    if not post or standing.place is Place.EVERY_PAGE:
+        return True
+    return bool(post.includes) if shared.is_included else not post.elsewhere

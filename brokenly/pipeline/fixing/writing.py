@@ -56,7 +56,7 @@ class Writer:
                 reason = halted = str(error)
             if reason:
                 await self._record(place, state=state_if_left(place), reason=reason)
-            elif place.note == _HARMED and place.state is not EditState.UNDONE:
+            elif place.state is EditState.HARMED:
                 halted = f"The batch was stopped, because saving “{place.title}” changed more than its link."
 
     @staticmethod
@@ -94,8 +94,9 @@ class Writer:
         except NotEditable:
             await self._record(place, state=EditState.LEFT)
             raise
-        note = _HARMED if saved.is_harmed else _RESPELT if saved.text != edited.text else place.note
-        await self._record(place, state=EditState.SAVED, reason=None, new_text=packed(saved.text), note=note)
+        state, reason = (EditState.HARMED, _HARMED) if saved.is_harmed else (EditState.SAVED, None)
+        note = place.note if saved.is_harmed or saved.text == edited.text else _RESPELT
+        await self._record(place, state=state, reason=reason, note=note, new_text=packed(saved.text))
 
     async def _undo(self, place: BatchPlace) -> None:
         old, new = unpacked(place.old_text), unpacked(place.new_text)

@@ -1,5 +1,6 @@
 """From a request and a site's links to what should become of each."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -21,6 +22,8 @@ _UNKNOWN_CLOAK = (
     "ThirstyAffiliates and Redirection, when it is connected as an administrator."
 )
 _SHORT_LINK = "The ID is hidden inside this short link, which must be made anew."
+_UNREAD_SHORT_LINK = "No scan has seen inside this short link. If it hides the ID, it must be made anew."
+_AMAZON_TAG = re.compile(r".+-\d\d")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,6 +74,8 @@ class Planner:
             new = retagged(paying, request.old_id, request.new_id, self._classifier)
             if new and hidden and not link.is_own:
                 return [LinkPlan(url=link.url, reason=_SHORT_LINK, note=f"It should lead to {new}")]
+            if not hidden and self._may_hide_id(link):
+                return [LinkPlan(url=link.url, reason=_UNREAD_SHORT_LINK)]
             return [_pointed(link, hidden, new)] if new else []
         if request.kind is FixKind.MOVE:
             if not self._is_to_move(link, paying):
@@ -106,6 +111,12 @@ class Planner:
         if edit := tidied(link.url, undisclosed if hidden else link.warnings, self._own_ids):
             plans.append(LinkPlan(url=link.url, new_url=edit.new_url, sponsor=edit.sponsor))
         return plans
+
+    def _may_hide_id(self, link: SiteLink) -> bool:
+        known = self._classifier.classify(link.url)
+        if not known or known.route is not Route.SHORT or not known.network or link.is_own or link.hops[1:]:
+            return False
+        return (known.network == "amazon") == bool(_AMAZON_TAG.fullmatch(self._request.old_id))
 
     def _is_to_move(self, link: SiteLink, paying: str) -> bool:
         known, example = self._classifier.classify(paying), self._classifier.classify(self._request.like)

@@ -3,6 +3,7 @@
 Only what is known to pass is let through, so this may refuse a text that WordPress would keep.
 """
 
+import json
 import re
 from html import unescape
 from html.entities import name2codepoint
@@ -24,7 +25,7 @@ _TAGS = {
         "blockquote q": "cite",
         "button": "disabled name type value",
         "col colgroup": "align span valign width",
-        "del ins": "cite datetime",
+        "del ins": "datetime",
         "details": "align open",
         "font": "color face size",
         "hr": "align size width",
@@ -41,7 +42,6 @@ _TAGS = {
     }.items()
     for name in names.split()
 }
-_TAGS["del"] -= {"cite"}
 _SIDE = "(?:-(?:top|right|bottom|left))?"
 _STYLE = re.compile(
     rf"(?:(?:margin|padding){_SIDE}|border{_SIDE}(?:-(?:color|style|width))?|border-(?:radius|spacing|collapse)"
@@ -57,8 +57,10 @@ _ADDRESSES = {"href", "src", "cite", "poster", "usemap"}
 _SAFE_ADDRESS = re.compile(r"(?:https?|mailto|tel|ftp):|[^:&]*(?:/\?|\Z)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _AMPERSAND = re.compile(r"&(?:(\w+);|#(?:0[3-9]\d|[1-9]\d{2,3}|x[1-9A-Fa-f][0-9A-Fa-f]{1,3});)?")
-_BLOCK = re.compile(r" /?wp:[a-z0-9/_-]+ (?:\{.*\} )?/?", re.DOTALL)
-_REWRITTEN_IN_BLOCK = re.compile(r"\\u0026(?!amp;)|\\/|\{\}|[:,] ")
+_BLOCK = re.compile(
+    r" (?P<end>/?)wp:(?P<name>[a-z0-9/_-]+) (?:(?P<settings>\{.*\}) )?(?P<void>/?)", re.DOTALL
+)
+_ESCAPED_IN_BLOCK = {"--": r"\u002d\u002d", "&amp;": r"\u0026amp;", r"\"": r"\u0022"}
 _TRIFLES = re.compile(r"""\srel=(?:"[^"]*"|'[^']*')|\\u0026(?:amp;)?|[&\s/"']""")
 
 
@@ -72,7 +74,7 @@ def removed_from(text: str) -> str | None:
                 return "markup inside a comment or a block's settings"
         elif piece[0].startswith("<") and (lost := _removed_from_tag(piece[0])):
             return lost
-    return None
+    return None if _are_blocks_sound(text) else "a block that is not well formed"
 
 
 def is_respelt(text: str) -> bool:
@@ -108,11 +110,38 @@ def _removed_from_tag(markup: str) -> str | None:
     return None
 
 
+def _are_blocks_sound(text: str) -> bool:
+    """The filter parses blocks and writes them anew."""
+    opened: list[str] = []
+    for comment in (piece["comment"] for piece in _PIECE.finditer(text) if "wp:" in (piece["comment"] or "")):
+        if not (block := _BLOCK.fullmatch(comment)) or (
+            block["settings"] and not _as_written(block["settings"])
+        ):
+            return False
+        if block["end"]:
+            if not opened or opened.pop() != block["name"]:
+                return False
+        elif not block["void"]:
+            opened.append(block["name"])
+    return not opened
+
+
+def _as_written(settings: str) -> str | None:
+    try:
+        written = json.dumps(json.loads(settings), separators=(",", ":"), ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return None
+    for plain, escaped in _ESCAPED_IN_BLOCK.items():
+        written = written.replace(plain, escaped)
+    return written.replace("{}", "[]")
+
+
 def _is_piece_respelt(piece: re.Match[str]) -> bool:
     if (comment := piece["comment"]) is not None:
-        if "wp:" not in comment:
+        if not (block := _BLOCK.fullmatch(comment)):
             return not comment or comment.endswith("-")
-        return not _BLOCK.fullmatch(comment) or bool(_REWRITTEN_IN_BLOCK.search(comment))
+        settings = block["settings"]
+        return block["name"].startswith("core/") or bool(settings and settings != _as_written(settings))
     if not (tag := _TAG.fullmatch(piece[0])):
         return True
     attributes = _ATTRIBUTE.findall(tag[3])

@@ -12,6 +12,7 @@ from brokenly.rules.edits.relink import check_example, checked_id
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.edits.typed import checked_address
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.mistyped import corrected
 from brokenly.service.actions.jobs import new_job
 from brokenly.store.accounts import wordpress_logins
 from brokenly.store.database import Database
@@ -142,7 +143,7 @@ def _why_not_applied(seen: BatchView) -> str:
 
 
 def _check_wish(wish: Wish) -> None:
-    if not urls.is_web(wish.url):
+    if not urls.is_web(corrected(wish.url) or wish.url):
         raise InvalidInput(f"{wish.url[:200]!r} is not a link. Give it exactly as a scan lists it.", "url")
     if wish.replace_with is not None and link_key(checked_address(wish.replace_with)) == link_key(wish.url):
         raise InvalidInput("The new address is the same as the old one.", "replace_with")

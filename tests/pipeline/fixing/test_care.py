@@ -122,7 +122,7 @@ def test_a_site_that_goes_down_stops_the_batch_which_can_be_taken_up_again(blog,
 def test_a_save_that_harms_a_post_stops_the_batch(blog, wordpress, posts):
     with wordpress.plugin("add_filter('content_save_pre', fn($text) => strip_tags($text, '<a>'));"):
         batch = blog.fix("replace", DEAD, NEW, "--apply", status=1)
-    assert "more than the link" in place_named(batch, "A")["note"]
+    assert states(batch) == {"A": "harmed", "B": "left", "C": "left"}
     assert [wordpress.revisions_of(post) for post in posts] == [1, 0, 0]
     blog.fix("undo")
     assert wordpress.text_of(posts[0]) == OLD_TEXT

@@ -1,5 +1,6 @@
 """Each kind of edit, from its preview to its undo."""
 
+import random
 from html import escape
 from urllib.parse import parse_qs, urlsplit
 
@@ -184,3 +185,26 @@ def test_another_spelling_of_the_link_stays_and_is_named(blog, wordpress):
     batch = blog.fix("replace", DEAD, NEW, "--apply")
     assert wordpress.text_of(post) == paragraphs({"a": NEW, "b": labelled})
     assert labelled in batch["notes"][0] and len(place_named(batch, "Stoves")["mentions"]) == 1
+
+
+def test_apply_then_undo_is_the_identity_in_every_spelling(blog, wordpress):
+    chance, link = random.Random(12), f"{DEAD}&th=1"
+    holders = {
+        '<p><a href="{}">stove</a></p>': ("&", "&amp;", "&#038;"),
+        "<a class=x href='{}'><img src=/a.png></a>": ("&", "&amp;"),
+        '<!-- wp:social-link {{"url":"{}","service":"chain"}} /-->': (r"\u0026", r"\u0026amp;"),
+        '[button url="{}"]': ("&", "&amp;"),
+    }
+    spelt = [
+        holder.format(link.replace("&", one)) for holder, spellings in holders.items() for one in spellings
+    ]
+    others = ["\r\n", "\\n \\\\", "🏕 é", "<script>a && b</script>", "  ", f'<a href="{link}0">near miss</a>']
+    texts = ["".join(chance.choices(spelt + others, k=8)) + spelt[n] for n in range(len(spelt))]
+    posts = [wordpress.publish(f"Post {n}", text) for n, text in enumerate(texts)]
+
+    blog.fix("replace", link, f"{NEW}&th=1", "--apply")
+    old, new = (url.partition("?")[0] for url in (DEAD, NEW))
+    edited = [text.replace(old, new).replace(f"{NEW}&th=10", f"{link}0") for text in texts]
+    assert list(map(wordpress.text_of, posts)) == edited
+    blog.fix("undo")
+    assert list(map(wordpress.text_of, posts)) == texts

@@ -89,11 +89,12 @@ def test_elementor_and_tablepress_are_left_with_the_reason_and_an_edit_link(blog
     built = wordpress.publish("Built", text, meta={"_elementor_data": data})
     wordpress.php(f"update_option('table_1', '{anchor}');")
     table = wordpress.publish("Table", f"{markup.PROSE}[table id=1 /]")
+    wordpress.rest("POST", "/blocks", title="Unused", content=anchor, status="publish")
     wordpress.publish("Both", f"{text}[table id=1 /]")
     blog.scan()
 
     batch = blog.fix("replace", DEAD, NEW, "--apply", status=1)
-    assert states(batch) == {"Built": "left", "Table": "left", "Both": "still_shown"}
+    assert states(batch).items() >= {"Built": "left", "Table": "left", "Both": "still_shown"}.items()
     for post, plugin in ((built, "Elementor"), (table, "TablePress")):
         place = place_named(batch, post["title"]["raw"])
         assert plugin in place["reason"] and f"post={post['id']}&" in place["edit_url"]

@@ -1,18 +1,21 @@
 """The plug-ins that redirect one of the site's addresses to an affiliate link."""
 
+from dataclasses import replace
 from typing import Any, Protocol
 from urllib.parse import unquote
 
 from brokenly.net.services.wordpress import Index, Rest
 from brokenly.pipeline.fixing.editor import Editable, NotEditable
 from brokenly.pipeline.fixing.wordpress.shelf import Item, Shelf, key_of
+from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.parameters import with_plain_ampersands
 from brokenly.rules.wordpress.pages import post_editor
 
 
 class CloakShelf(Shelf, Protocol):
-    async def find(self, url: str) -> Editable | None: ...
+    async def find(self, url: str, seen_target: str | None = None) -> Editable | None: ...
 
 
 class PrettyLinks:
@@ -22,7 +25,7 @@ class PrettyLinks:
     def __init__(self, rest: Rest, index: Index) -> None:
         self._rest, self._index = rest, index
 
-    async def find(self, url: str) -> Editable | None:
+    async def find(self, url: str, seen_target: str | None = None) -> Editable | None:
         slug = _path(url).removeprefix(_path(self._index.home)).strip("/")
         async for item in self._rest.each(self._ROUTE, search=slug):
             if unquote(item.get("slug", "")).strip("/") == slug:
@@ -46,16 +49,24 @@ class ThirstyAffiliates:
     def __init__(self, rest: Rest, index: Index) -> None:
         self._rest, self._index = rest, index
 
-    async def find(self, url: str) -> Editable | None:
+    async def find(self, url: str, seen_target: str | None = None) -> Editable | None:
         async for item in self._rest.each(self._ROUTE, slug=_path(url).rpartition("/")[2]):
             # Another plug-in's cloak, or a post, may end in the same slug.
-            if _path(item.get("link", "")) == _path(url) and isinstance(item.get(self._TARGET), str):
-                edit_url = post_editor(self._index.installed_at, item["id"])
-                return _cloak(self.name, "ThirstyAffiliates", url, item[self._TARGET], edit_url, item)
+            leads_alike = link_key(with_plain_ampersands(item.get(self._TARGET) or "")) == link_key(
+                seen_target or url
+            )
+            if self._TARGET in item and (leads_alike or _path(item.get("link", "")) == _path(url)):
+                return self._document(url, item)
         return None
 
     async def read(self, key: str) -> Editable:
-        return await _found_again(self, key)
+        post_id, _, url = key.partition(" ")
+        return self._document(url, await self._rest.get(f"{self._ROUTE}/{post_id}"))
+
+    def _document(self, url: str, item: Item) -> Editable:
+        edit_url = post_editor(self._index.installed_at, item["id"])
+        cloak = _cloak(self.name, "ThirstyAffiliates", url, item.get(self._TARGET) or "", edit_url, item)
+        return replace(cloak, handle=f"{self.name} {item['id']} {url}")
 
     async def write(self, document: Editable, text: str) -> str:
         await self._rest.post(f"{self._ROUTE}/{document.details['id']}", {self._TARGET: text})
@@ -69,7 +80,7 @@ class Redirection:
     def __init__(self, rest: Rest, index: Index) -> None:
         self._rest, self._index = rest, index
 
-    async def find(self, url: str) -> Editable | None:
+    async def find(self, url: str, seen_target: str | None = None) -> Editable | None:
         query: dict[str, Any] = {"filterBy[url]": _path(url), "per_page": 200}
         listed = (await self._rest.get(self._ROUTE, **query)).get("items", ())
         # Two rules for one address, or one with conditions, leave it unclear which a visitor meets.

@@ -61,10 +61,10 @@ class WordPressEditor:
         except RestError as error:
             raise EditorUnavailable(f"The posts could not be listed. {error}") from None
 
-    async def cloak(self, url: str) -> Editable | None:
+    async def cloak(self, url: str, seen_target: str | None) -> Editable | None:
         for shelf in list(self._cloaks):
             try:
-                if document := await shelf.find(url):
+                if document := await shelf.find(url, seen_target):
                     return document
             except RestError as error:
                 if not error.is_refusal:

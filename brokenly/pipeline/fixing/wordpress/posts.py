@@ -63,12 +63,11 @@ class Posts:
                 "It has a newer autosave, and a save would lose that work. "
                 "Open it in WordPress, save it, and try again."
             )
-        keeper = builder or keeper_in(text)
         beside = {name: raw(item, name) or "" for name in ("title", "excerpt")}
         return replace(
             self._document(key, item),
             obstacle=obstacle,
-            elsewhere=keeper and f"The link seems to be kept by {keeper}, which Brokenly cannot edit.",
+            elsewhere=_kept_by(builder or keeper_in(text)),
             details={} if may_skip_filter(item) else {"filtered": beside},
         )
 
@@ -107,9 +106,15 @@ class Posts:
             url=item["link"] if is_public and urls.is_web(item.get("link", "")) else None,
             edit_url=edit_url,
             is_shared=kind in _SHARED,
+            is_included=kind == "wp_block",
+            elsewhere=_kept_by(keeper_in(text)),
             includes=frozenset(f"{self.name} /wp/v2/blocks/{ref}" for ref in _REUSED.findall(text)),
             is_default=kind in _TEMPLATES and item.get("source") != "custom",
         )
+
+
+def _kept_by(plugin: str | None) -> str | None:
+    return plugin and f"The link seems to be kept by {plugin}, which Brokenly cannot edit."
 
 
 def _is_unsaved_work(autosave: Item, post: Item) -> bool:
