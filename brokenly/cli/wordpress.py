@@ -9,7 +9,8 @@ import typer
 from brokenly.cli import options as o
 from brokenly.cli.options import Shape, TextOrJson
 from brokenly.cli.output import write_json, write_lines
-from brokenly.cli.session import open_site
+from brokenly.cli.session import open_session, open_site
+from brokenly.model.errors import BrokenlyError
 
 if TYPE_CHECKING:
     from brokenly.service.actions.wordpress import WordPressConnection
@@ -31,13 +32,22 @@ def connect(
     In a script, pass it on standard input.
     """
     from brokenly.service.actions import wordpress
+    from brokenly.service.actions.sites import add_site
+    from brokenly.store.sites import delete_site
 
-    session, site = open_site(name, account)
+    session = open_session(account)
     if sys.stdin.isatty():
         password = typer.prompt("Application password", hide_input=True)
     else:
         password = sys.stdin.buffer.read(4096).decode("utf-8-sig", errors="replace")
-    _show(site, wordpress.connect(session.db, session.settings, site, user, password), output)
+    site, is_new = add_site(session.db, session.account.id, name, by_operator=True)
+    try:
+        connection = wordpress.connect(session.db, session.settings, site, user, password)
+    except BrokenlyError:
+        if is_new:  # it may be a mistyped name
+            delete_site(session.db, site.id)
+        raise
+    _show(site, connection, output)
 
 
 @app.command()

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
+from brokenly.model.errors import Conflict
 from brokenly.model.findings import CheckResult
-from brokenly.model.fixing import EditState, FixRequest
+from brokenly.model.fixing import EditState, FixKind, FixRequest
 from brokenly.model.links import Place
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.fixing.changes import Changes, digest
@@ -27,12 +28,16 @@ from brokenly.store.tables.edits import Batch, BatchLink, BatchPlace
 Standings = Mapping[str, Sequence[Standing]]
 _PAGES_TO_CONFIRM_BY = 3
 _NOWHERE = "It was not found on the site. Give it exactly as a scan lists it."
+_UNSCANNED = "The site has not been scanned, so links that its theme or plug-ins keep are not listed."
 _NOT_CONNECTED = "The site is not connected to WordPress, so these edits are yours to make."
 
 
 async def preview(run: Run, context: CheckContext, editor: Editor | None, batch: Batch) -> None:
     request = REQUEST.validate_python(batch.request)
     found = await find(run, editor, request)
+    is_unscanned = not (run.site.last_scan_at or found.known)
+    if is_unscanned and (request.kind is FixKind.TIDY or not editor):
+        raise Conflict(f"Scan {run.site.domain} first, so that its links are known.")
     urls = [plan.url for plan in found.plans]
     standings = await run.store(site_links.standings, run.claim.db, run.site.id, urls)
     links = [_link(batch, plan, standings[plan.url]) for plan in found.plans]
@@ -60,6 +65,7 @@ async def preview(run: Run, context: CheckContext, editor: Editor | None, batch:
     will_save = any(place.handle and not place.is_cloak for place in places)
     cautions = [_NOT_CONNECTED] if not editor else editor.cautions if will_save else ()
     batch.notes = [*_other_spellings(request, found), *(cautions if places else ())]
+    batch.notes += [_UNSCANNED] if is_unscanned else []
     await run.store(progress.save_preview, run.claim, batch, links, places)
 
 

@@ -57,7 +57,8 @@ def place_named(batch, title):
 
 
 @pytest.fixture
-def unconnected(db, internet, wordpress):
+def unconnected(db, internet, wordpress, monkeypatch):
+    monkeypatch.setenv("BROKENLY_SECRET_KEY", "a key for the tests alone")
     gone = Reply(404, markup.page("Page Not Found"))
     internet.routes |= {markup.amazon_page(n): markup.amazon() if n in (1, 2) else gone for n in range(4)}
     blog = Blog(wordpress)

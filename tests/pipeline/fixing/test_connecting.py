@@ -4,7 +4,7 @@ import pytest
 from brokenly.model.errors import Conflict
 from brokenly.service.actions import wordpress as connecting
 from brokenly.service.actions.sites import add_site, site_named
-from tests.pipeline.fixing.conftest import DEAD, NEW, states
+from tests.pipeline.fixing.conftest import DEAD, NEW, Blog, states
 from tests.support.internet import Reply, redirect
 from tests.support.wordpress import paragraphs
 
@@ -41,6 +41,13 @@ def test_a_password_that_fails_is_not_saved_and_the_cause_is_named(unconnected, 
         status, printed = unconnected.connect(*login)
         assert status == 2 and cause in printed
     assert "not connected" in unconnected.run("wordpress", "status", wordpress.url)[1]
+
+
+def test_connecting_adds_a_site_only_if_it_succeeds(db, internet, wordpress):
+    blog = Blog(wordpress)
+    assert blog.connect(password="wrong")[0] == 2 and "127.0.0.1" not in blog.run("site", "list")[1]
+    assert blog.connect()[0] == 0
+    assert "Scan" in blog.fix("tidy", status=2)
 
 
 def test_plain_permalinks_and_a_hidden_pointer_are_no_obstacle(unconnected, wordpress):

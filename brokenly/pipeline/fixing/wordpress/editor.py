@@ -23,7 +23,7 @@ class WordPressEditor:
     cautions = (
         "Saving a post moves its modified date, even if the edit is later undone.",
         "After a save, WordPress itself requests each link in the post, which a network may count as clicks.",
-        "Close these posts in WordPress's editor first: one that is open would save the old link back.",
+        "A post that is open in WordPress's editor would save the old link back, so close it.",
     )
 
     def __init__(self, rest: Rest, index: Index, login: Login, is_filtered: bool) -> None:
