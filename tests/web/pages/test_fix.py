@@ -134,3 +134,10 @@ async def test_a_share_link_offers_no_edit(db, blog, stranger):
         )
     for tail in ("/fix", "/fix/bulk", "/fix/batches", "/fix/batches/1"):
         assert (await stranger.get(shared + tail)).status == 404
+
+
+async def test_a_mistyped_link_comes_with_its_correction(internet, scan, owner):
+    internet.publish({"/tents/": markup.post([GONE.removeprefix("https://")], "Tents")})
+    tab = f"/sites/{scan().site.id}/fix"
+    assert (await owner.get(tab)).value("[inputmode=url]") == GONE
+    assert "Making the preview" in (await owner.press(tab, "Preview changes")).text
