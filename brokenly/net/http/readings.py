@@ -11,6 +11,8 @@ MAX_ROBOTS_BYTES = 2 * 1024 * 1024
 
 
 def _read_own_page(answer: Answer) -> Landing:
+    if answer.status == 304:
+        return Landing()
     answer.page = HtmlPage(answer.body, answer.headers.get("content-type", ""))
     return read_site_page(answer.url, answer.status or 0, answer.headers, answer.page)
 
