@@ -11,6 +11,7 @@ from brokenly.rules.html.tree import Element, Inherited
 from brokenly.rules.urls import urls
 
 PASSWORD = "a password"
+_AMAZON_SETTINGS = "amzn_assoc_ad_type"  # the one sign that is no part of an address
 _LONGEST_LOADER = 4000  # longer scripts are bundles and consent lists, which name what they do not load
 
 
@@ -29,7 +30,7 @@ _HIDERS = (
     ),
     Hider("a ShopStyle widget", "widgets.shopstyle.com shopsensewidget.shopstyle.com", "shopsense-widget"),
     Hider("a ShopMy widget", "shopmy.us/ shopmyshelf.us/"),
-    Hider("an Amazon ad widget", "amzn_assoc_ad_type"),
+    Hider("an Amazon ad widget", _AMAZON_SETTINGS),
     Hider("a GetYourGuide widget", "widget.getyourguide.com/default"),
     Hider("a Stay22 map", "stay22.com/embed"),
     Hider("a Travelpayouts widget", "tp.media/content travelpayouts.com/content"),
@@ -74,7 +75,7 @@ def hiders_on(
 
 
 def _signs_on(page: HtmlPage) -> Iterator[tuple[Element, Hider]]:
-    loads = {element: _loaded_by(element) for element in page.elements("script", "iframe")}
+    loads = {element: _loaded_by(element) for element in filter(_may_load, page.elements("script", "iframe"))}
     everything = " ".join(loads.values())
     for part, hider in _BY_ADDRESS:
         if part in everything:
@@ -83,6 +84,10 @@ def _signs_on(page: HtmlPage) -> Iterator[tuple[Element, Hider]]:
         for element in page.elements("div"):
             classes = element.get("class", "").split()
             yield from ((element, _BY_CLASS[name]) for name in classes if name in _BY_CLASS)
+
+
+def _may_load(element: Element) -> bool:
+    return bool(element.keys()) or "/" in (code := element.text or "") or _AMAZON_SETTINGS in code
 
 
 def _loaded_by(element: Element) -> str:
