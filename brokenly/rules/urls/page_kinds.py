@@ -1,12 +1,13 @@
 """What a URL's shape says about its page, and whether two URLs name the same one."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlencode
 
 from brokenly.model.trace import Gate, SettledTrace, Trace
 from brokenly.rules.amazon.urls import amazon_product, amazon_store
 from brokenly.rules.urls.parameter_names import SEARCH_KEYS, SHOP_PAGE_KEYS, may_be_tracking
-from brokenly.rules.urls.urls import bare_host, origin_of, path_of, query_of, registered_domain
+from brokenly.rules.urls.urls import RECENT_URLS, bare_host, origin_of, path_of, query_of, registered_domain
 
 
 def _words(text: str) -> frozenset[str]:
@@ -69,6 +70,7 @@ _SALE_PATHS = re.compile(r"forsale\.(?:godaddy|dynadot)\.com/|godaddy\.com/forsa
 _GENERIC_LABELS = _LISTING_NAMES | _PRODUCT_NAMES | _HOME_NAMES | {"www", "buy", "new", "web", "online"}
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def _path(url: str) -> str:
     """Unescaped, with no session ID or final slash."""
     path = re.sub(r";jsessionid=[^/]*|/\(S\(\w{1,64}\)\)", "", unquote(path_of(url)), flags=re.IGNORECASE)
@@ -81,9 +83,10 @@ def _segments(url: str) -> list[str]:
     return [_EXTENSION.sub("", segment) for segment in _path(url).lower().split("/") if segment]
 
 
-def _names(url: str) -> list[str]:
+@lru_cache(maxsize=RECENT_URLS)
+def _names(url: str) -> tuple[str, ...]:
     """The path's segments past any locale, spelt one way: /en/Sign-In.php gives "signin"."""
-    return [re.sub("[-_]", "", name) for name in _segments(url) if not _LOCALE.fullmatch(name)]
+    return tuple(re.sub("[-_]", "", name) for name in _segments(url) if not _LOCALE.fullmatch(name))
 
 
 def _parameters(url: str) -> set[tuple[str, str]]:
@@ -111,7 +114,7 @@ def shop_of(url: str) -> str:
 
 def _is_root(url: str) -> bool:
     names = _names(url)
-    return _HOME_NAMES.issuperset(names) or names == ["gp", "homepage"]
+    return _HOME_NAMES.issuperset(names) or names == ("gp", "homepage")
 
 
 def is_homepage(url: str) -> bool:
@@ -134,7 +137,7 @@ def is_product_folder(segment: str) -> bool:
 def is_category(url: str) -> bool:
     names = _names(url)
     if amazon_store(url):
-        return names[-1:] == ["b"] or names[:2] == ["gp", "browse"]
+        return names[-1:] == ("b",) or names[:2] == ("gp", "browse")
     if names and _WHOLE_RANGE_NAMES.issuperset(names):
         return not _page_parameters(url)
     return not is_product(url) and not _CATEGORY_NAMES.isdisjoint(names[-2:])
@@ -162,7 +165,7 @@ def is_search(url: str) -> bool:
         return True
     if _subdomain(url) in _SEARCH_NAMES and not is_product(url) and (names or _parameters(url)):
         return True
-    if amazon_store(url) and names[:1] == ["s"]:
+    if amazon_store(url) and names[:1] == ("s",):
         return True
     return not is_product(url) and not _SEARCH_NAMES.isdisjoint(names[:2] + names[-1:])
 
@@ -185,10 +188,10 @@ def is_deep(url: str) -> bool:
 
 
 def gate_at(url: str) -> Gate | None:
-    names = [] if is_product(url) else _names(url)
-    if names in (["password"], ["session", "new"]):
+    names = () if is_product(url) else _names(url)
+    if names in (("password",), ("session", "new")):
         return Gate.SIGN_IN
-    telling = names[:1] + names[-1:] + (names[:3] if "account" in names else [])
+    telling = names[:1] + names[-1:] + (names[:3] if "account" in names else ())
     for gate in Gate:
         if _subdomain(url) in _GATE_HOSTS[gate] or not _GATE_NAMES[gate].isdisjoint(telling):
             return gate
@@ -211,7 +214,7 @@ def is_waiting_room(url: str) -> bool:
 
 
 def is_not_found(url: str) -> bool:
-    *folders, name = _names(url) or [""]
+    *folders, name = _names(url) or ("",)
     # /rooms/404 is a room.
     return name in _NOT_FOUND_NAMES and (
         _ERROR_FOLDERS.issuperset(folders) or not (name.isdigit() or is_product(url))
@@ -227,7 +230,7 @@ def is_own_site_of(root: str, page: str) -> bool:
     label = bare_host(root).partition(".")[0].replace("-", "")
     if label in _GENERIC_LABELS or _LOCALE.fullmatch(label) or label in bare_host(page).split("."):
         return False
-    if _names(page)[-1:] == [label]:
+    if _names(page)[-1:] == (label,):
         return True
     words = {*_names(page), *re.split("[-_/]", _path(page).lower())}
     return shop_of(root) == shop_of(page) and bool(_subdomain(root)) and label in words
