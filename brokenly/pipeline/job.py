@@ -15,7 +15,6 @@ from brokenly.pipeline.checking.second_look import confirm_failures
 from brokenly.pipeline.checking.stages import checking
 from brokenly.pipeline.concurrency.repeating import repeating
 from brokenly.pipeline.finish import finish
-from brokenly.pipeline.fixing.stages import run_batch
 from brokenly.pipeline.run import Run, WorkerContext
 from brokenly.pipeline.sources.reading import read_site
 from brokenly.pipeline.sources.website.own_site import OwnSite
@@ -68,6 +67,8 @@ async def run_job(context: WorkerContext, job_id: int) -> bool:
 async def _stages(run: Run, context: CheckContext) -> None:
     await run.store(targets.reread_links, run.claim)
     if run.job.batch_id:
+        from brokenly.pipeline.fixing.stages import run_batch  # which a scan need not wait to load
+
         await run_batch(run, context)
         return
     async with checking(run, context) as checks:
