@@ -11,6 +11,7 @@ from brokenly.model.errors import InvalidInput
 
 PREFIX = "BROKENLY_"
 DEFAULT_PORT = 8000
+WORKER_TIMEOUT = 30
 
 
 class Settings(BaseSettings):
@@ -22,7 +23,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("brokenly"))
     allow_private: bool = False
     jobs_at_once: int = Field(4, ge=1, le=100)  # in each process that runs jobs
-    worker_timeout: float = Field(30, ge=1, le=3600)  # seconds of silence before its jobs go to another
+    worker_timeout: float = Field(WORKER_TIMEOUT, ge=1, le=3600)  # seconds of silence, and it is given up
     retry_wait: float = Field(1, ge=0, le=20)  # seconds before the second attempt; the third waits double
     second_look_wait: float = Field(10, ge=0, le=3600)
 

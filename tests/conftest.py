@@ -20,7 +20,12 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
-pytest_plugins = ["tests.support.creators", "tests.support.processes", "tests.support.wordpress"]
+pytest_plugins = [
+    "tests.support.creators",
+    "tests.support.postgres",
+    "tests.support.processes",
+    "tests.support.wordpress",
+]
 
 
 def pytest_addoption(parser):

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.model.jobs import JobKind
@@ -26,10 +27,10 @@ from brokenly.store.accounts.credentials import SecretUnreadable
 from brokenly.store.accounts.secret_headers import secret_headers_of
 from brokenly.store.database import StoreUnavailable
 from brokenly.store.scanning import jobs, targets
-from brokenly.store.scanning.claims import Claim, Superseded, claim_job
+from brokenly.store.scanning.claims import Claim, Superseded
 
 HEARTBEAT_SECONDS = 1  # also how soon a cancelled job stops
-MAX_ATTEMPTS = 50
+MAX_TAKEOVERS = 50
 logger = logging.getLogger(__name__)
 
 
@@ -38,7 +39,8 @@ async def run_job(context: WorkerContext, job_id: int) -> bool:
 
     If this is cancelled, or raises StoreUnavailable, the job stays unfinished and can be resumed.
     """
-    claim = await asyncio.to_thread(claim_job, context.db, job_id)
+    lease = timedelta(seconds=context.settings.worker_timeout)
+    claim = await asyncio.to_thread(jobs.claim_job, context.db, job_id, lease)
     if not claim:
         return False
     notices, error = Notices(), None
@@ -87,8 +89,8 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
     db, settings = context.db, context.settings
     job = await asyncio.to_thread(jobs.get_job, db, claim.account_id, claim.job_id)
     site = await asyncio.to_thread(sites.get_site, db, claim.account_id, claim.site_id)
-    if claim.attempt > MAX_ATTEMPTS:
-        raise BrokenlyError(f"The job was interrupted {MAX_ATTEMPTS} times, and has been given up.")
+    if job.takeovers >= MAX_TAKEOVERS:
+        raise BrokenlyError(f"The job was interrupted {MAX_TAKEOVERS} times, and has been given up.")
     for notice in job.noticed:
         notices.add(notice.code, notice.message)
     options = job.scan_options
@@ -112,7 +114,8 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
             run = Run(
                 claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread, amazon
             )
-            async with repeating(lambda: run.store(claim.record), HEARTBEAT_SECONDS):
+            beat = min(HEARTBEAT_SECONDS, settings.worker_timeout / 3)
+            async with repeating(lambda: run.store(claim.record), beat):
                 await _stages(run, CheckContext(fetcher, classifier, options, own, amazon, own_ids))
     finally:
         await asyncio.to_thread(store_thread.shutdown)

@@ -10,8 +10,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from brokenly.settings import Settings
-from brokenly.store.accounts.access import has_users
 from brokenly.store.database import Database, StoreUnavailable
+from brokenly.store.queries.gauges import stuck_jobs
 from brokenly.web.api.app import create_api
 from brokenly.web.framework.headers import SAFE_HEADERS, SafeHeaders
 from brokenly.web.framework.page_request import PageRequest
@@ -70,10 +70,10 @@ def create_app(
 
 def _health(request: Request) -> Response:
     try:
-        has_users(request.app.state.db)
+        stuck = stuck_jobs(request.app.state.db)
     except StoreUnavailable:
         return PlainTextResponse("The database cannot be reached.\n", 503)
-    return PlainTextResponse("ok\n")
+    return PlainTextResponse(f"ok, but stuck jobs: {stuck}\n" if stuck else "ok\n")
 
 
 def _refused(request: Request, error: Exception) -> Response:

@@ -39,6 +39,7 @@ class _Collector:
         depth = {(status.value,): jobs for status, jobs in gauges.unfinished.items()}
         yield _gauge("queue_depth", "Jobs that wait or run.", depth, "status")
         yield _gauge("queue_wait_seconds", "Age of the oldest waiting job.", {(): gauges.longest_wait})
+        yield _gauge("stuck_jobs", "Jobs whose process fell silent, and not resumed.", {(): gauges.stuck})
 
         ended = Counter((kind.value, status.value) for kind, status, _ in gauges.recent_jobs)
         yield _gauge("recent_jobs", "Jobs that ended in the last 24 hours.", ended, "kind", "status")

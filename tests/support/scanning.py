@@ -9,6 +9,7 @@ from brokenly.pipeline.job import run_job
 from brokenly.pipeline.run import WorkerContext
 from brokenly.report.as_json import report_json
 from brokenly.report.site_report import SiteReport
+from brokenly.rules.turns import line_of
 from brokenly.service.actions.jobs import take_scan
 from brokenly.store import sites
 from brokenly.store.accounts import accounts
@@ -66,3 +67,7 @@ def stock_shelf(internet, products, site=SITE, first=0):
     internet.routes |= {markup.amazon_page(n): markup.amazon() for n in numbers}
     internet.publish({f"/post-{n}/": [markup.amazon_link(n)] for n in numbers}, site)
     return [markup.amazon_link(n) for n in numbers]
+
+
+def next_in_line(db):
+    return [job for _, job in line_of(jobs.contending_jobs(db))]

@@ -4,7 +4,7 @@ import asyncio
 import heapq
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import count
 from time import monotonic
@@ -77,6 +77,9 @@ class Host:
         self.window = 100.0  # requests at once that it seems able to bear
         self._narrowed_at = 0.0
 
+    def is_in_use(self, now: float) -> bool:
+        return bool(self.slots.taken) or self.gate.locked() or self.not_before > now
+
     def struggled(self, retry_after: float = 0) -> None:
         now = monotonic()
         self.not_before = max(self.not_before, now + retry_after)
@@ -101,7 +104,7 @@ class Hosts:
         if name not in self._hosts:
             if len(self._hosts) >= self._sweep_at:
                 now = monotonic()
-                self._hosts = {n: h for n, h in self._hosts.items() if h.slots.taken or h.not_before > now}
+                self._hosts = {n: h for n, h in self._hosts.items() if h.is_in_use(now)}
                 self._sweep_at = len(self._hosts) + _HOSTS_REMEMBERED
             self._hosts[name] = Host()
         return self._hosts[name]
@@ -116,6 +119,10 @@ def paced_name(url: str) -> str:
     return amazon_store(url) or urls.bare_host(url)
 
 
+def _usual_pace(url: str) -> Pace:
+    return AMAZON if amazon_store(url) else POLITE
+
+
 class Pacer:
     """One job's limits."""
 
@@ -127,6 +134,7 @@ class Pacer:
         self._expected_in_all = 0
         self._wanted: Counter[str] = Counter()  # requests in flight or waiting, by host
         self._refusals: Counter[str] = Counter()
+        self._crawls: dict[str, Host] = {}  # the hosts that have a Crawl-delay, as this job alone sees them
         self.backed_off: set[str] = set()
 
     def pace_site(self, url: str, crawl_delay: float) -> None:
@@ -134,12 +142,14 @@ class Pacer:
         chosen = self._chosen(Pace(self._options.concurrency, 0))
         at_once = 1 if crawl_delay else min(chosen.at_once, self._options.concurrency)
         self.set_pace(url, Pace(at_once, max(chosen.delay, crawl_delay)))
+        if crawl_delay > chosen.delay:
+            self._crawls.setdefault(paced_name(url), Host())
 
     def set_pace(self, url: str, pace: Pace) -> None:
         self._set[paced_name(url)] = pace
 
     def pace_of(self, url: str) -> Pace:
-        return self._set.get(paced_name(url)) or self._chosen(AMAZON if amazon_store(url) else POLITE)
+        return self._set.get(paced_name(url)) or self._chosen(_usual_pace(url))
 
     def _chosen(self, default: Pace) -> Pace:
         delay = self._options.host_delay
@@ -167,9 +177,11 @@ class Pacer:
         with ExitStack() as held, ExitStack() as at_host:
             self._wanted[name] += 1
             held.callback(self._release, name)
-            await host.slots.take(lambda: min(pace.at_once, int(host.window), self._share(name)))
-            at_host.callback(host.slots.give_back)
-            await self._start(name, host, pace.delay)
+            usual = _usual_pace(url).delay if pace.delay else 0
+            async with self._slower(name, pace.delay) if pace.delay > usual else nullcontext():
+                await host.slots.take(lambda: min(pace.at_once, int(host.window), self._share(name)))
+                at_host.callback(host.slots.give_back)
+                await self._start(name, host, min(pace.delay, usual))
             held.callback(self._connections.give_back)
 
             def leave_host() -> None:
@@ -192,20 +204,32 @@ class Pacer:
         if not self._wanted[name]:
             del self._wanted[name]
 
+    def _slower(self, name: str, delay: float) -> AbstractAsyncContextManager[None]:
+        """A longer delay than the usual one binds only the crawl that met it, or the jobs that chose it."""
+        if name in self._crawls:
+            return self._spaced(name, self._crawls[name], delay, book_as=None)
+        return self._spaced(name, self._hosts[f"{delay:g} {name}"], delay, book_as=f"{delay:g} {name}")
+
     async def _start(self, name: str, host: Host, delay: float) -> None:
         # A connection is taken last, so that waiting for one host never holds up another.
+        async with self._spaced(name, host, delay, book_as=name if delay else None):
+            if delay:
+                await self._connect(name)
+                return
+        await self._connect(name)
+
+    @asynccontextmanager
+    async def _spaced(self, name: str, host: Host, delay: float, book_as: str | None) -> AsyncIterator[None]:
+        """The delay counts from the block's end, when the request really starts."""
         async with host.gate:
             if name in self.backed_off:
                 raise BackedOff
             while (wait := host.not_before - monotonic()) > 0:  # noqa: ASYNC110 (it may be pushed back)
                 await asyncio.sleep(wait)
-            if delay and self._hosts.book_turn:
-                await asyncio.sleep(await self._hosts.book_turn(name, delay))
-            if delay:  # it counts from when the request really starts
-                await self._connect(name)
-                host.not_before = max(host.not_before, monotonic() + delay)
-                return
-        await self._connect(name)
+            if book_as and self._hosts.book_turn:
+                await asyncio.sleep(await self._hosts.book_turn(book_as, delay))
+            yield
+            host.not_before = max(host.not_before, monotonic() + delay)
 
     async def _connect(self, name: str) -> None:
         # The busiest host goes first, because its queue decides when the job ends.

@@ -54,7 +54,7 @@ class Checker:
         width = max(_LINKS_AT_ONCE, 2 * (context.options.per_host or 0))
         self._resolving = HostQueues(group, width, partial(self._take, self._resolve))
         self._following = HostQueues(group, width, partial(self._take, self._follow))
-        self._programmes = Programmes(turns)
+        self.programmes = Programmes(turns)
         self._resolved: dict[int, Trace] = {}  # so that a link resolved for free is not asked for again
         self.unresolved: list[str] = []
 
@@ -78,7 +78,7 @@ class Checker:
 
     async def finished(self) -> None:
         await self.resolved()
-        self._programmes.release_all()
+        self.programmes.release_all()
         amazon = self._context.amazon
         with amazon.finishing() if amazon else nullcontext():
             await self._following.idle()
@@ -134,7 +134,7 @@ class Checker:
         elif clicks is Clicks.ALL or not paying.programme or link.must_click:
             start(None, True)
         else:
-            self._programmes.join(paying.programme, link.clicked_at, start)
+            self.programmes.join(paying.programme, link.clicked_at, start)
 
     async def _follow(self, queued: _Queued) -> CheckResult:
         if verdict := verdict_on_sight(queued.link.url):

@@ -25,6 +25,10 @@ class Programmes:
         self._samples: dict[str, Sample] = {}
         self._waiting: dict[str, list[tuple[datetime, Start]]] = {}
 
+    def vouch_for(self, programme: str) -> None:
+        sample = self._samples[programme] = Sample(arrived=True)
+        sample.taken.set()
+
     def join(self, programme: str, clicked_at: datetime | None, start: Start) -> None:
         if sample := self._samples.get(programme):
             start(sample, False)

@@ -22,7 +22,10 @@ class Checks:
         self._run, self._context, self._checker, self._batches = run, context, checker, batches
 
     async def resume(self) -> None:
-        """Takes up what an earlier attempt at the job has paid for."""
+        """Takes up what an earlier attempt at the job has paid for, and does not repeat its clicks."""
+        if self._run.claim.attempt > 1:
+            for programme in await self._run.store(link_queue.vouched_for, self._run.claim):
+                self._checker.programmes.vouch_for(programme)
         self._checker.check(await self._run.store(ledger.paid_for, self._run.claim))
 
     @asynccontextmanager

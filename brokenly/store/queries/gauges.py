@@ -19,15 +19,28 @@ from brokenly.store.tables.targets import TARGET
 
 RECENT = timedelta(hours=24)
 HOSTS_NAMED = 50
+TAKEN_UP_IN = timedelta(seconds=30)
 
 
 @dataclass(frozen=True, slots=True)
 class Gauges:
     unfinished: dict[JobStatus, int]
     longest_wait: float  # seconds, of a job that has not started
+    stuck: int
     recent_jobs: list[tuple[JobKind, JobStatus, float]]  # with the seconds that each took
     verdicts: Counter[str]
     blocked: dict[str, int]
+
+
+def stuck_jobs(db: Database) -> int:
+    """Jobs whose process fell silent, and which no other has taken up."""
+    abandoned = (
+        JOB.status == JobStatus.RUNNING,
+        JOB.runner.is_not(None),
+        JOB.held_until < now() - TAKEN_UP_IN,
+    )
+    with db.read() as session:
+        return session.scalar(sa.select(sa.func.count()).where(*abandoned)) or 0
 
 
 def read_gauges(db: Database) -> Gauges:
@@ -36,6 +49,7 @@ def read_gauges(db: Database) -> Gauges:
     ended = ended.where(JOB.finished_at > now() - RECENT, JOB.started_at.is_not(None))
     verdicts: Counter[str] = Counter()
     blocked: Counter[str] = Counter()
+    stuck = stuck_jobs(db)
     with db.read() as session:
         for site_id, counts in run(session, sa.select(SITE.id, SITE.counts)).all():
             verdicts.update(counts)
@@ -57,6 +71,7 @@ def read_gauges(db: Database) -> Gauges:
         return Gauges(
             dict.fromkeys(ACTIVE, 0) | dict(run(session, active).all()),
             (now() - oldest).total_seconds() if oldest else 0,
+            stuck,
             [
                 (kind, status, (end - start).total_seconds())
                 for kind, status, start, end in run(session, ended)

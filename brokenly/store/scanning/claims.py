@@ -20,8 +20,6 @@ from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import JOB, JOBS, Job
 from brokenly.store.tables.sites import SITE
 
-SILENCE_BEFORE_TAKEOVER = timedelta(seconds=30)
-
 
 class Superseded(Exception):
     """The job was cancelled, deleted or taken over, and this run may write no more."""
@@ -35,11 +33,13 @@ class Claim:
     site_id: int
     account_id: int
     started_at: datetime
+    lease: timedelta  # the silence after which another process may take the job
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         held = (JOB.id == self.job_id, JOB.attempt == self.attempt)
-        beat = JOBS.update().where(*held, JOB.status == JobStatus.RUNNING).values(heartbeat_at=now())
+        beat = JOBS.update().where(*held, JOB.status == JobStatus.RUNNING)
+        beat = beat.values(held_until=now() + self.lease)
         with self.db.write() as session:
             if self.db.is_postgres:  # SQLite has one writer anyway
                 _lock_site_of(session, self.job_id)
@@ -61,25 +61,7 @@ class Claim:
     def hand_back(self) -> None:
         """Leaves the job, with what it has paid for, to whichever process claims it next."""
         with suppress(Superseded, StoreUnavailable):
-            self.record(runner=None)
-
-
-def claim_job(db: Database, job_id: int) -> Claim | None:
-    """None if the job is over, or it or another job of its site is held by a live process."""
-    with db.write() as session:
-        job = lock_job(session, job_id)
-        if not job or not job.status.is_active:
-            return None
-        reserved_here = job.status is JobStatus.CREATED and job.runner == this_runner()
-        if is_held(job) and not reserved_here:
-            return None
-        others = [other for other in unfinished_jobs(session, job.site_id) if other is not job]
-        if any(other.status is JobStatus.RUNNING or is_held(other) for other in others):
-            return None
-        job.status, job.runner, job.heartbeat_at = JobStatus.RUNNING, this_runner(), now()
-        job.attempt += 1
-        job.started_at = job.started_at or now()
-        return Claim(db, job.id, job.attempt, job.site_id, job.account_id, job.started_at)
+            self.record(runner=None, held_until=now())
 
 
 def lock_job(session: Session, job_id: int) -> Job | None:
@@ -101,7 +83,7 @@ def this_runner() -> str:
 
 
 def is_held(job: Job) -> bool:
-    if not job.runner or not job.heartbeat_at or now() - job.heartbeat_at > SILENCE_BEFORE_TAKEOVER:
+    if not job.runner or not job.held_until or job.held_until < now():
         return False
     machine, _, process = job.runner.rpartition(":")
     return machine != socket.gethostname() or _is_alive(int(process))

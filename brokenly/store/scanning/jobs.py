@@ -12,11 +12,13 @@ from brokenly.model.jobs import ACTIVE, JobKind, JobStatus
 from brokenly.model.notices import Notice, NoticeCode
 from brokenly.model.verdict import AlertState
 from brokenly.rules.calendar import next_scan
+from brokenly.rules.turns import Unfinished, may_interrupt
+from brokenly.settings import WORKER_TIMEOUT
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.scanning import ledger, link_totals, retirement
 from brokenly.store.scanning.claims import Claim, Superseded, is_held, lock_job, this_runner, unfinished_jobs
 from brokenly.store.sites import lock_site, refuse_server_files
-from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import JOB, TASK, TASKS, Job
 from brokenly.store.tables.sites import Site, Snapshot
 from brokenly.store.tables.targets import CHANGE, CHECK, CHECKS
@@ -25,6 +27,7 @@ CHECKS_KEPT = timedelta(days=30)
 SCANS_WITH_TASKS = 10
 RETRY_AFTER = timedelta(hours=2)
 LONGEST_RETRY_WAIT = timedelta(hours=12)
+_LEASE = timedelta(seconds=WORKER_TIMEOUT)
 _PACE = {"concurrency", "per_host", "host_delay", "connections", "timeout"}
 _IN_TURN = (col(Job.status) != JobStatus.RUNNING, col(Job.id))
 
@@ -67,8 +70,31 @@ def take_job_in(session: Session, wanted: Job) -> Job:
             _make_way(session, site, other, wanted)
     job, _ = create_job_in(session, wanted, by_operator=True)
     if job.status is JobStatus.CREATED:
-        job.runner, job.heartbeat_at = this_runner(), now()  # so that no service picks it up first
+        job.runner, job.held_until = this_runner(), now() + _LEASE  # so that no service picks it up first
     return job
+
+
+def claim_job(db: Database, job_id: int, lease: timedelta = _LEASE) -> Claim | None:
+    """None if the job is over, a live process holds its site, or another job must be finished first."""
+    with db.write() as session:
+        job = lock_job(session, job_id)
+        if not job or not job.status.is_active:
+            return None
+        reserved_here = job.status is JobStatus.CREATED and job.runner == this_runner()
+        if is_held(job) and not reserved_here:
+            return None
+        others = [other for other in unfinished_jobs(session, job.site_id) if other is not job]
+        begun = [_contending(other) for other in others if other.status is JobStatus.RUNNING]
+        if any(map(is_held, others)) or not all(may_interrupt(_contending(job), other) for other in begun):
+            return None
+        for other in others:
+            _set_aside(session, other)
+        session.flush()  # a site has one running job
+        job.takeovers += job.status is JobStatus.RUNNING and job.runner is not None
+        job.status, job.runner, job.held_until = JobStatus.RUNNING, this_runner(), now() + lease
+        job.attempt += 1
+        job.started_at = job.started_at or now()
+        return Claim(db, job.id, job.attempt, job.site_id, job.account_id, job.started_at, lease)
 
 
 def is_full_scan(job: Job, site: Site) -> bool:
@@ -124,16 +150,14 @@ def active_jobs(db: Database, account_id: int | None = None, site_id: int | None
         return list(session.exec(query.order_by(*_IN_TURN)))
 
 
-def runnable_jobs(db: Database) -> list[Job]:
-    """Each site's next job, where no live process holds one of them."""
-    jobs = table_of(Job).c
+def contending_jobs(db: Database) -> list[Unfinished]:
     # Asked every second, so it reads only the columns that are needed to hand a job out.
-    query = sa.select(jobs.id, jobs.site_id, jobs.kind, jobs.runner, jobs.heartbeat_at)
-    by_site: dict[int, list[Job]] = {}
+    query = sa.select(
+        *(JOB.id, JOB.account_id, JOB.site_id, JOB.kind, JOB.attempt, JOB.crawled),
+        *(JOB.runner, JOB.held_until, JOB.created_at),
+    )
     with db.read() as session:
-        for job in run(session, query.where(jobs.status.in_(ACTIVE)).order_by(*_IN_TURN)):
-            by_site.setdefault(job.site_id, []).append(job)
-    return [in_turn[0] for in_turn in by_site.values() if not any(map(is_held, in_turn))]
+        return [_contending(job) for job in run(session, query.where(JOB.status.in_(ACTIVE)))]
 
 
 def cancel_job(db: Database, job_id: int) -> Job:
@@ -158,6 +182,19 @@ def finish_job(claim: Claim, notices: list[Notice], error: str | None = None) ->
         _prune(session, job.site_id)
 
 
+def _contending(job: Job) -> Unfinished:
+    return Unfinished(
+        id=job.id,
+        account_id=job.account_id,
+        site_id=job.site_id,
+        kind=job.kind,
+        started=job.attempt > 0,
+        crawled=job.crawled,
+        held=is_held(job),
+        waiting_since=job.held_until or job.created_at,
+    )
+
+
 def _overlaps(a: Job, b: Job) -> bool:
     return a.kind is b.kind and ((a.url, a.batch_id) == (b.url, b.batch_id) or not a.kind.is_quick)
 
@@ -173,9 +210,14 @@ def _make_way(session: Session, site: Site, other: Job, wanted: Job) -> None:
         if site.next_scan_at and is_full_scan(other, site):
             site.next_scan_at = now()  # still owed, unless the new one turns out to be full too
         _end(session, other, JobStatus.CANCELLED)
-    elif other.status is JobStatus.RUNNING:
-        _wind_up(session, site, other)
-        other.status, other.runner = JobStatus.CREATED, None
+    else:
+        _set_aside(session, other)
+
+
+def _set_aside(session: Session, job: Job) -> None:
+    if job.status is JobStatus.RUNNING:
+        _wind_up(session, session.get_one(Site, job.site_id), job)
+        job.status, job.runner = JobStatus.CREATED, None
 
 
 def _end(session: Session, job: Job, status: JobStatus) -> None:

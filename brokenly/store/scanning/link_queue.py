@@ -90,6 +90,8 @@ def make_due(session: Session, claim: Claim, *which_links: Any) -> int:
     fresh = TARGETS.update().where(
         theirs, TARGET.due_since.is_(None), TARGET.job_id.is_distinct_from(claim.job_id)
     )
+    if claim.attempt > 1:  # it may have stepped aside for a recheck, whose result is as good as its own
+        fresh = fresh.where(TARGET.checked_at.is_(None) | (TARGET.checked_at < claim.started_at))
     return int(run(session, fresh.values(due_since=claim.started_at)).rowcount)
 
 
@@ -146,6 +148,15 @@ def answers(claim: Claim) -> set[tuple[str, str]]:
     with claim.db.read() as session:
         rows = run(session, query.where(TARGET.checked_job_id == claim.job_id))
         return {(shop_of(url), reason) for url, reason in rows if url}
+
+
+def vouched_for(claim: Claim) -> list[str]:
+    """The programmes that have been followed to their shops since the job began."""
+    query = sa.select(LINK.programme).distinct().select_from(LINKS_WITH_TARGETS)
+    query = query.where(LINK.site_id == claim.site_id, LINK.programme.is_not(None))
+    arrived = (TARGET.reached_destination, ~TARGET.trace_warnings.contains(AuditWarning.TAG_DROPPED.value))
+    with claim.db.read() as session:
+        return list(session.scalars(query.where(TARGET.clicked_at >= claim.started_at, *arrived)))
 
 
 def next_in_turn(claim: Claim) -> dict[str, datetime | None]:

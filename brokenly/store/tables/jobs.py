@@ -43,7 +43,8 @@ class Job(SQLModel, table=True):
 
     attempt: int = 0  # fences writes: only the latest claim may make them
     runner: str | None = None  # the machine and process that hold it
-    heartbeat_at: datetime | None = None
+    held_until: datetime | None = None  # each of its writes puts this off
+    takeovers: int = 0  # how often it was resumed without having been handed back
     created_at: datetime = stamp()
     started_at: datetime | None = None
     finished_at: datetime | None = None

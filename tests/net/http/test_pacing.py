@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from itertools import pairwise
 
@@ -39,6 +40,23 @@ def test_the_limit_for_a_host_holds_on_later_hops(check_all, internet):
 def test_requests_to_a_host_are_spaced(check_all, internet):
     check_all(shelf(internet, "stoves.com", 5, markup.product()), host_delay=0.2)
     assert internet.requests[-1].at - internet.requests[0].at > 0.6
+
+
+def test_a_long_delay_binds_only_the_jobs_that_chose_it():
+    async def who_gets_a_turn():
+        hosts, served = Hosts(), []
+
+        async def ask(delay):
+            async with Pacer(ScanOptions(host_delay=delay), hosts).turn("https://stoves.com/"):
+                served.append(delay)
+
+        await ask(60)
+        as_slow = asyncio.create_task(ask(60))
+        await asyncio.wait_for(asyncio.gather(ask(None), ask(None)), 30)
+        as_slow.cancel()
+        return served
+
+    assert asyncio.run(who_gets_a_turn()) == [60, None, None]
 
 
 def test_connections_are_limited_in_all(check_all, internet):

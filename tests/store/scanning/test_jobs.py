@@ -13,12 +13,13 @@ from brokenly.store import sites
 from brokenly.store.database import run
 from brokenly.store.queries import links, tasks
 from brokenly.store.scanning import jobs, schedules
-from brokenly.store.scanning.claims import SILENCE_BEFORE_TAKEOVER, Superseded, claim_job
+from brokenly.store.scanning.claims import Superseded
+from brokenly.store.scanning.jobs import claim_job
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.targets import Check
 from tests.support import markup
 from tests.support.internet import SITE, Reply
-from tests.support.scanning import stock_shelf
+from tests.support.scanning import next_in_line, stock_shelf
 
 pytestmark = pytest.mark.both_databases
 
@@ -38,10 +39,10 @@ def test_a_site_runs_one_job_at_a_time_and_other_sites_beside_it(db, account, si
     elsewhere, _ = start_scan(db, add_site(db, account.id, "paddle-blog.com")[0])
 
     assert is_new and start_scan(db, site)[0].id == scan.id
-    assert [job.id for job in jobs.runnable_jobs(db)] == [scan.id, elsewhere.id]
+    assert [job.id for job in next_in_line(db)] == [rescan.id, elsewhere.id]
     assert claim_job(db, scan.id) and claim_job(db, elsewhere.id)
     assert not claim_job(db, scan.id) and not claim_job(db, rescan.id)
-    assert jobs.runnable_jobs(db) == []
+    assert next_in_line(db) == []
     with pytest.raises(Conflict, match="being scanned already"):
         take_scan(db, account.id, SITE, {})
 
@@ -49,7 +50,7 @@ def test_a_site_runs_one_job_at_a_time_and_other_sites_beside_it(db, account, si
 def test_a_silent_run_is_taken_over_and_can_write_nothing(db, account, site):
     job, _ = start_scan(db, site)
     frozen = claim_job(db, job.id)
-    frozen.record(heartbeat_at=datetime.now(UTC) - SILENCE_BEFORE_TAKEOVER)
+    frozen.record(held_until=datetime.now(UTC))
 
     assert claim_job(db, job.id).attempt == 2
     with pytest.raises(Superseded):

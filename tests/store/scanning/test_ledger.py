@@ -18,7 +18,8 @@ from brokenly.store.accounts import accounts
 from brokenly.store.database import Database, run
 from brokenly.store.queries import links
 from brokenly.store.scanning import jobs, ledger, link_queue
-from brokenly.store.scanning.claims import Superseded, claim_job
+from brokenly.store.scanning.claims import Superseded
+from brokenly.store.scanning.jobs import claim_job
 from brokenly.store.tables.accounts import Charge
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.targets import Target

@@ -18,12 +18,12 @@ from brokenly.store.accounts import accounts
 from brokenly.store.database import run
 from brokenly.store.queries import links
 from brokenly.store.scanning import audits, jobs, ledger, link_queue
-from brokenly.store.scanning.claims import claim_job
+from brokenly.store.scanning.jobs import claim_job
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.links import Link
 from tests.support.internet import SITE
 from tests.support.processes import eventually
-from tests.support.scanning import stock_shelf
+from tests.support.scanning import next_in_line, stock_shelf
 
 pytestmark = pytest.mark.both_databases
 
@@ -90,19 +90,19 @@ def test_a_recheck_by_hand_leaves_an_interrupted_scan_to_be_resumed(db, account,
     assert scan.run(recheck).job.links_checked == ledger.usage(db, account.id).used == 1
     resumed = scan.run(interrupted)
     assert (resumed.job.status, set(resumed.statuses.values())) == (JobStatus.COMPLETED, {"healthy"})
-    assert resumed.job.links_admitted == ledger.usage(db, account.id).used - 1 == 3
+    assert resumed.job.links_admitted == ledger.usage(db, account.id).used - 1 == 2
 
 
 def test_a_service_leaves_a_site_alone_once_the_command_line_has_taken_it(db, site):
     start_due_jobs(db)
     jobs.take_job(db, rescan_job(site, "/post/"))
-    assert jobs.runnable_jobs(db) == []
+    assert next_in_line(db) == []
 
 
 def test_a_waiting_scan_that_the_command_line_takes_is_not_offered_to_a_service(db, account, site):
     waiting, _ = start_scan(db, site)
     assert take_scan(db, account.id, SITE, {})[1].id == waiting.id
-    assert jobs.runnable_jobs(db) == []
+    assert next_in_line(db) == []
 
 
 def test_carried_links_do_not_wait_for_the_next_scan_however_near(db, site, held_back):
