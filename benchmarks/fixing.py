@@ -61,7 +61,9 @@ def main():
             "import, with each replacement checked": ("import", site, fixes),
         }.items():
             timing = stage.time(*BROKENLY, "fix", *command, "--format", "json")
-            places = json.loads(timing.output)["places"]
+            batch = json.loads(timing.output)
+            places, verdicts = batch["places"], {one["status"] for one in batch["links"]}
+            assert verdicts in ({None}, {"healthy", "out_of_stock", "unavailable"}), verdicts
             assert (len(places), sum(len(place["mentions"]) for place in places)) == (POSTS, LINKS)
             print(f"{label}: {timing.cpu:.1f} s of processor time, {timing.seconds:.1f} s in all")
             slowest = max(slowest, timing.cpu)

@@ -125,14 +125,14 @@ class Internet:
             f"<title>Post {number}</title></head><nav>{anchors[0]}</nav>{before}{anchors[1]}{after}"
         )
 
-    async def respond(self, url, headers):
-        host = urls.host_of(url)
+    async def respond(self, request):
+        host = urls.host_of(request.url)
         self.requests += 1
         self._at_once[host] += 1
         self.most_at_once[host] = max(self.most_at_once[host], self._at_once[host])
         await asyncio.sleep(self.latency)
         self._at_once[host] -= 1
-        return self._reply(host, url, headers)
+        return self._reply(host, request.url, request.headers)
 
     def _reply(self, host, url, headers):
         path = urls.path_of(url)
