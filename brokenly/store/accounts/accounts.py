@@ -38,6 +38,11 @@ def get_account(db: Database, account_id: int) -> Account:
         return session.get_one(Account, account_id)
 
 
+def is_default(db: Database, account_id: int) -> bool:
+    """The default account is the operator's own, and the only one that their credentials serve."""
+    return get_account(db, account_id).name == DEFAULT
+
+
 def list_accounts(db: Database) -> list[Account]:
     with db.read() as session:
         return list(session.exec(select(Account).order_by(col(Account.name))))

@@ -1,10 +1,11 @@
 """Users, their sessions, and what guards signing in. Tokens are stored only as digests."""
 
 from datetime import datetime
+from enum import StrEnum
 
 from sqlmodel import Field, SQLModel
 
-from brokenly.store.tables.columns import NEVER_REUSE_IDS, key, owner, stamp, text
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, text
 
 
 class User(SQLModel, table=True):
@@ -32,6 +33,27 @@ class SetupToken(SQLModel, table=True):
     __tablename__ = "setup_token"
 
     digest: str = Field(primary_key=True)
+    expires_at: datetime
+
+
+class LinkPurpose(StrEnum):
+    INVITATION = "invitation"
+    RESET = "reset"
+
+
+class AccessLink(SQLModel, table=True):
+    """Lets its holder choose a password for one email address, once."""
+
+    __tablename__ = "access_link"
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = key()
+    digest: str = Field(unique=True)
+    purpose: LinkPurpose = choice(LinkPurpose)
+    account_id: int = owner("account", index=False)
+    # Who invited, or whose password it resets. None for the operator's invitation.
+    user_id: int | None = Field(default=None, foreign_key="app_user.id", ondelete="CASCADE")
+    email: str = text()
     expires_at: datetime
 
 

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlmodel import SQLModel
+from sqlmodel import Field, SQLModel
 
-from brokenly.store.tables.columns import key, owner, stamp
+from brokenly.store.tables.columns import key, owner, stamp, text
 
 
 class SealedSecret(SQLModel, table=True):
@@ -17,3 +17,15 @@ class SealedSecret(SQLModel, table=True):
     name: str
     sealed: str  # a Fernet token
     saved_at: datetime = stamp()
+
+
+class AmazonOutcome(SQLModel, table=True):
+    """What came of a credential's last use."""
+
+    __tablename__ = "amazon_outcome"
+
+    account_id: int = Field(foreign_key="account.id", ondelete="CASCADE", primary_key=True)
+    fingerprint: str = Field(primary_key=True)  # so that it is never taken for another credential's
+    trouble: str | None = None  # a notice's code. None: Amazon accepted it
+    store: str = text(default="")
+    at: datetime = stamp()

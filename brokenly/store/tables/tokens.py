@@ -1,10 +1,17 @@
 """The API's bearer tokens."""
 
 from datetime import datetime
+from enum import StrEnum
 
 from sqlmodel import Field, SQLModel
 
-from brokenly.store.tables.columns import NEVER_REUSE_IDS, key, owner, stamp, text
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, text
+
+
+class TokenMaker(StrEnum):
+    USER = "user"
+    OPERATOR = "operator"  # on the command line, or in the demo
+    UNKNOWN = "unknown"  # the first release did not record it
 
 
 class ApiToken(SQLModel, table=True):
@@ -13,6 +20,8 @@ class ApiToken(SQLModel, table=True):
 
     id: int = key()
     account_id: int = owner("account")
+    maker: TokenMaker = choice(TokenMaker, default=TokenMaker.OPERATOR)
+    user_id: int | None = Field(default=None, foreign_key="app_user.id", ondelete="CASCADE")
     name: str = text()
     digest: str = Field(unique=True)  # the token itself is never stored
     created_at: datetime = stamp()
