@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -34,7 +34,7 @@ def page(title: str, body: str = "", head: str = "", status: int = 200) -> Reply
     return Reply(status, markup.encode())
 
 
-Responder = Callable[[Request], Reply]
+Responder = Callable[[Request], Reply | Awaitable[Reply]]
 
 
 class LoopbackProxy:
@@ -61,7 +61,8 @@ class LoopbackProxy:
             while host in self._hosts:
                 path, headers = await _head(reader)
                 body = await reader.readexactly(int(headers.get("content-length", 0)))
-                reply = self._respond(Request(f"https://{host}{path}", headers, body))
+                answer = self._respond(Request(f"https://{host}{path}", headers, body))
+                reply = answer if isinstance(answer, Reply) else await answer
                 head = {"content-type": "text/html", "content-length": len(reply.body), **reply.headers}
                 lines = "".join(f"{name}: {value}\r\n" for name, value in head.items())
                 writer.write(f"HTTP/1.1 {reply.status} -\r\n{lines}\r\n".encode() + reply.body)
