@@ -22,6 +22,7 @@ hypothesis_settings.load_profile("seeded")
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 pytest_plugins = [
     "tests.support.creators",
+    "tests.support.folders",
     "tests.support.postgres",
     "tests.support.processes",
     "tests.support.wordpress",

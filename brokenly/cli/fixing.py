@@ -1,6 +1,7 @@
 """Takes a batch of edits through its steps in this process, and prints what came of it."""
 
 import getpass
+import shlex
 import sys
 from contextlib import suppress
 from typing import NoReturn
@@ -90,7 +91,7 @@ class Fixer:
             write_lines([*batch_lines(batch), *self._advice(batch)])
 
     def _advice(self, batch: BatchView) -> list[str]:
-        advice, which = [], f"{self.site.domain} {batch.id}"
+        advice, which = [], f"{shlex.quote(self.site.domain)} {batch.id}"
         if batch.state is BatchState.PREVIEWED:
             advice.append("Nothing has been changed.")
             if EditState.PLANNED in batch.counts:

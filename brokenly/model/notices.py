@@ -43,6 +43,7 @@ class NoticeCode(StrEnum):
     MAX_PAGES = "max_pages", Severity.PARTIAL, "The scan stopped at its limit of pages."
     PAGE_TRUNCATED = "page_truncated", Severity.PARTIAL, "Some pages were read only in part."
     HIDDEN_LINKS = "hidden_links"
+    LINKS_OUT_OF_FOLDER = "links_out_of_folder"
     READERS_LINKS = "readers_links"
     TRAFFIC_STALE = "traffic_stale"
 

@@ -9,7 +9,7 @@ from brokenly.pipeline.fixing.editor import Editable, Editor
 from brokenly.pipeline.fixing.public_pages import a_few_at_once, redirect_from
 from brokenly.pipeline.run import Run
 from brokenly.rules.affiliate.cloaks import may_act
-from brokenly.rules.edits.finding import Reading
+from brokenly.rules.edits.rewrite import reading_of
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.fixing.planning import LinkPlan, Planner, SiteLink, links_to_plan
 from brokenly.store.fixing import site_links
@@ -75,7 +75,7 @@ def _add_cloaks(found: Found, looked_up: list[tuple[list[LinkPlan], Editable | N
 async def _search(run: Run, editor: Editor, planner: Planner | None, found: Found, met: set[str]) -> None:
     wanted = {link_key(plan.url) for plan in found.plans if not (plan.is_cloak or plan.reason)}
     async for document in editor.documents():
-        spots = Reading(document.text, document.url or run.site.url, document.syntax).spots
+        spots = reading_of(document.text, document.url or run.site.url, document.syntax).spots
         held = {link_key(spot.url): spot.url for spot in spots}
         for key, url in held.items():
             if planner and key not in met and not run.own.holds(url):

@@ -134,7 +134,7 @@ def _pages_showing(document: Editable, includers: list[str], standings: Sequence
         framed = [standing.page for standing in standings if standing.place is Place.EVERY_PAGE]
         pages = includers or framed or [standing.page for standing in standings]
     elif document.url:
-        further = (standing.page for standing in standings if standing.edit_url == document.edit_url)
+        further = (one.page for one in standings if one.edit_url and one.edit_url == document.edit_url)
         pages = [document.url, *further]  # a long post goes on at /2/
     else:
         pages = []

@@ -6,11 +6,13 @@ from brokenly.model.errors import Conflict, ScanFailed
 from brokenly.model.fixing import EditState
 from brokenly.model.jobs import JobKind
 from brokenly.model.notices import NoticeCode
+from brokenly.model.site_kinds import SiteKind
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.finish import finish
 from brokenly.pipeline.fixing.changes import Changes
 from brokenly.pipeline.fixing.confirming import confirm
 from brokenly.pipeline.fixing.editor import Editor
+from brokenly.pipeline.fixing.files import FilesEditor
 from brokenly.pipeline.fixing.preview import preview
 from brokenly.pipeline.fixing.replacements import update_statuses
 from brokenly.pipeline.fixing.wordpress.editor import WordPressEditor
@@ -27,6 +29,8 @@ _WRITTEN = tuple(state for state in EditState if state.is_written)
 
 
 async def editor_of(run: Run) -> Editor | None:
+    if run.site.kind is SiteKind.FOLDER and run.site.path:
+        return FilesEditor(run.site.path, run.options)
     login = await run.store(login_of, run.claim.db, run.settings, run.site)
     return await WordPressEditor.open(run.fetcher, login) if login else None
 

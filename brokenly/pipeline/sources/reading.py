@@ -11,6 +11,7 @@ from brokenly.model.notices import NoticeCode
 from brokenly.model.site_kinds import SiteKind
 from brokenly.pipeline.concurrency.batches import Batches
 from brokenly.pipeline.run import Run
+from brokenly.pipeline.sources.folder.source import Folder
 from brokenly.pipeline.sources.left_out import note_left_out
 from brokenly.pipeline.sources.source import Deliver, Source
 from brokenly.pipeline.sources.website.crawler import Website
@@ -21,6 +22,7 @@ from brokenly.store.scanning import crawl_tally, held_pages, jobs, pages, placem
 
 _SOURCES: dict[SiteKind, Callable[[Run], Source]] = {
     SiteKind.WEBSITE: Website,
+    SiteKind.FOLDER: Folder,
 }
 
 

@@ -10,7 +10,7 @@ from enum import Enum, auto
 import orjson
 
 from brokenly.rules.edits.prose import ADDRESS, without_punctuation
-from brokenly.rules.edits.spelling import HtmlText, JsonString, Layer, link_key
+from brokenly.rules.edits.spelling import HtmlText, JsonString, Layer, Splice, link_key
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.urls.mistyped import corrected
 from brokenly.rules.urls.urls import absolute
@@ -37,7 +37,7 @@ _SAMPLES = frozenset({"code", "pre"})
 _INLINE = frozenset("a abbr b cite code del em font i img ins mark s small span strong sub sup u".split())  # noqa: SIM905
 _LINK_TAGS = ("a", "area")
 _MOST_LAYERS = 3
-_PICTURE = "[picture]"
+PICTURE = "[picture]"
 
 
 class Holder(Enum):
@@ -48,6 +48,8 @@ class Holder(Enum):
     SETTING = auto()  # of a block or a page builder
     DATA = auto()  # an attribute for scripts, or data for search engines
     FIELD = auto()
+    FRONT_MATTER = auto()
+    DEFINITION = auto()  # in Markdown, of a reference that its own file does not use
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +94,7 @@ class Spot:
     words_start: int  # in `Reading.words`
     words_end: int
     tag: Tag | None = None
+    brackets: tuple[Splice, ...] | None = None  # what to remove to unlink a Markdown link
 
 
 class Reading:
@@ -167,7 +170,7 @@ class Reading:
             if name == "a":
                 anchor = spot
             elif name == "img" and anchor:
-                self._say(HtmlText(Layer(alt := tag.value("alt")), 0, len(alt)).text or _PICTURE)
+                self._say(HtmlText(Layer(alt := tag.value("alt")), 0, len(alt)).text or PICTURE)
             elif name in _NOT_MARKUP:
                 close = re.compile(rf"</{name}|\Z", re.IGNORECASE).search(text, position)
                 position = close.start() if close else len(text)

@@ -7,6 +7,7 @@ from brokenly.rules.edits.finding import Holder, Reading, Spot, Tag
 from brokenly.rules.edits.prose import whole_in_prose
 from brokenly.rules.edits.spelling import Splice, inert, link_key
 from brokenly.rules.edits.values import Edited, LinkEdit, Mention, Syntax
+from brokenly.rules.files.reading import FILE_SYNTAXES, FileReading
 from brokenly.rules.urls.parameters import with_plain_ampersands
 from brokenly.rules.urls.urls import after_origin, origin_of
 
@@ -15,7 +16,10 @@ _MOST_WORDS = 200
 _LINK_ONLY_ATTRIBUTES = ("href", "target", "rel")
 _BY_HAND = "Change it in the editor."
 _IN_A_BLOCK = f"The link is a setting of a block, which this change could break. {_BY_HAND}"
+_OWN_WORDS = f"The link's words are its address, which would be a link still. {_BY_HAND}"
 _NO_ANCHOR = {
+    Holder.FRONT_MATTER: f"It is in the front matter, so only its address can be changed. {_BY_HAND}",
+    Holder.DEFINITION: f"Another file may use this reference, so only its address can be changed. {_BY_HAND}",
     Holder.SHORTCODE: f"A shortcode makes this link, so only its address can be changed. {_BY_HAND}",
     Holder.SETTING: _IN_A_BLOCK,
     Holder.FIELD: f"This is a menu item or a redirect, so only its address can be changed. {_BY_HAND}",
@@ -31,6 +35,10 @@ class _Outcome(NamedTuple):
     left: str | None = None
 
 
+def reading_of(text: str, base: str, syntax: Syntax) -> Reading:
+    return FileReading(text, syntax) if syntax in FILE_SYNTAXES else Reading(text, base, syntax)
+
+
 class Rewriter:
     """Makes all its edits at once, so a new address is never itself replaced."""
 
@@ -39,7 +47,7 @@ class Rewriter:
 
     def rewrite(self, text: str, base: str, syntax: Syntax = Syntax.HTML) -> Edited:
         """`base` is the document's public address."""
-        reading = Reading(text, base, syntax)
+        reading = reading_of(text, base, syntax)
         outcomes = [_outcome(spot, edit) for spot in reading.spots if (edit := self._edit_of(spot.url))]
         splices = [splice for outcome in outcomes for splice in outcome.splices]
         return Edited(_spliced(text, splices), tuple(_mention(o, reading.words) for o in _told(outcomes)))
@@ -53,6 +61,10 @@ def _outcome(spot: Spot, edit: LinkEdit) -> _Outcome:
     splices = [_readdressed(spot, edit.new_url)] if edit.new_url and not edit.unlink else []
     if not (edit.unlink or edit.sponsor):
         return _Outcome(spot, edit, splices)
+    if spot.brackets is not None:  # Markdown has no way to say sponsored
+        if not edit.unlink:
+            return _Outcome(spot, edit, splices)
+        return _Outcome(spot, edit, list(spot.brackets), None if spot.brackets else _OWN_WORDS)
     if spot.tag is None or _belongs_to_block(spot, spot.tag):
         return _Outcome(spot, edit, splices, None if splices else _NO_ANCHOR.get(spot.holder, _IN_A_BLOCK))
     in_tag = _unlinked(spot.tag) if edit.unlink else _sponsored(spot.tag)
@@ -106,6 +118,8 @@ def _sponsored(tag: Tag) -> list[Splice]:
 def _spliced(text: str, splices: list[Splice]) -> str:
     pieces, position = [], 0
     for splice in sorted(splices):
+        if splice.start < position:  # Markdown links may share one definition
+            continue
         pieces += [text[position : splice.start], splice.text]
         position = splice.end
     return "".join(pieces) + text[position:]

@@ -14,7 +14,7 @@ from brokenly.rules.urls.urls import is_web, origin_of, resolve
 
 # Escaping any other character changes nothing for a shop, and renderers do it as they please.
 _MEANINGFUL_ESCAPE = re.compile(r"(%(?:2[3456bcf]|3[abdf]|40))", re.IGNORECASE)
-_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
+ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 _JSON_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])')
 _AMPERSAND = re.compile(r"&(?:amp;|#0*38;|#x0*26;)?", re.IGNORECASE)
 # What could end an attribute, tag, string or shortcode, or start one.
@@ -55,7 +55,7 @@ class Layer:
         return splice
 
 
-class _Unescaped(Layer):
+class Unescaped(Layer):
     def __init__(
         self, outer: Layer, start: int, end: int, escape: re.Pattern[str], meaning: Callable[[str], str]
     ) -> None:
@@ -82,22 +82,22 @@ class _Unescaped(Layer):
         raise NotImplementedError
 
 
-class HtmlText(_Unescaped):
+class HtmlText(Unescaped):
     """`ampersand` is how to write one where the replaced text shows no habit."""
 
     def __init__(self, outer: Layer, start: int, end: int, ampersand: str = "&amp;") -> None:
-        super().__init__(outer, start, end, _ENTITY, _entity)
+        super().__init__(outer, start, end, ENTITY, entity_meaning)
         self.ampersand = ampersand
 
     def _escaped(self, text: str, replaced: str) -> str:
         habit = _AMPERSAND.search(replaced)
         ampersand = habit[0] if habit else self.ampersand
-        if ampersand == "&" and _ENTITY.search(text):
+        if ampersand == "&" and ENTITY.search(text):
             ampersand = "&amp;"
         return text.replace("&", ampersand).replace('"', "&quot;")
 
 
-class JsonString(_Unescaped):
+class JsonString(Unescaped):
     """In a block's comment, WordPress also escapes whatever HTML would notice."""
 
     def __init__(self, outer: Layer, start: int, end: int, in_comment: bool) -> None:
@@ -113,5 +113,5 @@ class JsonString(_Unescaped):
         return text.replace("--", r"\u002d\u002d") if self._in_comment else text
 
 
-def _entity(entity: str) -> str:
+def entity_meaning(entity: str) -> str:
     return unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)

@@ -37,7 +37,7 @@ def showing(edits: Collection[LinkEdit], anchors: Iterable[Anchor], only_post: b
             return Showing.NEITHER if shown[link_key(edit.url)] else Showing.NEW
         url = edit.new_url or edit.url
         present = counted(url) or shown[link_key(url)]
-        if edit.sponsor and not all(anchor.sponsored for anchor in present):
+        if edit.sponsor and not all(anchor.sponsored or not anchor.takes_rel for anchor in present):
             return Showing.OLD
         return Showing.NEW if present else Showing.NEITHER
 

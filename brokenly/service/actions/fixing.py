@@ -6,6 +6,7 @@ from contextlib import suppress
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.fixing import BatchState, EditState, FixKind, FixRequest, Wish
 from brokenly.model.jobs import JobKind
+from brokenly.model.site_kinds import SiteKind
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.edits.import_file import UNLINK, read_replacements
 from brokenly.rules.edits.relink import check_example, checked_id
@@ -120,7 +121,7 @@ def _job(site: Site, kind: JobKind) -> Job:
 
 
 def _require_connection(db: Database, site: Site) -> None:
-    if not wordpress_logins.saved_at(db, site):
+    if site.kind is not SiteKind.FOLDER and not wordpress_logins.saved_at(db, site):
         raise Conflict(
             f"{site.domain} is not connected to WordPress, so nothing was changed. "
             "Connect it in the site's settings, or with: brokenly wordpress connect"

@@ -1,0 +1,1 @@
+"""A folder of Markdown, MDX and HTML as a source."""

@@ -1,0 +1,1 @@
+"""The files of a static site: their text, and where it holds links."""

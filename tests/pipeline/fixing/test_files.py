@@ -1,0 +1,112 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from brokenly.cli.main import app
+from brokenly.model.errors import Conflict
+from brokenly.service.actions import fixing, sites
+from tests.support import markup
+from tests.support.folders import DEAD, OTHER, SOUND
+
+
+@pytest.fixture
+def fix(scan, folder):
+    def run(verb, *arguments):
+        line = ["fix", verb, str(folder), *map(str, arguments), "--format", "json"]
+        return json.loads(CliRunner().invoke(app, line, catch_exceptions=False).stdout)
+
+    return run
+
+
+@pytest.fixture
+def publish(scan, folder):
+    def run(files):
+        folder.write(files)
+        site = scan(str(folder)).site
+        return sites.set_options(scan.db, site, {"host_delay": 0})
+
+    return run
+
+
+def states(batch):
+    return {place["url"]: place["state"] for place in batch["places"]}
+
+
+def statuses(folder):
+    shown = CliRunner().invoke(app, ["site", "report", str(folder), "--format", "json"]).stdout
+    return {link["url"]: link["status"] for link in json.loads(shown)["links"]}
+
+
+def test_files_however_saved_are_previewed_changed_only_in_the_link_and_put_back(fix, publish, folder):
+    def saved(link):
+        text = f"---\r\ntitle: Café\r\n---\r\n[Café]({link})\n\n    {DEAD}\r\nEnd"
+        return {f"{encoding}.MD": text.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "latin-1")}
+
+    def on_disk():
+        return {name: folder.read(name) for name in saved("")}
+
+    publish(saved(DEAD))
+    preview = fix("replace", DEAD, SOUND)
+    assert (set(states(preview).values()), on_disk()) == ({"planned"}, saved(DEAD))
+    assert {(place["title"], place["mentions"][0]["words"]) for place in preview["places"]} == {("Café",) * 2}
+    assert states(fix("apply", preview["id"])) == dict.fromkeys(saved(""), "fixed")
+    assert (on_disk(), statuses(folder)) == (saved(SOUND), {SOUND: "healthy"})
+    assert set(states(fix("undo")).values()) == {"undone"}
+    assert (on_disk(), statuses(folder)) == (saved(DEAD), {DEAD: "unavailable"})
+
+
+def test_unlinking_and_an_undo_that_keeps_later_edits(fix, publish, folder):
+    post = f"We all like to use [this pan][1] at home.\n\nThat is all for today.\n\n[1]: {DEAD}\n"
+    publish({"a.md": post, "b.md": f"---\nbuy: {DEAD}\n---\n"})
+    assert states(fix("unlink", DEAD, "--apply")) == {"a.md": "fixed", "b.md": "left"}
+    assert folder.read("a.md") == b"We all like to use this pan at home.\n\nThat is all for today.\n\n"
+    folder.write({"a.md": b"# Pans\n" + folder.read("a.md")})
+    fix("undo")
+    assert folder.read("a.md").decode() == f"# Pans\n{post}"
+
+
+def test_import_retag_and_tidy(fix, publish, folder, tmp_path):
+    publish({"a.mdx": f'<Buy href="{DEAD}" /> [b](h{OTHER}) [c]({SOUND}) <a href="{SOUND}">d</a>'})
+    (tmp_path / "fixes.csv").write_text(f"url,replace_with\n{DEAD},{OTHER}\n")
+    tag = SOUND.partition("tag=")[2]
+    for step in (("import", tmp_path / "fixes.csv"), ("tidy",), ("retag", tag, "new-20")):
+        assert states(fix(*step, "--apply")) == {"a.mdx": "fixed"}
+    mended = f'<Buy href="{OTHER}" /> [b]({OTHER}) [c]({SOUND}) <a href="{SOUND}" rel="sponsored">d</a>'
+    assert folder.read("a.mdx").decode() == mended.replace(tag, "new-20")
+
+
+def test_moving_a_shop_to_another_network(fix, publish, folder, internet):
+    page = "https://stoves.com/products/one"
+    internet.routes[page] = markup.page("Stove")
+    publish({"a.md": "[Stove](https://www.shareasale.com/r.cfm?b=1&u=2&m=3&urllink=stoves.com/products/one)"})
+    like = markup.awin("https://stoves.com/")
+    assert states(fix("move", "--shop", "stoves.com", "--like", like, "--apply")) == {"a.md": "fixed"}
+    assert folder.read("a.md").decode() == f"[Stove]({markup.awin(page)})"
+
+
+def test_a_file_that_is_read_only_or_has_become_a_link_is_left(fix, publish, folder, tmp_path):
+    publish(dict.fromkeys(("locked.md", "swapped.md", "plain.md", "../outside.md"), f"[a]({DEAD})"))
+    (folder.root / "locked.md").chmod(0o444)
+    preview = fix("replace", DEAD, SOUND)
+    (folder.root / "swapped.md").unlink()
+    (folder.root / "swapped.md").symlink_to("../outside.md")
+    assert states(fix("apply", preview["id"])) == {
+        "locked.md": "left",
+        "swapped.md": "left",
+        "plain.md": "fixed",
+    }
+    assert folder.read("locked.md") == folder.read("../outside.md") == f"[a]({DEAD})".encode()
+
+
+def test_only_the_command_line_can_preview_apply_or_undo(fix, publish, db):
+    site = publish({"a.md": f"[a]({DEAD}) [b]({OTHER})"})
+    fix("unlink", OTHER, "--apply")
+    previewed = fix("unlink", DEAD)["id"]
+    for step in (
+        lambda: fixing.preview(db, site, fixing.tidying(), "the web"),
+        lambda: fixing.apply(db, site, previewed, "the web"),
+        lambda: fixing.undo(db, site, None, "the web"),
+    ):
+        with pytest.raises(Conflict, match="only the command line"):
+            step()
