@@ -26,8 +26,9 @@ class Batches(Generic[T]):
             await self.flush()
 
     async def flush(self) -> None:
+        """What is added meanwhile waits, or a busy job would commit a few items at a time without pause."""
         async with self._saving:
-            while self._items:
+            for _ in range(0, len(self._items), _SIZE):
                 batch, self._items = self._items[:_SIZE], self._items[_SIZE:]
                 await self._save(batch)
 
