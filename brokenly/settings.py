@@ -11,6 +11,7 @@ from brokenly.model.errors import InvalidInput
 
 PREFIX = "BROKENLY_"
 DEFAULT_PORT = 8000
+DEFAULT_CONNECTIONS = 5  # so that a web process, a worker and a command fit a database that allows 20
 WORKER_TIMEOUT = 30
 
 
@@ -20,6 +21,7 @@ class Settings(BaseSettings):
     )
 
     database_url: SecretStr | None = Field(None, validation_alias="DATABASE_URL")
+    database_connections: int = Field(DEFAULT_CONNECTIONS, ge=2, le=1000)
     data_dir: Path = Field(default_factory=lambda: user_data_path("brokenly"))
     allow_private: bool = False
     jobs_at_once: int = Field(4, ge=1, le=100)  # in each process that runs jobs

@@ -34,7 +34,7 @@ def open_session(account: str | None = None, may_add: bool = False) -> Session:
     from brokenly.store.schema import migrate
 
     settings = read_settings()
-    db = Database(settings.database)
+    db = Database(settings.database, settings.database_connections)
     announce(db)
     migrate(db)
     if may_add and account:

@@ -13,12 +13,16 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.errors import BrokenlyError, InvalidInput
+from brokenly.settings import DEFAULT_CONNECTIONS
 from brokenly.store.tables.columns import MAX_ID
 
 T = TypeVar("T")
 _PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "cache_size = -8000")
-# A frozen process must not keep the rows that it has locked.
-_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=20000"
+# A frozen process must not keep the rows that it has locked. Poolers refuse this as a start-up option.
+_LIMIT_IDLING = (
+    "SELECT set_config(name, '20s', false) FROM pg_settings "
+    "WHERE name = 'idle_in_transaction_session_timeout' AND source <> 'client'"
+)
 
 
 class StoreUnavailable(BrokenlyError):
@@ -26,7 +30,8 @@ class StoreUnavailable(BrokenlyError):
 
 
 class Database:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, connections: int = DEFAULT_CONNECTIONS) -> None:
+        """`connections` is the most that it holds to PostgreSQL. Further transactions wait their turn."""
         self.url = url_of(address)
         self.is_postgres = self.url.get_backend_name() == "postgresql"
         self.engine = sa.create_engine(
@@ -34,11 +39,10 @@ class Database:
             json_serializer=lambda value: orjson.dumps(value).decode(),
             json_deserializer=orjson.loads,
             hide_parameters=True,
-            max_overflow=15,
+            pool_size=connections,
+            max_overflow=0 if self.is_postgres else 15,
             pool_pre_ping=self.is_postgres,
-            connect_args=(
-                {"connect_timeout": 10, "options": _POSTGRES_OPTIONS} if self.is_postgres else {"timeout": 60}
-            ),
+            connect_args={} if self.is_postgres else {"timeout": 60},
         )
         # At the latest on exit, since closing is what moves SQLite's log into the one file that people copy.
         weakref.finalize(self, self.engine.dispose)
@@ -46,7 +50,7 @@ class Database:
         self._writer: AbstractContextManager[Any] = nullcontext() if self.is_postgres else threading.Lock()
         if not self.is_postgres:
             _create_private_file(Path(self.url.database or ""))
-            sa.event.listen(self.engine, "connect", _prepare_sqlite)
+        sa.event.listen(self.engine, "connect", _prepare_postgres if self.is_postgres else _prepare_sqlite)
 
     def __str__(self) -> str:
         """Where it is, with no password."""
@@ -57,11 +61,25 @@ class Database:
             else str(url.database)
         )
 
+    @property
+    def conninfo(self) -> str:
+        """For a library that connects to PostgreSQL by itself. libpq would misread a space in our URL."""
+        from psycopg.conninfo import make_conninfo
+
+        options = dict(self.engine.dialect.create_connect_args(self.url)[1])
+        options.pop("context", None)  # SQLAlchemy's own adapters
+        return make_conninfo(**options)
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         try:
             with Session(self.engine, expire_on_commit=False) as session:
                 yield session
+        except sa.exc.TimeoutError as error:
+            raise StoreUnavailable(
+                f"Every connection to the database at {self} stayed busy. "
+                "If this repeats, raise BROKENLY_DATABASE_CONNECTIONS."
+            ) from error
         except sa.exc.DBAPIError as error:
             unusable = isinstance(error, sa.exc.OperationalError) or type(error) is sa.exc.DatabaseError
             if unusable or error.connection_invalidated:
@@ -149,7 +167,7 @@ def _postgres_url(url: sa.URL) -> sa.URL:
         raise InvalidInput("DATABASE_URL: write each @ in the password as %40.")
     if unknown := set(url.query) - {option.keyword.decode() for option in Conninfo.get_defaults()}:
         raise InvalidInput(f"DATABASE_URL: PostgreSQL has no connection option {min(unknown)!r}.")
-    return url.set(drivername="postgresql+psycopg")
+    return url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
 
 
 def _create_private_file(path: Path) -> None:
@@ -160,6 +178,11 @@ def _create_private_file(path: Path) -> None:
             path.touch(mode=0o600)
     except OSError as error:
         raise StoreUnavailable(f"Cannot create the database at {path}: {error.strerror}") from error
+
+
+def _prepare_postgres(connection: Any, _: object) -> None:
+    connection.execute(_LIMIT_IDLING)
+    connection.commit()
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:
