@@ -1,5 +1,6 @@
 """Serves an app until a signal, with other work beside it."""
 
+import os
 import signal
 import socket
 from collections.abc import Coroutine
@@ -11,6 +12,9 @@ from starlette.types import ASGIApp
 from brokenly.model.errors import InvalidInput
 from brokenly.service.workers.background import in_background
 from brokenly.service.workers.signals import INTERRUPTIONS
+
+_LOOPBACK = "127.0.0.1,::1"
+_PRIVATE = f"{_LOOPBACK},10.0.0.0/8,100.64.0.0/10,169.254.0.0/16,172.16.0.0/12,192.168.0.0/16,fc00::/7"
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -30,10 +34,19 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def trusted_proxies() -> str:
+    """To uvicorn, `*` makes the visitor a proxy too, who can then claim any address."""
+    return (os.environ.get("FORWARDED_ALLOW_IPS") or _LOOPBACK).replace("*", _PRIVATE)
+
+
 async def serve(app: ASGIApp, listener: socket.socket, beside: Coroutine[Any, Any, None]) -> None:
-    # No access log: share, set-up and unsubscribe addresses are secrets.
     config = uvicorn.Config(
-        app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=5
+        app,
+        log_config=None,
+        access_log=False,  # share, set-up and unsubscribe addresses are secrets
+        server_header=False,
+        forwarded_allow_ips=trusted_proxies(),
+        timeout_graceful_shutdown=5,
     )
     server = uvicorn.Server(config)
 

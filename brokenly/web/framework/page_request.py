@@ -157,8 +157,7 @@ class PageRequest:
 
     def _set_cookie(self, response: Response, name: str, value: str, seconds: int) -> None:
         # A proxy may have ended the TLS, so the public address counts too.
-        url, public = self.request.url, (self.settings.base_url or "").rstrip("/")
-        secure = url.scheme == "https" or public == f"https://{url.netloc}"
+        secure = self.request.url.scheme == "https" or self.settings.link_to("/").startswith("https:")
         response.set_cookie(name, value, seconds, httponly=True, secure=secure, samesite="lax")
 
 
