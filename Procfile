@@ -1,3 +1,3 @@
-release: brokenly migrate
-web: brokenly serve --host 0.0.0.0
-worker: brokenly worker
+release: python -m brokenly migrate
+web: python -m brokenly serve --host 0.0.0.0
+worker: python -m brokenly worker

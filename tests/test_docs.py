@@ -12,7 +12,7 @@ from brokenly.settings import PREFIX, Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-USAGE = re.compile(r"(?:^|`|: )(?:brokenly|scripts/run) ([a-z][^`\n|#<>)]*)", re.MULTILINE)
+USAGE = re.compile(r"(?:^|`|: |-m )(?:brokenly|scripts/run) ([a-z][^`\n|#<>)]*)", re.MULTILINE)
 COMMANDS = typer.main.get_command(app)
 
 

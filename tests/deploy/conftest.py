@@ -1,0 +1,1 @@
+collect_ignore = ["test_installs.py"]  # it reaches beyond loopback
