@@ -12,6 +12,7 @@ import psycopg
 import pytest
 import sqlalchemy as sa
 
+from brokenly.service.notifications import digests
 from brokenly.store.database import Database, StoreUnavailable
 from tests.support.daemons import free_port, listening, program
 from tests.support.scanning import stock_shelf
@@ -89,3 +90,10 @@ def test_waiting_in_vain_for_a_connection_names_the_setting(settings):
         holder.connection()
         with pytest.raises(StoreUnavailable, match="BROKENLY_DATABASE_CONNECTIONS"), db.read() as waiter:
             waiter.connection()
+
+
+def test_a_digest_needs_one_connection_at_a_time(internet, scan, settings):
+    stock_shelf(internet, 2)
+    site = scan().site
+    with closing(Database(settings.database, connections=1)) as db:
+        assert site.domain in digests.preview(db, settings, site).subject

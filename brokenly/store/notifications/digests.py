@@ -67,6 +67,9 @@ def findings(db: Database, site_id: int, since: datetime, recipient: Recipient |
     heard, is_problem = [*current(site_id), ~is_muted()], LINK.status.in_(PROBLEMS)
     scans = select(Job).where(Job.site_id == site_id, Job.kind == JobKind.SCAN).order_by(col(Job.id).desc())
     unmarked = LinkFilter(warnings=(AuditWarning.MISSING_SPONSORED,), muted=False)
+    # Before the session: threads that hold a connection and wait for another can stall the pool.
+    muted, carried_over = link_lists.muted_problems(db, site_id), ledger.carried_over(db, site_id)
+    coverage_gap = overview.coverage_gaps(db, [site_id]).get(site_id)
     with db.read() as session:
         problems = Problems(session, site_id, LinkKind.AFFILIATE, ~is_muted(), is_problem)
         ordinary = Problems(session, site_id, LinkKind.OTHER, ~is_muted(), is_problem)
@@ -79,7 +82,7 @@ def findings(db: Database, site_id: int, since: datetime, recipient: Recipient |
         unmarked_posts, unmarked_total = places_matching(session, site_id, unmarked, 0, OTHERS_SHOWN)
         return Findings(
             counts=status_counts(session, site_id),
-            muted_problems=link_lists.muted_problems(db, site_id),
+            muted_problems=muted,
             new=problems.listing(new, PROBLEMS_SHOWN),
             still_open=problems.listing(still_open, PROBLEMS_SHOWN),
             problems=frozenset({*problems.links, *ordinary.links}),
@@ -93,8 +96,8 @@ def findings(db: Database, site_id: int, since: datetime, recipient: Recipient |
             unmarked_posts=unmarked_posts,
             unmarked_total=unmarked_total,
             last_scan=session.exec(scans.where(col(Job.status).in_(_ENDED)).limit(1)).first(),
-            coverage_gap=overview.coverage_gaps(db, [site_id]).get(site_id),
-            carried_over=ledger.carried_over(db, site_id),
+            coverage_gap=coverage_gap,
+            carried_over=carried_over,
         )
 
 
