@@ -2,7 +2,7 @@
 "use strict";
 
 const REFRESH_MILLISECONDS = 1500;
-const FOCUSABLE = "a, button, select, summary";
+const FOCUSABLE = "a, button, input, select, summary";
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const served = new Map(all("[data-live]").map((region) => [region.id, region.innerHTML]));
 
@@ -29,13 +29,24 @@ async function fetchAndSwap() {
 
 function swap(region, fresh) {
   served.set(region.id, fresh.innerHTML);
-  const identity = (control) => `${control.form?.action ?? control.href} ${control.name} ${control.tagName}`;
-  const focused = region.contains(document.activeElement) && identity(document.activeElement);
+  const focused = region.contains(document.activeElement) && purpose(document.activeElement);
+  const alike = () => all(FOCUSABLE, region).filter((control) => purpose(control) === focused);
+  const position = alike().indexOf(document.activeElement);
   const opened = all("details[open][id]", region).map((details) => details.id);
   region.replaceChildren(...fresh.childNodes);
   offerCopying();
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
-  all(FOCUSABLE, region).find((control) => identity(control) === focused)?.focus({ preventScroll: true });
+  if (!focused) return;
+  // If the control has gone, the keyboard stays in the region, where Enter presses nothing.
+  region.tabIndex = -1;
+  (alike()[position] ?? region).focus({ preventScroll: true });
+}
+
+// What a control does. Each post's button sends the same form, with only a hidden field to tell them apart.
+function purpose(control) {
+  const fields = control.form ? all("[type=hidden]", control.form).map((field) => field.value) : [];
+  const target = control.getAttribute("formaction") ?? control.form?.getAttribute("action") ?? control.href;
+  return JSON.stringify([control.tagName, control.name, control.getAttribute("value"), target, fields]);
 }
 
 setTimeout(refresh, REFRESH_MILLISECONDS / 2);
