@@ -28,6 +28,7 @@ from brokenly.rules.affiliate.networks import network_name
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable
 from brokenly.service.addresses import share_path
+from brokenly.web.framework.labels import LABELS, labelled
 
 STATIC = TEMPLATES / "static"
 _JOB_KINDS = {
@@ -47,6 +48,7 @@ def web_environment() -> jinja2.Environment:
     made.auto_reload = False
     filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in)
     made.filters.update({helper.__name__: helper for helper in filters})
+    made.filters["labelled"] = labelled
     made.tests["web_url"] = urls.is_web
     functions = (
         as_published,
@@ -63,6 +65,7 @@ def web_environment() -> jinja2.Environment:
     made.globals.update({helper.__name__: helper for helper in functions})
     made.globals.update(
         Status=Status,
+        LABELS=LABELS,
         PROBLEMS=PROBLEMS,
         WARNING_TEXT=WARNING_TEXT,
         JOB_KINDS=_JOB_KINDS,

@@ -18,6 +18,7 @@ from brokenly.store import sites
 from brokenly.store.accounts import accounts
 from brokenly.store.database import StoreUnavailable
 from brokenly.store.tables.sites import Site
+from brokenly.web.framework.labels import labelled
 from brokenly.web.framework.page_request import PageRequest
 
 Handler = Callable[[PageRequest], Response]
@@ -53,7 +54,7 @@ def post(
             return action(visit)
         except (InvalidInput, Conflict, access.Throttled) as error:
             if again is None:
-                return visit.back("/", f"!{error}")
+                return visit.back("/", f"!{labelled(error)}")
             visit.error = error
             response = again(visit)
             response.status_code = status_of(error)
@@ -106,7 +107,7 @@ def _answer(visit: PageRequest, handler: Callable[[PageRequest], T], public: boo
     except StoreUnavailable:  # its message holds the database's address
         return error_page(visit, 503, "The database cannot be reached. Try again in a moment.")
     except BrokenlyError as error:
-        return error_page(visit, status_of(error), str(error))
+        return error_page(visit, status_of(error), labelled(error))
 
 
 def _identify(visit: PageRequest) -> bool:

@@ -104,6 +104,11 @@ def action(path: str, handler: SiteHandler) -> Route:
     return post("/sites/{site}/settings/" + path, on_site(handler), again=on_site(settings_page))
 
 
+def _chosen_interval(visit: PageRequest, site: Site) -> Interval | None:
+    """The button in a paused site's banner has no menu beside it."""
+    return visit.field_choice("interval", Interval) if "interval" in visit.form else site.interval
+
+
 def save_schedule(visit: PageRequest, site: Site) -> Response:
     interval = visit.field_choice("interval", Interval)
     service.set_schedule(visit.db, site, interval, paused=site.paused and interval is not None)
@@ -111,12 +116,12 @@ def save_schedule(visit: PageRequest, site: Site) -> Response:
 
 
 def pause(visit: PageRequest, site: Site) -> Response:
-    service.set_schedule(visit.db, site, site.interval, paused=True)
+    service.set_schedule(visit.db, site, _chosen_interval(visit, site), paused=True)
     return saved(visit, "schedule", "Paused. Nothing is sent, and no scan starts unless you ask for one.")
 
 
 def resume(visit: PageRequest, site: Site) -> Response:
-    service.set_schedule(visit.db, site, site.interval, paused=False)
+    service.set_schedule(visit.db, site, _chosen_interval(visit, site), paused=False)
     return saved(visit, "schedule", "Resumed.")
 
 

@@ -62,7 +62,7 @@ async def test_saving_untouched_forms_changes_nothing(owner, path, stored):
 
 async def test_a_refused_option_is_named_and_the_rest_kept_in_the_form(owner, path, stored):
     page = await owner.press(path, "Save", "#scanning", concurrency="500", timeout="12", warm_cache="on")
-    assert page.texts("#scanning .refusal")[0].startswith("concurrency")
+    assert page.texts("#scanning .refusal")[0].startswith("Pages at once")
     assert (page.status, page.value("[name=timeout]"), page.value("[name=warm_cache][checked]")) == (
         400,
         "12",
