@@ -1,5 +1,6 @@
 """Product feeds: the lists of products that shops give their affiliates."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -24,3 +25,27 @@ class FeedProduct(NamedTuple):
     sku: str = ""
     category: str = ""
     price: str = ""  # as written, with its currency
+
+
+class FeedMatch(NamedTuple):
+    """A row that may be a link's."""
+
+    product: FeedProduct
+    feed_name: str
+    dated_at: datetime
+
+
+class ListedFeed(NamedTuple):
+    """A joined shop's entry in Awin's list."""
+
+    id: str
+    name: str
+    url: str
+    imported_at: datetime | None
+
+
+class FeedAddress(NamedTuple):
+    """Kept encrypted."""
+
+    url: str
+    typed: str = ""  # the origin that the operator gave on the command line, which may be a private one

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 FORMATS: dict[str, dict[str, Any]] = tomllib.loads(files(__package__).joinpath("columns.toml").read_text())
+FEED_LIST: dict[str, str] = FORMATS.pop("list")
 
 
 class Cells(NamedTuple):
@@ -17,6 +18,8 @@ class Cells(NamedTuple):
     url: str
     link: str
     stock: str
+    flag: str
+    quantity: str
     for_sale: str
     brand: str
     gtin: str
@@ -32,7 +35,7 @@ class Cells(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def plain(name: str) -> str:
-    return re.sub(r"^g:|[\W_]", "", name.strip().lower())
+    return re.sub(r"^g:|^\{.*\}|[\W_]", "", name.strip().lower())
 
 
 def _names(format_name: str, field: str) -> list[str]:
@@ -41,6 +44,9 @@ def _names(format_name: str, field: str) -> list[str]:
 
 _KNOWN = {name: {known for field in Cells._fields for known in _names(name, field)} for name in FORMATS}
 KNOWN_NAMES = frozenset().union(*_KNOWN.values())
+STOCK_NAMES = frozenset(
+    known for name in FORMATS for field in ("stock", "flag") for known in _names(name, field)
+)
 ADDRESS_NAMES = frozenset(
     known for name in FORMATS for field in ("url", "link") for known in _names(name, field)
 )
@@ -79,6 +85,6 @@ class Columns:
         """The column without which the feed is of no use, in words."""
         names = FORMATS[self.format]
         if not (self.places["url"] or self.places["link"]):
-            wanted = " or ".join(names[field].split()[0] for field in ("url", "link") if field in names)
+            wanted = " or ".join(names[field].split()[0] for field in ("link", "url") if field in names)
             return f"the product's address ({wanted})"
         return None if self.places["title"] else f"the product's name ({names['title'].split()[0]})"

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from brokenly.model.errors import NotFound
 from brokenly.model.feeds import FeedProduct
-from brokenly.rules.feeds.addresses import page_key
+from brokenly.rules.feeds.addresses import keys_of
 from brokenly.store.database import Database, run
 from brokenly.store.tables.columns import now, url_hash
 from brokenly.store.tables.feeds import COPIES, COPY, FEED, FEEDS, KEY, KEYS, ROW, ROWS, FeedCopy
@@ -28,16 +28,15 @@ def write_copy(db: Database, feed_id: int, products: Iterable[FeedProduct]) -> i
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for number, product in enumerate(products):
-            for key in (product.url and page_key(product.url), product.product_id):
-                if key:
-                    hashed = url_hash(key)
-                    buckets[hashed >> _BUCKET_BITS].extend((hashed, number))
+            for hashed in map(url_hash, keys_of(product)):
+                buckets[hashed >> _BUCKET_BITS].extend((hashed, number))
             yield (copy.id, number, *product)
 
     def keys() -> Iterator[tuple[int, ...]]:
         for pairs in buckets.values():
-            for hashed, number in sorted(zip(pairs[::2], pairs[1::2], strict=True)):
-                yield copy.id, hashed, number
+            # As one number each, since a whole shop can share a key and tuples would take twice the room.
+            for both in sorted(pairs[at] << 32 | pairs[at + 1] for at in range(0, len(pairs), 2)):
+                yield copy.id, both >> 32, both & 0xFFFFFFFF
 
     try:
         _insert(db, ROWS, ("copy_id", "number", *FeedProduct._fields), rows())

@@ -27,13 +27,16 @@ class Feed(SQLModel, table=True):
     name: str = text()
     list_id: int | None = None  # the list that brought it
     listed_as: str = text(default="")  # its ID there
+    listed_at: datetime | None = None  # when, by the list, the shop last sent it
     added_at: datetime = stamp()
 
-    copy_id: int | None = None  # the last good one, which the next five describe
+    copy_id: int | None = None  # the last good one, which the rest of this group describes
     format: str = ""
     products: int = 0
     with_stock: int = 0
+    skipped: int = 0
     shops: list[str] = json(list)  # domains, the one with most products first
+    written: dict[str, float] = json(dict)  # by domain, the newest time that its rows state
     dated_at: datetime | None = None  # when the shop last wrote it, as far as is known
 
     tried_at: datetime | None = None

@@ -1,0 +1,71 @@
+"""The shops that keep turning the checker away, for which a feed is the way round."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from brokenly.model.links import LinkKind
+from brokenly.model.trace import Failure
+from brokenly.model.verdict import Status
+from brokenly.rules.affiliate.networks import network_at
+from brokenly.rules.amazon.urls import is_amazon_host
+from brokenly.rules.feeds.dates import is_fresh
+from brokenly.rules.urls.page_kinds import shop_of
+from brokenly.store.database import Database, run
+from brokenly.store.feeds.feeds import feeds_of
+from brokenly.store.tables.columns import now
+from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS
+from brokenly.store.tables.sites import Site
+from brokenly.store.tables.targets import CHECK, TARGET
+
+_BACKED_OFF = (Failure.BACKED_OFF, "rate_limited")
+
+
+class WalledShop(NamedTuple):
+    shop: str
+    links: int
+    feed: str | None  # the name of its feed, if it has one
+    feed_tells_stock: bool
+
+
+def walled_shops(db: Database, site: Site) -> list[WalledShop]:
+    """Most links first. Each has refused more than once, and no fewer links than it let through."""
+    live = sa.and_(LINK.site_id == site.id, LINK.kind == LinkKind.AFFILIATE, LINK.posts > 0)
+    refusals = sa.select(sa.func.count()).where(CHECK.target_id == TARGET.id, CHECK.status == Status.BLOCKED)
+    unread = sa.select(LINK.shop, TARGET.id, TARGET.final_url, refusals.scalar_subquery().label("refusals"))
+    unread = unread.select_from(LINKS_WITH_TARGETS).where(
+        live,
+        LINK.status.in_((Status.BLOCKED, Status.COULD_NOT_VERIFY, Status.PENDING)),
+        sa.or_(TARGET.status == Status.BLOCKED, TARGET.reason.in_(_BACKED_OFF)),
+        sa.or_(LINK.network.is_(None), LINK.network != "amazon"),
+    )
+    links: Counter[str] = Counter()
+    refused: dict[str, dict[int, int]] = {}
+    with db.read() as session:
+        for row in run(session, unread):
+            url = row.final_url or ""
+            shop = row.shop or shop_of(url)
+            # A wall at the network or on the site itself is not the shop's. Amazon has its API.
+            if shop and shop != shop_of(site.home or "") and not network_at(url) and not is_amazon_host(shop):
+                links[shop] += 1
+                refused.setdefault(shop, {})[row.id] = row.refusals
+        if not (shops := [shop for shop, _ in links.most_common(200) if sum(refused[shop].values()) > 1]):
+            return []
+        read = sa.select(LINK.shop, sa.func.count()).select_from(LINKS_WITH_TARGETS).group_by(LINK.shop)
+        was_read = sa.and_(TARGET.conclusive_status == TARGET.status, TARGET.reason.not_like("feed%"))
+        let_through = dict(run(session, read.where(live, LINK.shop.in_(shops), was_read)).all())
+    by_age = sorted(
+        (feed for feed in feeds_of(db, site.account_id) if feed.dated_at), key=lambda f: f.dated_at or now()
+    )
+    feed_of = {shop: feed for feed in by_age for shop in feed.shops}
+    return [
+        WalledShop(
+            shop,
+            links[shop],
+            feed=feed.name if (feed := feed_of.get(shop)) else None,
+            feed_tells_stock=bool(feed and feed.with_stock and is_fresh(feed.dated_at, now())),
+        )
+        for shop in shops
+        if links[shop] >= let_through.get(shop, 0)
+    ]
