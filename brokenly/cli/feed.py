@@ -78,9 +78,8 @@ def remove(
     names = (name.lower(), "" if "://" in name else Path(name).name.lower())
     named = [f for f in known if str(f.id) == name] or [f for f in known if f.name.lower() in names]
     if len(named) != 1:  # what was typed is not repeated, as it may be the address
-        raise InvalidInput(
-            f"{'Several feeds have' if named else 'No feed has'} that name. Give a number from: brokenly feed list"
-        )
+        which = "Several feeds have" if named else "No feed has"
+        raise InvalidInput(f"{which} that name. Give a number from: brokenly feed list")
     feeds.remove(db, named[0])
     write_lines([f"Removed {named[0].name}."])
 

@@ -49,6 +49,7 @@ class NoticeCode(StrEnum):
 
     # Checking its links
     UNRESOLVED = "unresolved"
+    FEED_STALE = "feed_stale"
     CARRIED_OVER = "carried_over"
     BACKED_OFF = "backed_off", Severity.TROUBLE, "A host refused checks"
     MASS_FAILURE = "mass_failure", Severity.TROUBLE, "These results may be wrong"

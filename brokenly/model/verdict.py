@@ -66,8 +66,10 @@ class Availability(StrEnum):
 
 
 _AVAILABILITY_BY_REASON = {
-    **dict.fromkeys(("in_stock", "api_in_stock"), Availability.IN_STOCK),
-    **dict.fromkeys(("out_of_stock", "api_out_of_stock", "discontinued"), Availability.OUT_OF_STOCK),
+    **dict.fromkeys(("in_stock", "api_in_stock", "feed_in_stock"), Availability.IN_STOCK),
+    **dict.fromkeys(
+        ("out_of_stock", "api_out_of_stock", "feed_out_of_stock", "discontinued"), Availability.OUT_OF_STOCK
+    ),
 }
 
 

@@ -26,6 +26,7 @@ from brokenly.store.accounts.amazon_credentials import keyring_of
 from brokenly.store.accounts.credentials import SecretUnreadable
 from brokenly.store.accounts.secret_headers import secret_headers_of
 from brokenly.store.database import StoreUnavailable
+from brokenly.store.feeds.feeds import feeds_of
 from brokenly.store.scanning import jobs, targets
 from brokenly.store.scanning.claims import Claim, Superseded
 
@@ -82,6 +83,8 @@ async def _stages(run: Run, context: CheckContext) -> None:
             await checks.resolve_hidden_links()
         await checks.check_what_is_due()
     await confirm_failures(run, context)
+    if context.feeds and run.job.kind is JobKind.SCAN:
+        await context.feeds.refresh_for_suggestions(run.site.id)
     await finish(run)
 
 
@@ -104,6 +107,11 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
     except SecretUnreadable as error:
         secret_headers = NO_SECRET_HEADERS
         notices.add(NoticeCode.SECRET_HEADERS, f"The site's secret headers were not sent. {error}")
+    feeds = None
+    if known_feeds := await asyncio.to_thread(feeds_of, db, claim.account_id):
+        from brokenly.pipeline.feeds.job_feeds import JobFeeds  # slow to load, and most accounts have none
+
+        feeds = JobFeeds(db, settings, known_feeds, notices)
     store_thread = ThreadPoolExecutor(1, "store")
     try:
         async with Fetcher(options, guard, context.hosts, settings.retry_wait, secret_headers) as fetcher:
@@ -116,7 +124,7 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
             )
             beat = min(HEARTBEAT_SECONDS, settings.worker_timeout / 3)
             async with repeating(lambda: run.store(claim.record), beat):
-                await _stages(run, CheckContext(fetcher, classifier, options, own, amazon, own_ids))
+                await _stages(run, CheckContext(fetcher, classifier, options, own, amazon, own_ids, feeds))
     finally:
         await asyncio.to_thread(store_thread.shutdown)
 

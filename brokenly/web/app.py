@@ -23,6 +23,7 @@ from brokenly.web.pages import (
     amazon,
     audit,
     crawled_pages,
+    feeds,
     fix_batches,
     fix_bulk,
     fix_problems,
@@ -40,7 +41,7 @@ from brokenly.web.pages import (
 
 _PAGES = (
     sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs, account,
-    amazon, unsubscribe, fix_problems, fix_bulk, fix_batches, wordpress,
+    amazon, feeds, unsubscribe, fix_problems, fix_bulk, fix_batches, wordpress,
 )  # fmt: skip
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 

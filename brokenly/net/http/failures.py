@@ -22,7 +22,7 @@ _OUR_SIDE = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADD
 logger = logging.getLogger(__name__)
 
 
-def failure_of(error: BaseException, url: str, proxied: bool) -> Failure:
+def failure_of(error: BaseException, url: str, proxied: bool, is_secret: bool = False) -> Failure:
     match error:
         case TimeoutError():
             return Failure.TIMEOUT
@@ -48,7 +48,8 @@ def failure_of(error: BaseException, url: str, proxied: bool) -> Failure:
         case zlib_ng.error():  # type: ignore[misc]  # its stub declares an instance
             return Failure.BAD_RESPONSE
     # That includes an address that our libraries refuse: it has passed the parser that browsers use.
-    logger.warning("a request could not be made", exc_info=error, extra={"url": url})
+    about = {"host": host_of(url), "fault": type(error).__name__} if is_secret else {"url": url}
+    logger.warning("a request could not be made", exc_info=None if is_secret else error, extra=about)
     return Failure.LOCAL
 
 

@@ -1,7 +1,7 @@
 """One hop: a paced, guarded request with a deadline, tried again while its fault may pass."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -88,6 +88,8 @@ class Reading:
     limit: int = MAX_PAGE_BYTES
     watch: Callable[[Answer], Watch] | None = None
     read: Callable[[Answer], Landing] | None = None  # if given, only markup is downloaded
+    # Takes a large body as it is sent. Such a download's address holds a key, and is never logged.
+    save: Callable[[AsyncIterable[bytes]], Awaitable[None]] | None = None
 
 
 RAW = Reading()
@@ -150,7 +152,7 @@ class Fetcher:
                 try:
                     await self._exchange(answer, download, reading, headers, post)
                 except Exception as error:  # whatever one response does to the parser, the job goes on
-                    answer.failure = failure_of(error, url, proxied)
+                    answer.failure = failure_of(error, url, proxied, is_secret=reading.save is not None)
                 answer.milliseconds = round((monotonic() - started) * 1000)
                 wait = answer.retry_after if answer.status in _OVERLOADED else 0
                 if answer.failure is Failure.TIMEOUT or answer.status in _OVERLOADED:
@@ -184,9 +186,19 @@ class Fetcher:
         ):
             _take_head(answer, response)
             unwanted = reading.read and not is_markup(answer.headers.get("content-type", ""))
-            if not (unwanted or _redirects(answer)):
+            if reading.save:
+                if answer.ok:
+                    await reading.save(self._while_flowing(response.chunks, deadline))
+            elif not (unwanted or _redirects(answer)):
                 watch = reading.watch(answer) if reading.watch else None
                 await download.receive(response.chunks, answer.headers, watch, deadline)
+
+    async def _while_flowing(
+        self, chunks: AsyncIterable[bytes], deadline: asyncio.Timeout
+    ) -> AsyncIterator[bytes]:
+        async for chunk in chunks:
+            deadline.reschedule(asyncio.get_running_loop().time() + self._timeout)
+            yield chunk
 
 
 def _digest(answer: Answer, download: BodyReader, reading: Reading, proxied: bool) -> None:

@@ -1,6 +1,7 @@
 """What checking works with."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from brokenly.model.options import ScanOptions
 from brokenly.model.trace import Trace
@@ -9,6 +10,9 @@ from brokenly.pipeline.checking.amazon_api import AmazonApi
 from brokenly.pipeline.concurrency.once import Once
 from brokenly.pipeline.sources.website.own_site import OwnSite
 from brokenly.rules.affiliate.classifier import Classifier
+
+if TYPE_CHECKING:
+    from brokenly.pipeline.feeds.job_feeds import JobFeeds
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +23,7 @@ class CheckContext:
     own: OwnSite | None = None  # None: the links are on no site, and each is judged whatever it is
     amazon: AmazonApi | None = None
     own_ids: dict[str, list[str]] = field(default_factory=dict)  # by scope; a job learns more as it goes
+    feeds: "JobFeeds | None" = None
     made_up_answers: Once[str, Trace] = field(default_factory=Once)  # by host
 
     def is_own(self, url: str) -> bool:

@@ -48,7 +48,7 @@ async def outcome_of(
         warnings |= {AuditWarning.DIFFERENT_PRODUCT}
     # With no redirect at the shop, nothing can have been dropped; with one, only a click can tell.
     cannot_tell = bypassed and sum(hop.requested for hop in trace.hops[len(start.hops) - 1 :]) > 1
-    return CheckResult(
+    result = CheckResult(
         link,
         link.kind,
         verdict,
@@ -62,6 +62,7 @@ async def outcome_of(
         reached_destination=_reached_shop(trace, paying),
         deferred=trace.failure is Failure.BACKED_OFF and not trace.last.requested,
     )
+    return await context.feeds.consult(result, trace, context.classifier) if context.feeds else result
 
 
 async def _verdict(context: CheckContext, link: DueLink, trace: Trace) -> Verdict:

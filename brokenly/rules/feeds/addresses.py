@@ -17,7 +17,7 @@ LONGEST_ADDRESS = 4000
 _PRODUCTS = {name: re.compile(names["product"]) for name, names in FORMATS.items() if "product" in names}
 _PARTS = re.compile(r"([^/]*//[^/?#]*)([^?#;]*(?:;(?!jsessionid)[^?#;]*)*)[^?#]*\??([^#]*)(#[/!].*)?", re.I)
 _COLLECTION = re.compile(r"/collections/[^/]+(?=/products/)")
-# Nearly every row of these networks has this form, and reading it here takes a fifth of the classifier's time.
+# Nearly every row of these networks has this form, and reading it here is much quicker than classifying.
 _USUAL_WRAPPER = re.compile(
     r"https?://[^/?#]+/(?:c/\d+/\d+/\d+|click-\d+-\d+[^?#]*|link)\?(?:[^#]*?&)??(?:u|m?url)=(https?%3A%2F%2F[^&#]+)",
     re.IGNORECASE,

@@ -18,7 +18,7 @@ def is_fresh(dated_at: datetime | None, now: datetime) -> bool:
 
 
 def feed_date(stated: Iterable[datetime | None], first_seen_at: datetime, now: datetime) -> datetime:
-    """The oldest that anyone states. Networks go on serving dead feeds, so a download alone renews nothing."""
+    """The oldest that anyone states. Networks go on serving dead feeds, so downloading renews nothing."""
     return min(min(filter(None, stated), default=first_seen_at), now)
 
 

@@ -30,6 +30,9 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "no_featured_offer": "The link works, but Amazon features no offer for the product.",
         "cannot_ship": "The link works, but Amazon does not ship the product to where it was checked from.",
         "choose_variant": "The link works. Stock shows only once a size or colour is chosen.",
+        "feed_in_stock": (
+            "The feed “{feed}” of {date} says that the product can be bought. The page {unknown}."
+        ),
         "api_in_stock": "Amazon's API says that the product can be bought.",
     },
     Status.BROKEN: {
@@ -83,6 +86,10 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
     },
     Status.OUT_OF_STOCK: {
         "out_of_stock": "{host} says that the product is out of stock. If that lasts, link to another one.",
+        "feed_out_of_stock": (
+            "The feed “{feed}” of {date} says that the product is out of stock. The page {unknown}. "
+            "If that lasts, link to another one."
+        ),
         "api_out_of_stock": (
             "Amazon's API says that the product is out of stock. If that lasts, link to another one."
         ),
@@ -151,6 +158,9 @@ REASONS: Mapping[str, Reason] = {
 _WHEN_UNNAMED = {
     "network": "the network",
     "thing": "widget",
+    "feed": "of the shop",
+    "date": "this week",
+    "unknown": "could not be read",
     "corrected": "the right address.",
     "product": "the product.",
 }

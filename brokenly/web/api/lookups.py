@@ -6,6 +6,7 @@ from typing import Any
 
 from brokenly.model.errors import NotFound
 from brokenly.store import sites
+from brokenly.store.feeds.feeds import get_feed
 from brokenly.store.notifications.subscribers import list_recipients
 from brokenly.store.queries import batches, links
 from brokenly.store.scanning import jobs
@@ -35,6 +36,7 @@ _FINDERS: dict[str, Callable[[Caller, int, Found], object]] = {
     "site": lambda caller, site_id, _: sites.get_site(caller.db, caller.account_id, site_id),
     "link": lambda caller, link_id, found: links.get_link(caller.db, found["site"].id, link_id),
     "batch": lambda caller, batch_id, found: batches.get_batch(caller.db, found["site"].id, batch_id),
+    "feed": lambda caller, feed_id, _: get_feed(caller.db, caller.account_id, feed_id),
     "scheduler": _scheduler,
     "recipient": _recipient,
 }

@@ -109,10 +109,13 @@ class PageRequest:
         return [number for value in values if (number := _whole(value, MAX_ID))]
 
     def file(self, name: str) -> bytes:
+        return self.upload(name).file.read()
+
+    def upload(self, name: str) -> UploadFile:
         sent = self.form.get(name)
         if not isinstance(sent, UploadFile) or not sent.filename:
             raise InvalidInput("Choose a file.", name)
-        return sent.file.read()
+        return sent
 
     def field_choice(self, name: str, choices: type[Choice]) -> Choice | None:
         return _chosen(name, self.field(name), choices)

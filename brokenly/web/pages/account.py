@@ -8,7 +8,7 @@ from starlette.routing import Route
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.rules.amazon.credentials import REGION_OF_VERSION
 from brokenly.rules.calendar import check_zone
-from brokenly.service.actions import access, amazon, tokens
+from brokenly.service.actions import access, amazon, feeds, tokens
 from brokenly.store.accounts import accounts
 from brokenly.store.notifications.outbox import backlog
 from brokenly.store.scanning import ledger
@@ -44,6 +44,12 @@ SECTIONS = [
     SettingsSection("mail", "Mail", "Digests and alerts go out through your own mail server.", _mail),
     SettingsSection(
         "amazon", "Amazon's API", "The Creators API reports stock even when pages are blocked.", _amazon
+    ),
+    SettingsSection(
+        "feeds",
+        "Product feeds",
+        "A shop's feed tells stock when its pages are blocked, and offers replacements.",
+        lambda visit: {"feeds": feeds.list_feeds(visit.db, visit.account.id)},
     ),
     SettingsSection(
         "timezone", "Time zone", "Times are shown in it, and new recipients get their digest by it."

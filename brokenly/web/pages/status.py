@@ -3,13 +3,14 @@
 from starlette.responses import Response
 
 from brokenly.model.jobs import JobKind
-from brokenly.model.verdict import PROBLEMS, problems_in
+from brokenly.model.verdict import PROBLEMS, Status, problems_in
 from brokenly.service.actions import links
 from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.subscribers import is_heard
 from brokenly.store.notifications import alerts
 from brokenly.store.queries import fixes, link_lists, link_screens, overview
 from brokenly.store.queries.link_lists import LinkFilter
+from brokenly.store.queries.walled_shops import walled_shops
 from brokenly.store.scanning import jobs, ledger
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
@@ -45,6 +46,7 @@ def status_page(visit: PageRequest, site: Site) -> Response:
         held=alerts.held_links(db, site.id) if heard else 0,
         chart=chart_of(overview.latest_counts(db, [site.id], SCANS_IN_CHART)[site.id]),
         worst=link_screens.by_link(db, site.id, worst, 0, PROBLEMS_SHOWN)[0] if problems_in(counts) else [],
+        walled=walled_shops(db, site) if counts[Status.BLOCKED] and not visit.shared else [],
         warnings=link_lists.warning_counts(db, site.id),
         unheard=not visit.shared and not heard,
     )

@@ -64,7 +64,8 @@ NAMESPACE = 'xmlns:g="http://base.google.com/ns/1.0"'
 # fmt: off
 FEEDS = {
     "awin": ("Awin", AWIN, one_row(
-        aw_deep_link=AWIN, product_name=TITLE, merchant_deep_link=PAGE, brand_name="Alp", ean="", upc=GTIN, in_stock=0)),
+        aw_deep_link=AWIN, product_name=TITLE, merchant_deep_link=PAGE, brand_name="Alp",
+        ean="", upc=GTIN, in_stock=0)),
     "awin xml": ("Awin", AWIN, xml(
         f'<cafProductFeed><datafeed><prod id="5" in_stock="no"><brand><brandName>Alp</brandName></brand>'
         f"<ean>{GTIN}</ean><text><name>{TITLE}</name></text>"
@@ -84,12 +85,14 @@ FEEDS = {
         (TITLE, IMPACT, "Alp", GTIN, "N")], "\t")),
     "rakuten": ("Rakuten", RAKUTEN, f"HDR|1|Alp|01/02/2026 10:00:00\n{rakuten_row()}\nTRL|1\n".encode()),
     "rakuten xml": ("Rakuten", RAKUTEN, xml(
-        f'<merchandiser><header><merchantName>Alp</merchantName></header><product name="{TITLE}" sku_number="1">'
+        f'<merchandiser><header><merchantName>Alp</merchantName></header>'
+        f'<product name="{TITLE}" sku_number="1">'
         f"<URL><product>{RAKUTEN}</product></URL><brand>Alp</brand><upc>{GTIN}</upc>"
         "<shipping><availability>out-of-stock</availability></shipping></product></merchandiser>")),
     "avantlink": ("AvantLink", AVANT, xml(
         f"<Products><Product><Brand_Name>Alp</Brand_Name><Product_Name>{TITLE}</Product_Name><Buy_Link>{AVANT}"
-        f"</Buy_Link><Product_GTIN>{GTIN}</Product_GTIN><Product_Availability>out of stock</Product_Availability>"
+        f"</Buy_Link><Product_GTIN>{GTIN}</Product_GTIN>"
+        "<Product_Availability>out of stock</Product_Availability>"
         "<Extended_Xml_Attributes><variants><variant><detail_url>https://www.avantlink.com/click.php?mi=1&pw=19&url="
         f"{WRAPPED}</detail_url></variant></variants></Extended_Xml_Attributes></Product></Products>")),
     "tradedoubler": ("Tradedoubler", DOUBLER, one_row(

@@ -1,3 +1,4 @@
+import io
 import socket
 import threading
 
@@ -5,10 +6,11 @@ import pytest
 import uvicorn
 
 from brokenly.model.schedule import Interval
-from brokenly.service.actions import fixing
+from brokenly.service.actions import feeds, fixing
 from brokenly.service.actions.sites import set_schedule
 from brokenly.service.actions.subscribers import add_recipient
 from tests.support.api import BLOG, client_for, mounted, publish_blog
+from tests.support.feeds import awin
 
 
 @pytest.fixture
@@ -29,13 +31,16 @@ def blog(scan, internet):
 
 
 @pytest.fixture
-def ids(db, blog):
+def ids(db, settings, blog):
     """One of everything that a path can name."""
     set_schedule(db, blog.site, Interval.WEEKLY)
     return {
         "site_id": blog.site.id,
         "scheduler_id": blog.site.id,
         "batch_id": fixing.preview(db, blog.site, fixing.tidying(), "tests"),
+        "feed_id": feeds.add_file(
+            db, settings, blog.site.account_id, "feed.csv", io.BytesIO(awin(tent=1))
+        ).id,
         "job_id": blog.job.id,
         "link_id": blog.report["links"][0]["id"],
         "recipient_id": add_recipient(db, blog.site, "editor@myblog.example").id,

@@ -12,6 +12,7 @@ from brokenly.store.scanning.jobs import active_jobs
 from brokenly.web.api.calls import ENDPOINTS
 from brokenly.web.api.envelope import STATUS_OF
 from tests.support import markup
+from tests.support.feeds import awin
 from tests.support.google import Google, key_file
 from tests.support.wordpress import paragraphs
 
@@ -40,6 +41,8 @@ def test_every_call_has_a_curl_example_that_works(app, listen, db, account, blog
     called = set()
     Google(internet, [("myblog.example", "/tents/", 40)])
     internet.routes["https://tools.example/hooks/brokenly"] = "ok"
+    internet.routes["https://feeds.example/products.csv"] = awin(tent=1)
+    (tmp_path / "feed.csv").write_bytes(awin(tent=1))
     (tmp_path / "key.json").write_bytes(key_file())
     (tmp_path / "views.csv").write_text("Page,Views\n/tents/,40\n")
 

@@ -5,6 +5,7 @@ from brokenly.web.api.calls import (
     amazon,
     audit,
     edits,
+    feeds,
     jobs,
     links,
     recipients,
@@ -32,5 +33,6 @@ _TOPICS = (
     schedulers,
     usage,
     amazon,
+    feeds,
 )
 ENDPOINTS = tuple(endpoint for topic in _TOPICS for endpoint in topic.endpoints)
