@@ -1,19 +1,17 @@
 """Runs a job in this process, with live progress, and prints its report."""
 
-import asyncio
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from itertools import chain
 
 import typer
 
 from brokenly.cli.options import Format
 from brokenly.cli.output import write_bytes, write_text
+from brokenly.cli.progress import progress
 from brokenly.cli.session import Session, run_async
 from brokenly.model.errors import Conflict, ScanFailed
 from brokenly.model.jobs import JobKind, JobStatus
-from brokenly.pipeline.concurrency.repeating import repeating
 from brokenly.pipeline.job import run_job
 from brokenly.report.as_csv import links_csv
 from brokenly.report.as_json import report_json
@@ -95,7 +93,7 @@ def exit_if_stopped(job: Job) -> None:
 
 async def _run(session: Session, site: Site, job: Job) -> None:
     db, settings = session.db, session.settings
-    async with _progress(session, site, job):
+    async with progress(db, site, job):
         interrupted = await until_signal(run_job(open_context(db, settings), job.id))
     if interrupted:
         with suppress(Conflict):  # it had just ended
@@ -103,25 +101,3 @@ async def _run(session: Session, site: Site, job: Job) -> None:
     else:
         alerts.queue_alerts(db, settings, site.id)
         await outbox.deliver(db, settings)
-
-
-@asynccontextmanager
-async def _progress(session: Session, site: Site, job: Job) -> AsyncIterator[None]:
-    if not sys.stderr.isatty():
-        yield
-        return
-    from rich.console import Console
-    from rich.text import Text
-
-    doing = "Working on the links" if job.batch_id else "Finding the pages"
-    with Console(stderr=True).status(Text(f"{doing} of {site.domain}")) as status:
-
-        async def refresh() -> None:
-            now = await asyncio.to_thread(jobs.get_job, session.db, job.account_id, job.id)
-            if now.total_tasks:
-                pages = f"{now.finished_tasks:,} of {now.total_tasks:,} pages crawled"
-                links = f"{max(now.links_found, now.links_admitted):,} links found"
-                status.update(Text(f"{site.domain}: {pages}, {links}, {now.links_checked:,} checked"))
-
-        async with repeating(refresh, 0.25):
-            yield

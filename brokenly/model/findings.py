@@ -45,6 +45,7 @@ class DueLink:
     clicked_at: datetime | None = None
     skip_network: bool = False  # the network has just been seen to work, so only the shop is in doubt
     must_click: bool = False  # its problem lay before the shop, so no other link can vouch for it
+    urgency: float = 0  # on each host, the most urgent is checked first
 
 
 @dataclass(frozen=True, slots=True)

@@ -156,6 +156,7 @@ class Settled(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SettledTrace(Trace):
-    """A chain that ends at a product for which the API has spoken, so that its page does not count."""
+    """A chain that ends at a product whose verdict is had from elsewhere than its page."""
 
-    settled: Settled
+    settled: str  # a reason code
+    borrowed: bool = False  # from a check for another site; otherwise the API has spoken

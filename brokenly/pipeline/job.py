@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 
 from brokenly.model.errors import BrokenlyError
@@ -13,6 +14,7 @@ from brokenly.net.http.guard import Guard
 from brokenly.pipeline.checking.amazon_api import open_api
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.checking.second_look import confirm_failures
+from brokenly.pipeline.checking.sibling_looks import SiblingLooks
 from brokenly.pipeline.checking.stages import checking
 from brokenly.pipeline.concurrency.repeating import repeating
 from brokenly.pipeline.finish import finish
@@ -28,6 +30,7 @@ from brokenly.store.accounts.secret_headers import secret_headers_of
 from brokenly.store.database import StoreUnavailable
 from brokenly.store.feeds.feeds import feeds_of
 from brokenly.store.scanning import jobs, targets
+from brokenly.store.scanning.amazon_looks import looks_since
 from brokenly.store.scanning.claims import Claim, Superseded
 
 HEARTBEAT_SECONDS = 1  # also how soon a cancelled job stops
@@ -74,7 +77,12 @@ async def _stages(run: Run, context: CheckContext) -> None:
 
         await run_batch(run, context)
         return
-    async with checking(run, context) as checks:
+    siblings = (
+        None
+        if run.job.kind.is_quick
+        else SiblingLooks(lambda since: run.store(looks_since, run.claim, since), run.site.last_scan_at)
+    )
+    async with checking(run, replace(context, sibling_looks=siblings)) as checks:
         await checks.resume()
         if run.job.kind in (JobKind.SCAN, JobKind.RESCAN_POST):
             if not run.job.crawled:

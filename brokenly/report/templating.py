@@ -23,6 +23,7 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     made.filters.update(counted=wording.counted, duration=wording.duration, inert=wording.inert)
+    made.filters.update(time_left=wording.time_left)
     return made
 
 

@@ -22,6 +22,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def time_left(seconds: int | None, may_grow: bool) -> str:
+    """Empty if nothing useful can be said."""
+    if seconds is None or (may_grow and seconds < 60):
+        return ""
+    if seconds < 60:
+        return "under a minute"
+    minutes = round(seconds / 60)
+    amount = counted(minutes, "minute") if minutes < 120 else counted(round(minutes / 60), "hour")
+    return f"{'at least' if may_grow else 'about'} {amount}"
+
+
 def duration(seconds: float) -> str:
     for unit, size in _UNITS:
         if seconds >= size * (2 if unit in ("year", "month") else 1):

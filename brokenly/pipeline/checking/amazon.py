@@ -2,10 +2,9 @@
 
 from brokenly.model.links import AmazonProduct
 from brokenly.model.trace import Failure, Hop, Settled, SettledTrace, Trace
-from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.follow import follow, joined, passed_over
 from brokenly.net.http.readings import LANDING
-from brokenly.pipeline.checking.amazon_api import AmazonApi
+from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.concurrency.once import Once
 from brokenly.rules.amazon.api import is_withheld
 from brokenly.rules.amazon.urls import amazon_store, amazon_tag, without_tag
@@ -17,8 +16,8 @@ def untagged(url: str) -> str | None:
 
 
 class AmazonProducts:
-    def __init__(self, fetcher: Fetcher, api: AmazonApi | None = None) -> None:
-        self._fetcher, self._api = fetcher, api
+    def __init__(self, context: CheckContext) -> None:
+        self._fetcher, self._api, self._siblings = context.fetcher, context.amazon, context.sibling_looks
         self._seen: Once[AmazonProduct, Trace] = Once()
 
     async def complete(self, halted: Trace, product: AmazonProduct) -> Trace:
@@ -31,6 +30,8 @@ class AmazonProducts:
         return joined(halted, await self._seen.get(product, lambda: self._look(product)))
 
     async def _look(self, product: AmazonProduct) -> Trace:
+        if self._siblings and (borrowed := await self._siblings.of(product)):
+            return borrowed
         if not self._api:
             return await self._read_page(product)
         finding = await self._api.look_up(product)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -83,9 +84,13 @@ class Checker:
         with amazon.finishing() if amazon else nullcontext():
             await self._following.idle()
 
+    def seconds_left(self) -> float:
+        return max(self._resolving.seconds_left(), self._following.seconds_left())
+
     def _submit(self, queues: HostQueues[_Queued], host: str, queued: _Queued) -> None:
         self._context.fetcher.pacer.expect(host)
-        queues.submit(host, queued)
+        # A programme's other links hold their workers while they wait for its sample.
+        queues.submit(host, queued, math.inf if queued.sample and queued.click else queued.link.urgency)
 
     async def _take(self, step: Callable[[_Queued], Awaitable[CheckResult | None]], queued: _Queued) -> None:
         """A fault with one link costs only its verdict. A fault in storing it ends the job."""

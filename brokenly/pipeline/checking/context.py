@@ -7,6 +7,7 @@ from brokenly.model.options import ScanOptions
 from brokenly.model.trace import Trace
 from brokenly.net.http.fetch import Fetcher
 from brokenly.pipeline.checking.amazon_api import AmazonApi
+from brokenly.pipeline.checking.sibling_looks import SiblingLooks
 from brokenly.pipeline.concurrency.once import Once
 from brokenly.pipeline.sources.website.own_site import OwnSite
 from brokenly.rules.affiliate.classifier import Classifier
@@ -25,6 +26,7 @@ class CheckContext:
     own_ids: dict[str, list[str]] = field(default_factory=dict)  # by scope; a job learns more as it goes
     feeds: "JobFeeds | None" = None
     made_up_answers: Once[str, Trace] = field(default_factory=Once)  # by host
+    sibling_looks: SiblingLooks | None = None  # None: each product is looked at afresh
 
     def is_own(self, url: str) -> bool:
         return self.own is not None and self.own.holds(url)

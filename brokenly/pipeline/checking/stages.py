@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from brokenly.model.findings import CheckResult
 from brokenly.model.notices import NoticeCode
 from brokenly.pipeline.checking.checker import Checker
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.concurrency.batches import Batches
+from brokenly.pipeline.concurrency.repeating import repeating
 from brokenly.pipeline.run import Run
 from brokenly.store.accounts import accounts
 from brokenly.store.scanning import audits, ledger, link_queue, results
+
+_FORECAST_SECONDS = 4
 
 
 class Checks:
@@ -106,5 +109,11 @@ async def checking(run: Run, context: CheckContext) -> AsyncIterator[Checks]:
     turns = await run.store(link_queue.next_in_turn, run.claim)
     async with Batches(save).running() as batches, asyncio.TaskGroup() as group:
         checker = Checker(group, context, batches.add, turns)
-        yield Checks(run, context, checker, batches)
-        await checker.finished()
+
+        async def forecast() -> None:
+            left = timedelta(seconds=checker.seconds_left())
+            await run.store(run.claim.record, checks_end_at=datetime.now(UTC) + left if left else None)
+
+        async with repeating(forecast, _FORECAST_SECONDS):
+            yield Checks(run, context, checker, batches)
+            await checker.finished()

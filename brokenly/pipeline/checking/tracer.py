@@ -27,7 +27,7 @@ class Tracer:
     def __init__(self, context: CheckContext) -> None:
         self._fetcher, self._classifier, self._own = context.fetcher, context.classifier, context.own
         self._clicks, self._is_own = context.options.clicks, context.is_own
-        self._amazon = AmazonProducts(context.fetcher, context.amazon)
+        self._amazon = AmazonProducts(context)
 
     def affiliate_at(self, url: str) -> AffiliateLink | None:
         """The link, if it is an affiliate one as it stands. On the site's own host it can only be a cloak."""

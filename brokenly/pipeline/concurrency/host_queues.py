@@ -1,31 +1,46 @@
 """A queue of work for each host, so that a slow host holds up nothing but its own."""
 
 import asyncio
-from collections import Counter, deque
+import heapq
+from collections import deque
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from itertools import count
+from time import monotonic
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
 _MOST_WORKERS = 1500  # beyond this, a host that has none waits for one
 
 
+@dataclass(slots=True)
+class _Queue(Generic[T]):
+    waiting: list[tuple[float, int, T]] = field(default_factory=list)  # a heap
+    workers: int = 0
+    done: int = 0
+    since: float = field(default_factory=monotonic)
+
+
 class HostQueues(Generic[T]):
     def __init__(self, group: asyncio.TaskGroup, width: int, handle: Callable[[T], Awaitable[None]]) -> None:
         self._group, self._width, self._handle = group, width, handle
-        self._queues: dict[str, deque[T]] = {}
-        self._workers: Counter[str] = Counter()
+        self._queues: dict[str, _Queue[T]] = {}
+        self._arrivals = count()
         self._running = 0
         self._unstaffed: deque[str] = deque()
         self._idle = asyncio.Event()
         self._idle.set()
 
-    def submit(self, host: str, work: T) -> None:
+    def submit(self, host: str, work: T, urgency: float = 0) -> None:
         is_new = host not in self._queues
-        self._queues.setdefault(host, deque()).append(work)
+        if is_new:
+            self._queues[host] = _Queue()
+        queue = self._queues[host]
+        heapq.heappush(queue.waiting, (-urgency, next(self._arrivals), work))
         self._idle.clear()
         # Half of the workers are kept for hosts that have none.
         if self._running < (_MOST_WORKERS if is_new else _MOST_WORKERS // 2):
-            if self._workers[host] < self._width:
+            if queue.workers < self._width:
                 self._start(host)
         elif is_new:
             self._unstaffed.append(host)
@@ -33,23 +48,28 @@ class HostQueues(Generic[T]):
     async def idle(self) -> None:
         await self._idle.wait()
 
-    def _start(self, host: str) -> None:
-        self._workers[host] += 1
-        self._running += 1
-        self._group.create_task(self._work(host))
+    def seconds_left(self) -> float:
+        """For the slowest host, at the rate that it has kept so far."""
+        now, begun = monotonic(), (queue for queue in self._queues.values() if queue.done)
+        return max(((len(q.waiting) + q.workers) * (now - q.since) / q.done for q in begun), default=0)
 
-    async def _work(self, host: str) -> None:
-        queue = self._queues.get(host, deque())
-        while queue:
-            if len(queue) > 1 and self._workers[host] < self._width and self._running < _MOST_WORKERS // 2:
+    def _start(self, host: str) -> None:
+        if queue := self._queues.get(host):
+            queue.workers += 1
+            self._running += 1
+            self._group.create_task(self._work(host, queue))
+
+    async def _work(self, host: str, queue: _Queue[T]) -> None:
+        while queue.waiting:
+            if len(queue.waiting) > 1 and queue.workers < self._width and self._running < _MOST_WORKERS // 2:
                 self._start(host)
-            await self._handle(queue.popleft())
-        self._workers[host] -= 1
+            await self._handle(heapq.heappop(queue.waiting)[-1])
+            queue.done += 1
+        queue.workers -= 1
         self._running -= 1
-        if not self._workers[host]:
-            del self._workers[host]
-            self._queues.pop(host, None)
-        if self._unstaffed:
+        if not queue.workers:
+            del self._queues[host]
+        while self._unstaffed and self._running < _MOST_WORKERS:
             self._start(self._unstaffed.popleft())
         if not self._running:
             self._idle.set()

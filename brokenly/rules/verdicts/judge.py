@@ -57,6 +57,8 @@ def judge(trace: Trace, classifier: Classifier) -> Verdict:
     notes = [_NOTES[reason]] if reason in _NOTES else []
     if notes and landing.ships_to:
         notes.append(f"Amazon took the checker's location to be: {landing.ships_to}.")
+    if isinstance(trace, SettledTrace) and trace.borrowed:
+        notes.append("The product's page had just been read for another site, and was not fetched again.")
     network = network_stopped_at(trace.last.url) if reason == "programme_closed" else None
     return verdict_for(reason, trace.hops, notes=notes, network=network.name if network else "the network")
 

@@ -14,6 +14,7 @@ from brokenly.model.links import LinkKind
 from brokenly.model.verdict import AlertState, AuditWarning
 from brokenly.rules.affiliate.redirectors import Guess, is_a_guess, worth_resolving
 from brokenly.rules.urls.page_kinds import shop_of
+from brokenly.rules.verdicts.urgency import urgency
 from brokenly.store.database import in_chunks, run
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.tables.columns import now, url_hash
@@ -33,6 +34,7 @@ _DUE = sa.select(
         "must_click"
     ),
 ).select_from(LINKS_WITH_TARGETS)
+_AT_STAKE = (LINK.views, LINK.posts, TARGET.conclusive_status, TARGET.conclusive_at, TARGET.broke_in_job)
 # The last is chosen: one that earns, under the site's own ID, as it was most lately spelt.
 _BEST_SPELLING_LAST = (
     LINK.kind == LinkKind.AFFILIATE,
@@ -75,10 +77,15 @@ def has_link(*which: Any) -> Any:
 def spellings_to_check(session: Session, job: Job, target_ids: Sequence[int]) -> list[DueLink]:
     """One link for each target, in their order."""
     chosen: dict[int, DueLink] = {}
-    query = _DUE.where(*scope_of(job), IS_TRACKED).order_by(*_BEST_SPELLING_LAST)
+    query = _DUE.add_columns(*_AT_STAKE).where(*scope_of(job), IS_TRACKED).order_by(*_BEST_SPELLING_LAST)
+    at = now()
     for ids in in_chunks(target_ids):
-        rows = run(session, query.where(TARGET.id.in_(ids))).mappings()
-        chosen |= {row["target_id"]: DueLink(**row) for row in rows}
+        for row in run(session, query.where(TARGET.id.in_(ids))).mappings():
+            link = dict(row)
+            views, posts, last, seen_at, broke_in_job = (link.pop(column.name) for column in _AT_STAKE)
+            own = urgency(views, posts, last, at - (seen_at or at), bool(broke_in_job))
+            others = chosen[row["target_id"]].urgency if row["target_id"] in chosen else 0
+            chosen[row["target_id"]] = DueLink(**link, urgency=own + others)
     return [chosen[target_id] for target_id in target_ids if target_id in chosen]
 
 

@@ -15,6 +15,7 @@ from brokenly.store.tables.columns import (
     choice,
     json,
     key,
+    now,
     owner,
     stamp,
     table_of,
@@ -48,6 +49,7 @@ class Job(SQLModel, table=True):
     created_at: datetime = stamp()
     started_at: datetime | None = None
     finished_at: datetime | None = None
+    checks_end_at: datetime | None = None  # a forecast, for the links that are known so far
     believed: bool = False  # its crawl was judged sound, so what it held back may be stored
     crawled: bool = False
     error: str | None = text(default=None)
@@ -107,6 +109,23 @@ class Job(SQLModel, table=True):
             return 100.0
         work = self.total_tasks + max(self.links_found, self.links_admitted)
         return min(99.0, round(100 * (self.finished_tasks + self.links_checked) / work, 1)) if work else 0.0
+
+    @property
+    def seconds_left(self) -> int | None:
+        """None until it can be told. While pages are still being read, it may turn out to be more."""
+        if self.status is not JobStatus.RUNNING or not self.runner or not self.started_at:
+            return None
+        at, guesses = now(), []
+        if self.checks_end_at:
+            guesses.append(self.checks_end_at - at)
+        # A resumed job's start says nothing of its rate.
+        if not self.crawled and self.finished_tasks and self.attempt == 1:
+            guesses.append((at - self.started_at) * (self.total_tasks / self.finished_tasks - 1))
+        return max(0, round(max(guesses).total_seconds())) if guesses else None
+
+    @property
+    def is_crawling(self) -> bool:
+        return self.kind is JobKind.SCAN and self.status.is_active and not self.crawled
 
     @property
     def avg_response_time(self) -> int | None:

@@ -29,6 +29,7 @@ class Progress(Data):
     failed_tasks: int
     skipped_tasks: int
     percentage: float
+    seconds_left: int | None = Field(description="A forecast. It may grow until the crawl is over.")
     links_found: int
     links_checked: int
     carried_over: int
