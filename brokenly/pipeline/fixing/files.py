@@ -37,7 +37,8 @@ class FilesEditor:
         return await asyncio.to_thread(self._read, handle)
 
     def objection(self, document: Editable, text: str) -> str | None:
-        if legible(text) != text and set(text) - set(document.text) - set(map(chr, range(128))):
+        arriving = "".join(set(text) - set(document.text))
+        if not arriving.isascii() and legible(text) != text:
             return "The file is not UTF-8, and the new address is not plain ASCII. Save the file as UTF-8."
         return None
 

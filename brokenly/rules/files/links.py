@@ -31,7 +31,8 @@ def links_of(
     text: str, syntax: Syntax, wants: Callable[[str], bool], earns: Callable[[str], bool]
 ) -> FileLinks:
     """An address that is only data for a script counts if it plainly `earns`, and no link has it."""
-    reading, lines = FileReading(text, syntax), Lines(text)
+    reading = FileReading(text, syntax)
+    lines = Lines(reading.source.text)
     unshown = {Holder.CAPTION, Holder.PROSE} if syntax is Syntax.TEMPLATE else {Holder.CAPTION}
     spots = [spot for spot in reading.spots if spot.holder not in unshown and len(spot.url) <= MAX_URL_LENGTH]
     linked = {spot.url for spot in spots if spot.holder is not Holder.DATA}

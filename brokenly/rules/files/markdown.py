@@ -35,6 +35,9 @@ _LINE_BREAK = re.compile(r"[ \t\r]*+\n?[ \t>]*+")
 _MDX_LINE = re.compile(
     r"^(?:(?P<indent>[ \t]++)(?=```|~~~|\[[^\]\n]++\]:)|[ \t]*+<|[ \t]{4,}+|[ \t]*\t)", re.M
 )
+_MAY_MATTER = re.compile(rb"[<>{}/\]](?:(?<=[<>{}])|(?<=/)/|(?<=\])(?!\([/#]))")
+_PATH = re.compile(rb"\]\((/[^\s)]*+)")
+_A_LINKS_WORDS = 80  # bytes: a paragraph this short may be what an HTML link is wrapped around
 _LONGEST_LOOK_BACK = 300
 _LONGEST_INDENT = 80
 
@@ -54,7 +57,8 @@ class MarkdownLink:
 class Structure:
     links: list[MarkdownLink] = field(default_factory=list)
     unused: list[MarkdownLink] = field(default_factory=list)  # definitions, perhaps for another file
-    code: list[Span] = field(default_factory=list)
+    linkless: list[Span] = field(default_factory=list)  # code, and paragraphs that were passed over
+    paths: list[str] = field(default_factory=list)  # what those paragraphs link to within the site
     as_html: list[Splice] = field(default_factory=list)  # for all its markup but the links
 
 
@@ -99,14 +103,19 @@ class _Walk:
         return self._character
 
     def _walk(self, events: Any) -> None:
+        passed_over = 0
         reached = 0  # by what has been seen inside the link or picture that is open
         opened = []
         for event, span in events:
-            start, end = span["start"], span["end"]
+            if (start := span["start"]) < passed_over:
+                continue
+            end = span["end"]
             kind, value = (event, None) if isinstance(event, str) else next(iter(event.items()))
             if kind == "Start":
                 reached = start + 1
-                if isinstance(value, str) and value in _MARKS:
+                if value == "Paragraph" and self._passes_over(start, end):
+                    passed_over = end
+                elif isinstance(value, str) and value in _MARKS:
                     self._emphasis(start, end, _MARKS[value])
                 elif isinstance(value, dict) and "CodeBlock" in value:
                     self._code_block(start, end, value["CodeBlock"] == "Indented")
@@ -126,11 +135,23 @@ class _Walk:
                 self._leaf(kind, value, start, end)
             reached = end
 
+    def _passes_over(self, start: int, end: int) -> bool:
+        """Most paragraphs link to nothing outside the site, and need no closer look."""
+        paragraph = self._bytes[start:end]
+        if len(paragraph) < _A_LINKS_WORDS or _MAY_MATTER.search(paragraph):
+            return False
+        self.structure.paths += map(bytes.decode, _PATH.findall(paragraph))
+        self._hide(start, end, "\n")
+        return True
+
+    def _hide(self, start: int, end: int, shown: str) -> None:
+        span = self._at(start), self._at(end)
+        self.structure.linkless.append(span)
+        self.structure.as_html.append(Splice(*span, shown))
+
     def _leaf(self, kind: str, value: Any, start: int, end: int) -> None:
         if kind == "Code":
-            span = self._at(start), self._at(end)
-            self.structure.code.append(span)
-            self.structure.as_html.append(Splice(*span, f"<code>{escape(value)}</code>"))
+            self._hide(start, end, f"<code>{escape(value)}</code>")
         elif kind == "Html":
             steps = (-1 if closing else 1 for closing in _CONTAINER.findall(value))
             self._open_containers = max(0, self._open_containers + sum(steps))
@@ -149,9 +170,7 @@ class _Walk:
         # A pasted product box has blank lines and indents, and Jekyll shows it as the HTML that it is.
         if is_indented and self._open_containers and self._bytes[start:end].lstrip().startswith(b"<"):
             return
-        span = self._at(start), self._at(end)
-        self.structure.code.append(span)
-        self.structure.as_html.append(Splice(*span, "\n"))
+        self._hide(start, end, "\n")
 
     def _link(self, opened: dict[str, Any], start: int, reached: int, end: int) -> None:
         ((kind, details),) = opened.items()
@@ -181,8 +200,7 @@ class _Walk:
         defined: dict[str, MarkdownLink] = {}
         while found := _DEFINITION.search(self._text, start):
             start = found.start() + 1
-            before = bisect_right(leaves, (start, 0)) - 1
-            if before >= 0 and leaves[before][1] >= start:
+            if is_within(found.end("label") + 1, leaves):  # its colon
                 continue
             line_start = self._text.rfind("\n", max(0, start - _LONGEST_INDENT), start) + 1
             if start - line_start > _LONGEST_INDENT:
@@ -202,6 +220,12 @@ class _Walk:
                 link.definition = None if link.label in self._pictured else defined[link.label].definition
         used = self._pictured.union(link.label or "" for link in self.structure.links)
         self.structure.unused = [definition for label, definition in defined.items() if label not in used]
+
+
+def is_within(position: int, spans: list[Span]) -> bool:
+    """The spans are in order, and do not overlap."""
+    before = bisect_right(spans, position, key=lambda span: span[0]) - 1
+    return before >= 0 and position < spans[before][1]
 
 
 def _as_paragraph(found: re.Match[str]) -> str:

@@ -4,7 +4,6 @@ Its Markdown is turned into HTML, in a layer that remembers where each piece cam
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from html import escape
 
@@ -13,8 +12,8 @@ from brokenly.rules.edits.finding import Holder, Reading, Spot, Tag
 from brokenly.rules.edits.spelling import HtmlText, JsonString, Layer, Splice, link_key
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.files.layers import Destination, Rendered, SingleQuoted
-from brokenly.rules.files.markdown import MarkdownLink, Span, Structure, link_at, structure_of
-from brokenly.rules.files.templates import TEMPLATING, front_matter_end, values_in, words_of_call
+from brokenly.rules.files.markdown import MarkdownLink, Span, Structure, is_within, link_at, structure_of
+from brokenly.rules.files.templates import front_matter_end, templating_in, values_in, words_of_call
 from brokenly.rules.files.text import legible
 from brokenly.rules.urls.urls import absolute
 
@@ -42,6 +41,7 @@ class FileReading(Reading):
         structure = Structure()
         if syntax is not Syntax.TEMPLATE:
             structure = structure_of(self.source.text, start, is_mdx=syntax is Syntax.MDX)
+        self.paths += [_HOME + path[1:] for path in structure.paths]
         self._add_templating(structure, start)
         self._links = {link.start: link for link in structure.links if link.destination}
         replacements = [part for link in self._links.values() for part in self._as_anchor(link)]
@@ -58,9 +58,9 @@ class FileReading(Reading):
         self.spots = list(filter(self._is_whole, self.spots))
 
     def _add_templating(self, structure: Structure, start: int) -> None:
-        text = _blanked(self.source.text, structure.code)
+        text = _blanked(self.source.text, structure.linkless)
         parsed, unshown = {link.start for link in structure.links}, []
-        for found in TEMPLATING[self._syntax].finditer(text, start):
+        for found in templating_in(text, start, self._syntax):
             first, last = found.span()
             if found.lastgroup == "unshown":
                 unshown.append((first, last))
@@ -81,7 +81,7 @@ class FileReading(Reading):
                     found.start("address") + len(found["address"].rstrip()),
                 )
                 structure.links.append(link)
-        structure.unused = [one for one in structure.unused if not _is_within(one.start, unshown)]
+        structure.unused = [one for one in structure.unused if not is_within(one.start, unshown)]
 
     def _as_anchor(self, link: MarkdownLink) -> Iterator[Splice]:
         rel = f' rel="{escape(link.rel)}"' if link.rel else ""
@@ -167,8 +167,3 @@ def _blanked(text: str, spans: list[Span]) -> str:
         pieces += [text[position:start], " " * (end - start)]
         position = end
     return "".join(pieces) + text[position:]
-
-
-def _is_within(position: int, spans: list[Span]) -> bool:
-    before = bisect_right(spans, (position, position)) - 1
-    return before >= 0 and position < spans[before][1]

@@ -38,8 +38,9 @@ _IN_MARKDOWN = (
     r"(?P<verbatim><(?P<element>pre|code|script)\b.*?(?:</(?P=element)>|(?=<(?P=element)\b)|\Z))"
     rf"|(?P<escape>\\[_*\[\]<&#~])|(?P<link>{_LOOSE_LINK})"
 )
-TEMPLATING = {
-    syntax: re.compile(rf"(?=[{{<\\\[])(?:{pattern})", re.DOTALL)
+_OPENING = re.compile(r"[{<\\\[]")
+_TEMPLATING = {
+    syntax: re.compile(pattern, re.DOTALL)
     for syntax, pattern in {
         Syntax.TEMPLATE: f"(?P<unshown>{_UNSHOWN})|(?P<call>{_SHORTCODE})",
         Syntax.MARKDOWN: f"(?P<unshown>{_UNSHOWN})|(?P<call>{_SHORTCODE}|{_COMPONENT})|{_IN_MARKDOWN}",
@@ -70,6 +71,15 @@ class Value(NamedTuple):
     end: int
     quote: str
     key: str
+
+
+def templating_in(text: str, start: int, syntax: Syntax) -> Iterator[re.Match[str]]:
+    """Each match's `lastgroup` says what it is. Looking for an opening first is several times quicker."""
+    while opening := _OPENING.search(text, start):
+        found = _TEMPLATING[syntax].match(text, opening.start())
+        start = (found or opening).end()
+        if found:
+            yield found
 
 
 def front_matter_end(text: str) -> int:

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from itertools import accumulate
 from typing import Self
 
 from w3lib.encoding import read_bom
@@ -16,13 +17,12 @@ _SYNTAXES = {
     ".mdx": Syntax.MDX,
     **dict.fromkeys((".html", ".htm"), Syntax.TEMPLATE),
 }
-_LINE_END = re.compile(r"\r\n?|\n")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def syntax_of(name: str) -> Syntax | None:
     """None for a file that is not read."""
-    return _SYNTAXES.get(PurePosixPath(name).suffix.lower())
+    return _SYNTAXES.get(name[name.rfind(".") :].lower())
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class Encoding:
             text = content[len(self.mark) :].decode(self.name, self._errors)
         except UnicodeDecodeError:
             raise InvalidInput("Its text is cut off or garbled. Save it again, as UTF-8.") from None
-        if "\0" in text:
+        if text.count("\0", 0, 1000) > 2:
             raise InvalidInput("It does not hold plain text. Save it again, as UTF-8.")
         return text
 
@@ -56,14 +56,16 @@ class Encoding:
 
 def legible(text: str) -> str:
     """With each byte that was not UTF-8 as Windows and Latin-1 mean it. The length stays the same."""
-    if text.isascii():
+    text = text.replace("\0", " ")
+    with suppress(UnicodeEncodeError):  # much the quickest way to see that there is none
+        text.encode()
         return text
     return _STRAY_BYTE.sub(lambda stray: bytes([ord(stray[0]) & 0xFF]).decode("cp1252", "replace"), text)
 
 
 class Lines:
     def __init__(self, text: str) -> None:
-        self._starts = [found.end() for found in _LINE_END.finditer(text)]
+        self._starts = list(accumulate(len(line) + 1 for line in text.split("\n")))
 
     def at(self, position: int) -> int:
         return bisect_right(self._starts, position) + 1

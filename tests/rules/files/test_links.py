@@ -26,6 +26,12 @@ def found(text, syntax=Syntax.MARKDOWN):
         (f"# T\n\nÉté ☕ [the **good** `one`]({A} 'Title').", [(A, 3, "the good one")]),
         (f"> [two\n> lines](\n> {A})", [(A, 3, "two lines")]),
         (f"[![A kettle](k.png)]({A}) [![](k.png)]({B})", [(A, 1, "A kettle"), (B, 1, "")]),
+        (f"[a\0b]({A})", [(A, 1, "a b")]),
+        (
+            f"{'Words. ' * 20}\n\n{'Words. ' * 20}[a]({A})\n\n[b][r] {'Words. ' * 20}\n\n[r]: {B}",
+            [(A, 3, "a"), (B, 7, "b")],
+        ),
+        (f"Text\n[r]: said so\n[r]: no\n\n[r]: {A}", [(A, 5, "r")]),
         (f"![a picture]({A})", []),
         (
             f"[one][Ü x], [ü X][] [b]\n\n[ü  x]: <{A}> 'T'\n[b]:\n  {B}",
@@ -111,6 +117,7 @@ def test_html_has_links_and_shortcodes_but_no_markdown():
         (f"<Buy href={{`{B}/${{id}}`}} />", "variable"),
         ('{{< amazon asin="B000000001" >}}', "product's code"),
         ("[a](/go/kettle)", "redirect"),
+        ("Words. " * 20 + "[a](/go/kettle)", "redirect"),
     ],
 )
 def test_an_address_that_only_the_published_site_completes_is_told_of_and_not_guessed(text, cause):

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from brokenly.model.documents import Coverage, Document, KnownPage, PageContent
 from brokenly.model.errors import InvalidInput, ScanFailed
-from brokenly.model.jobs import Fate, FoundBy, FoundPage, PageOutcome, TaskStatus
+from brokenly.model.jobs import Fate, FoundBy, FoundPage, JobKind, PageOutcome, TaskStatus
 from brokenly.model.notices import NoticeCode
 from brokenly.model.options import ScanOptions
 from brokenly.pipeline.run import Run
@@ -27,6 +27,7 @@ from brokenly.store.scanning import pages
 
 _AT_ONCE = 50  # files for each trip to a thread
 _DELETED = "It is no longer in the folder."
+_EMPTIED = "It is empty."
 logger = logging.getLogger(__name__)
 
 
@@ -103,6 +104,8 @@ class Folder:
             content = disk.read_file(self._root, name)
             digest, known = blake2b(content, digest_size=16).hexdigest(), self._known.get(name)
             is_unchanged = known and (known.etag, known.read_with) == (digest, self.read_with)
+            if known and not (content or is_unchanged) and self._run.job.kind is JobKind.SCAN:
+                return _gone(name, _EMPTIED)  # a failed copy can do that to all of them
             self._arrived |= set() if known else {digest}
             return Document(
                 found=FoundPage(name, FoundBy.LISTING),
@@ -139,10 +142,7 @@ class Folder:
             os.lstat(self._root / name)
         except (FileNotFoundError, NotADirectoryError):
             if self._known[name].etag not in self._arrived:
-                found, outcome = FoundPage(name, FoundBy.LISTING), PageOutcome(TaskStatus.SKIPPED)
-                return Document(
-                    found=found, outcome=outcome, ended_at=name, fate=Fate.VANISHED, cause=_DELETED
-                )
+                return _gone(name, _DELETED)
         except OSError as error:
             return _failed(name, error)
         return None
@@ -178,6 +178,11 @@ class Folder:
             f"{self._root} has no Markdown, MDX or HTML file to read. Hidden folders, node_modules, symbolic "
             "links, excluded paths and what git ignores are left out."
         )
+
+
+def _gone(name: str, cause: str) -> Document:
+    found, outcome = FoundPage(name, FoundBy.LISTING), PageOutcome(TaskStatus.SKIPPED)
+    return Document(found=found, outcome=outcome, ended_at=name, fate=Fate.VANISHED, cause=cause)
 
 
 def _failed(name: str, error: OSError | InvalidInput) -> Document:

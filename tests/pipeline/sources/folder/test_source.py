@@ -93,6 +93,7 @@ def test_a_folder_that_git_ignores_is_read_if_it_is_the_one_named(scan, folder):
         (lambda root, _: shutil.rmtree(root / "posts"), "--confirm-gone"),
         (lambda root, _: (root / ".gitignore").write_text("*"), "--confirm-gone"),
         (lambda root, _: [(root / f"posts/{n}.md").unlink() for n in range(4)], "--confirm-gone"),
+        (lambda root, _: [file.write_text("") for file in root.rglob("*.md")], "--confirm-gone"),
         (lambda _, patch: refuse(patch, "content"), "Permission denied"),
         (lambda _, patch: refuse(patch, "posts"), "Permission denied"),
         (lambda _, patch: refuse(patch, ".md"), "Permission denied"),
@@ -124,7 +125,7 @@ def test_one_part_that_cannot_be_read_keeps_its_links_and_is_named(scan, folder,
     if mishap in ("folder", "file"):
         refuse(monkeypatch, "shop" if mishap == "folder" else "a.md")
     else:
-        folder.write({"shop/a.md": b"\0" if mishap == "garbled" else b" " * (disk.MAX_FILE_BYTES + 1)})
+        folder.write({"shop/a.md": bytes(9) if mishap == "garbled" else b" " * (disk.MAX_FILE_BYTES + 1)})
     after = scan(str(folder))
     assert (after.job.error, after.statuses[DEAD]) == (None, "unavailable")
     assert "shop" in after.notices["pages_failed"]
