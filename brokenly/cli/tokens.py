@@ -7,6 +7,7 @@ import typer
 from brokenly.cli.options import AccountName
 from brokenly.cli.output import say, write_text
 from brokenly.cli.session import open_session
+from brokenly.model.errors import InvalidInput
 
 app = typer.Typer(help="Make, list and revoke API tokens.", no_args_is_help=True)
 
@@ -14,13 +15,20 @@ app = typer.Typer(help="Make, list and revoke API tokens.", no_args_is_help=True
 @app.command()
 def create(
     name: Annotated[str, typer.Option("--name", metavar="TEXT", help="What the token is for.")] = "",
+    email: Annotated[
+        str | None, typer.Option("--user", metavar="EMAIL", help="Make it theirs, so that it ends with them.")
+    ] = None,
     account: AccountName = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
+    from brokenly.service.actions.access import user_named
     from brokenly.service.actions.tokens import create_token
 
-    session = open_session(account, may_add=True)
-    say(create_token(session.db, session.account.id, name))
+    session = open_session(account, may_add=not email)
+    user = user_named(session.db, email) if email else None
+    if user and account and user.account_id != session.account.id:
+        raise InvalidInput(f"{user.email} is not a user of the account {session.account.name}.")
+    say(create_token(session.db, user.account_id if user else session.account.id, name, user))
 
 
 @app.command("list")
@@ -29,13 +37,16 @@ def list_all(account: AccountName = None) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from brokenly.service.actions.tokens import list_tokens
+    from brokenly.service.actions.tokens import list_tokens, makers
 
     session = open_session(account)
-    table = Table("ID", "Name", "Made (UTC)", "Last used (UTC)", box=None, pad_edge=False)
-    for token in list_tokens(session.db, session.account.id):
+    table = Table("ID", "Name", "Made (UTC)", "Last used (UTC)", "Made by", box=None, pad_edge=False)
+    listed = list_tokens(session.db, session.account.id)
+    made_by = makers(session.db, session.account.id, listed)
+    for token in listed:
         used = f"{token.last_used_at:%Y-%m-%d %H:%M}" if token.last_used_at else "never"
-        table.add_row(str(token.id), Text(token.name), f"{token.created_at:%Y-%m-%d %H:%M}", used)
+        made = f"{token.created_at:%Y-%m-%d %H:%M}"
+        table.add_row(str(token.id), Text(token.name), made, used, Text(made_by[token.id]))
     write_text([table if table.rows else Text("No tokens yet. Make one with: brokenly token create")])
 
 

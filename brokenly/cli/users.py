@@ -39,15 +39,33 @@ def list_(
 
 
 @app.command()
-def remove(email: Email) -> None:
-    """Remove a user, who is signed out at once. The account and its sites stay."""
+def invite(email: Email, account: AccountName = None) -> None:
+    """Print a one-time link at which a new user chooses their password."""
+    from brokenly.service.actions import users
+
+    session = open_session(account, may_add=True)
+    say(session.settings.link_to(users.invite(session.db, session.account.id, email).path))
+
+
+@app.command()
+def remove(
+    email: Email,
+    keep_mail: Annotated[
+        bool, typer.Option("--keep-mail", help="Leave them among sites' recipients.")
+    ] = False,
+) -> None:
+    """Remove a user, with their API tokens, invitations and mail. The account and its sites stay."""
+    from brokenly.service.actions import users
     from brokenly.service.actions.access import user_named
-    from brokenly.store.accounts.access import remove_user
 
     db = open_session().db
     user = user_named(db, email)
-    remove_user(db, user.id)
+    ended = users.remove(db, user, keep_mail=keep_mail)
     say(f"Removed {user.email}.")
+    for token in ended.tokens:
+        say(f"Revoked the token “{token.name}”, which they {'made' if token.user_id else 'may have made'}.")
+    for _, site in ended.subscriptions:
+        say(f"Stopped their mail about {site.domain}.")
 
 
 @app.command()

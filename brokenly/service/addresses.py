@@ -7,3 +7,7 @@ def site_path(site_id: int) -> str:
 
 def share_path(token: str) -> str:
     return f"/share/{token}"
+
+
+def access_path(purpose: str, secret: str) -> str:
+    return f"/{purpose}/{secret}"

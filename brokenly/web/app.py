@@ -36,12 +36,13 @@ from brokenly.web.pages import (
     status,
     traffic,
     unsubscribe,
+    users,
     wordpress,
 )
 
 _PAGES = (
-    sign_in, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs, account,
-    amazon, feeds, unsubscribe, fix_problems, fix_bulk, fix_batches, wordpress,
+    sign_in, users, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs,
+    account, amazon, feeds, unsubscribe, fix_problems, fix_bulk, fix_batches, wordpress,
 )  # fmt: skip
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 

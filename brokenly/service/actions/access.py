@@ -1,8 +1,10 @@
 """Who may use the web: users, their passwords and their sessions."""
 
+import hmac
 import secrets
 import threading
 import unicodedata
+from base64 import urlsafe_b64encode
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 
@@ -44,8 +46,8 @@ def user_named(db: Database, email: str) -> User:
 
 def set_password(db: Database, user: User, password: str) -> None:
     """Signs the user out everywhere, and lifts any throttling."""
-    access.set_password_hash(db, user.id, _hash(_checked_password(password)))
-    access.clear_attempts(db, _digest(user.email))
+    access.set_password_hash(db, user.id, checked_hash(password))
+    access.clear_attempts(db, digest_of(user.email))
 
 
 def setup_path(db: Database) -> str | None:
@@ -53,23 +55,23 @@ def setup_path(db: Database) -> str | None:
     if access.has_users(db):
         return None
     token = new_token()
-    access.add_setup_token(db, SetupToken(digest=_digest(token), expires_at=datetime.now(UTC) + SETUP_LIFE))
+    access.add_setup_token(db, SetupToken(digest=digest_of(token), expires_at=datetime.now(UTC) + SETUP_LIFE))
     return f"/setup/{token}"
 
 
 def check_setup(db: Database, token: str) -> None:
-    if not access.may_set_up(db, _digest(token)):
+    if not access.may_set_up(db, digest_of(token)):
         raise NotFound(access.SETUP_OVER)
 
 
 def set_up(db: Database, token: str, email: str, password: str) -> User:
     check_setup(db, token)  # before the cost of a hash
-    return access.add_user(db, _new_user(account_named(db).id, email, password), _digest(token))
+    return access.add_user(db, _new_user(account_named(db).id, email, password), digest_of(token))
 
 
 def authenticate(db: Database, email: str, password: str, address: str) -> User:
     """`address` is where the request came from."""
-    attempt = SignInAttempt(email_digest=_digest(_folded(email)), address=address[:100])
+    attempt = SignInAttempt(email_digest=digest_of(_folded(email)), address=address[:100])
     recent = access.add_attempt(db, attempt, datetime.now(UTC) - timedelta(minutes=THROTTLE_MINUTES))
     if any(made >= most for made, most in zip(recent, MOST_ATTEMPTS, strict=True)):
         access.drop_attempt(db, attempt.id)
@@ -85,16 +87,16 @@ def authenticate(db: Database, email: str, password: str, address: str) -> User:
 
 def start_session(db: Database, user: User) -> str:
     token, expiry = new_token(), datetime.now(UTC) + SESSION_LIFE
-    access.add_session(db, UserSession(digest=_digest(token), user_id=user.id, expires_at=expiry))
+    access.add_session(db, UserSession(digest=digest_of(token), user_id=user.id, expires_at=expiry))
     return token
 
 
 def signed_in(db: Database, token: str) -> tuple[User, Account] | None:
-    return access.session_user(db, _digest(token))
+    return access.session_user(db, digest_of(token))
 
 
 def end_session(db: Database, token: str) -> None:
-    access.end_session(db, _digest(token))
+    access.end_session(db, digest_of(token))
 
 
 def new_token() -> str:
@@ -103,24 +105,37 @@ def new_token() -> str:
 
 def form_token(session_token: str) -> str:
     """What a form must carry. Only a page that was served to this session can know it."""
-    return _digest(f"form {session_token}")
+    return digest_of(f"form {session_token}")
 
 
-def _new_user(account_id: int, email: str, password: str) -> User:
+def form_secret(session_token: str, nonce: str) -> str:
+    """As hard to guess as the session, and the same however often one form is sent."""
+    return urlsafe_b64encode(hmac.digest(_as_bytes(session_token), _as_bytes(nonce), "sha256")).decode()[:-1]
+
+
+def checked_email(email: str) -> str:
     try:
         validate_email(
             email.strip(), check_deliverability=False, globally_deliverable=False, test_environment=True
         )
     except EmailNotValidError as error:
         raise InvalidInput(f"That is not an email address. {error}", "email") from None
-    return User(account_id=account_id, email=_folded(email), password_hash=_hash(_checked_password(password)))
+    return _folded(email)
 
 
-def _checked_password(password: str) -> str:
+def checked_hash(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         message = f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters."
         raise InvalidInput(message, "password")
-    return password
+    return _hash(password)
+
+
+def is_named(user: User, email: str) -> bool:
+    return user.email == _folded(email)
+
+
+def _new_user(account_id: int, email: str, password: str) -> User:
+    return User(account_id=account_id, email=checked_email(email), password_hash=checked_hash(password))
 
 
 def _hash(password: str) -> str:
@@ -145,5 +160,5 @@ def _folded(email: str) -> str:
     return unicodedata.normalize("NFC", email.strip().lower())
 
 
-def _digest(text: str) -> str:
+def digest_of(text: str) -> str:
     return sha256(_as_bytes(text)).hexdigest()

@@ -6,8 +6,10 @@ from hashlib import sha256
 
 from brokenly.model.errors import InvalidInput
 from brokenly.store.accounts import tokens
+from brokenly.store.accounts.access import users_of
 from brokenly.store.database import Database
-from brokenly.store.tables.tokens import ApiToken
+from brokenly.store.tables.access import User
+from brokenly.store.tables.tokens import ApiToken, TokenMaker
 
 PREFIX = "bkn_"  # so that a leaked token can be recognised, and none starts like a command's option
 DEFAULT_NAME = "API token"
@@ -15,13 +17,34 @@ MAX_NAME_LENGTH = 100
 USE_NOTED_EVERY = timedelta(minutes=1)  # or every poll would be a write
 
 
-def create_token(db: Database, account_id: int, name: str) -> str:
+def create_token(
+    db: Database, account_id: int, name: str, user: User | None = None, secret: str | None = None
+) -> str:
+    """It ends with `user`, or is the operator's. Asking again with the same `secret` makes no second one."""
     name = " ".join(name.split()) or DEFAULT_NAME
     if len(name) > MAX_NAME_LENGTH:
-        raise InvalidInput(f"name: use {MAX_NAME_LENGTH} characters at most.", "name")
-    token = PREFIX + secrets.token_urlsafe(32)
-    tokens.add_token(db, account_id, name, _digest(token))
+        raise InvalidInput(f"A token's name has {MAX_NAME_LENGTH} characters at most.", "name")
+    token = PREFIX + (secret or secrets.token_urlsafe(32))
+    row = ApiToken(account_id=account_id, name=name, digest=_digest(token))
+    if user:
+        row.maker, row.user_id = TokenMaker.USER, user.id
+    tokens.add_token(db, row)
     return token
+
+
+def token_made_from(db: Database, secret: str) -> str | None:
+    return PREFIX + secret if tokens.find_token(db, _digest(PREFIX + secret)) else None
+
+
+def makers(db: Database, account_id: int, listed: list[ApiToken]) -> dict[int, str]:
+    """Who made each token, in words."""
+    emails = {user.id: user.email for user in users_of(db, account_id)}
+    return {
+        token.id: "the operator"
+        if token.maker is TokenMaker.OPERATOR
+        else emails.get(token.user_id or 0, "someone unknown")
+        for token in listed
+    }
 
 
 def list_tokens(db: Database, account_id: int) -> list[ApiToken]:

@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import secrets
 from email.headerregistry import Address
 from email.utils import parseaddr
 
 from brokenly.model.errors import InvalidInput
 from brokenly.net.services import smtp, webhook
 from brokenly.report.alert import test_alert
+from brokenly.report.content import Email
 from brokenly.service.actions.subscribers import check_address
 from brokenly.service.notifications.alerts import hook_message
 from brokenly.service.notifications.messages import site_page
@@ -15,6 +17,7 @@ from brokenly.settings import Settings
 from brokenly.store.database import Database
 from brokenly.store.notifications import outbox
 from brokenly.store.notifications.subscribers import alert_settings
+from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import Channel, Message
 from brokenly.store.tables.sites import Site
 
@@ -45,7 +48,7 @@ def _send_next_mail(db: Database, settings: Settings) -> bool:
     if not message:
         return False
     try:
-        server = smtp.parse_server(settings.smtp_url.get_secret_value() if settings.smtp_url else "")
+        server = _server(settings)
         parts = (message.target, message.subject, message.body, message.html, message.unsubscribe_url)
         smtp.send(server, smtp.Mail(_sender(settings, server), *parts, message.reference, message.created_at))
     except smtp.MailServerFault as fault:
@@ -57,6 +60,18 @@ def _send_next_mail(db: Database, settings: Settings) -> bool:
     else:
         outbox.delivered(db, message)
     return True
+
+
+def send_at_once(settings: Settings, to: str, email: Email) -> None:
+    """For mail that must not wait or be stored. Raises MailServerFault or MailRefused."""
+    server, parts = _server(settings), (to, email.subject, email.text, email.html)
+    smtp.send(server, smtp.Mail(_sender(settings, server), *parts, "", secrets.token_hex(16), now()))
+
+
+def _server(settings: Settings) -> smtp.Server:
+    if not settings.smtp_url:
+        raise smtp.MailServerFault(NO_SERVER)
+    return smtp.parse_server(settings.smtp_url.get_secret_value())
 
 
 def _sender(settings: Settings, server: smtp.Server) -> Address:

@@ -8,13 +8,16 @@ from sqlmodel import Session, col, select
 
 from brokenly.model.errors import Conflict, NotFound
 from brokenly.store.accounts.accounts import lock_account
+from brokenly.store.accounts.tokens import ends_with
 from brokenly.store.database import Database, run
-from brokenly.store.tables.access import SetupToken, SignInAttempt, User, UserSession
+from brokenly.store.tables.access import AccessLink, LinkPurpose, SetupToken, SignInAttempt, User, UserSession
 from brokenly.store.tables.accounts import Account
 from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.tokens import ApiToken
 
 _users, _sessions = table_of(User), table_of(UserSession)
 _setups, _attempts = table_of(SetupToken), table_of(SignInAttempt)
+_links = table_of(AccessLink)
 SETUP_OVER = "This setup link has been used or has expired. Sign in, or restart the server for a new one."
 
 
@@ -32,11 +35,16 @@ def add_user(db: Database, user: User, setup_digest: str | None = None) -> User:
         lock_account(session, user.account_id)
         if setup_digest is not None and not _may_set_up(session, setup_digest):
             raise NotFound(SETUP_OVER)
-        insert = db.insert_new(_users).values(user.model_dump(exclude={"id"}))
-        if (user_id := session.scalar(insert.returning(_users.c.id))) is None:
-            raise Conflict(f"There is already a user {user.email}.")
-        run(session, _setups.delete())
-        return session.get_one(User, user_id)
+        return insert_user(db, session, user)
+
+
+def insert_user(db: Database, session: Session, user: User) -> User:
+    insert = db.insert_new(_users).values(user.model_dump(exclude={"id"}))
+    if (user_id := session.scalar(insert.returning(_users.c.id))) is None:
+        raise Conflict(f"There is already a user {user.email}.")
+    run(session, _setups.delete())
+    run(session, _links.delete().where(_links.c.email == user.email))
+    return session.get_one(User, user_id)
 
 
 def find_user(db: Database, email: str) -> User | None:
@@ -49,16 +57,31 @@ def list_users(db: Database) -> list[tuple[User, Account]]:
         return list(session.exec(select(User, Account).join(Account).order_by(col(User.email))))
 
 
-def remove_user(db: Database, user_id: int) -> None:
+def users_of(db: Database, account_id: int) -> list[User]:
+    with db.read() as session:
+        return list(session.exec(select(User).where(User.account_id == account_id).order_by(col(User.email))))
+
+
+def remove_user(db: Database, user: User, by: User | None = None) -> None:
+    """Their sessions, tokens and links go with them. Of two who remove each other, one stays."""
     with db.write() as session:
-        run(session, _users.delete().where(_users.c.id == user_id))
+        lock_account(session, user.account_id)
+        if by and not session.get(User, by.id):
+            raise Conflict("You have been removed from this account.")
+        run(session, table_of(ApiToken).delete().where(ends_with(user)))
+        run(session, _users.delete().where(_users.c.id == user.id))
 
 
 def set_password_hash(db: Database, user_id: int, password_hash: str) -> None:
-    """Ends every session of the user."""
     with db.write() as session:
-        run(session, _users.update().where(_users.c.id == user_id).values(password_hash=password_hash))
-        run(session, _sessions.delete().where(_sessions.c.user_id == user_id))
+        replace_password(session, user_id, password_hash)
+
+
+def replace_password(session: Session, user_id: int, password_hash: str) -> None:
+    """Ends every session of the user, and every link that would reset it."""
+    run(session, _users.update().where(_users.c.id == user_id).values(password_hash=password_hash))
+    run(session, _sessions.delete().where(_sessions.c.user_id == user_id))
+    run(session, _links.delete().where(_links.c.user_id == user_id, _links.c.purpose == LinkPurpose.RESET))
 
 
 def add_session(db: Database, row: UserSession) -> None:

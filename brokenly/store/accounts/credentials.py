@@ -26,27 +26,41 @@ class SecretUnreadable(BrokenlyError):
     """The key is missing, or is not the one that the secret was saved with."""
 
 
+def sealed(db: Database, settings: Settings, secret: str) -> str:
+    keys = _keys(db, settings) or [_make_key(db, settings)]
+    return _cipher(keys[0]).encrypt(secret.encode()).decode()
+
+
+def unsealed(db: Database, settings: Settings, token: str, thing: str = "credential") -> str:
+    keys = _keys(db, settings)
+    for key in keys:
+        with suppress(InvalidToken):
+            return _cipher(key).decrypt(token).decode()
+    if db.is_postgres and not keys:
+        raise SecretUnreadable(
+            f"The saved {thing} cannot be decrypted: on PostgreSQL the key comes only from "
+            f"BROKENLY_SECRET_KEY. If you moved from SQLite, set it to the text in {KEY_FILE}, "
+            "in the old data folder, for every process."
+        )
+    raise SecretUnreadable(
+        f"The saved {thing} cannot be decrypted: the key (BROKENLY_SECRET_KEY, or the file "
+        f"{KEY_FILE} in the data folder) is missing or has changed. "
+        f"Put the old key back, or enter the {thing} again."
+    )
+
+
 def save_secret(db: Database, settings: Settings, account_id: int, name: str, secret: str) -> None:
-    sealed = _cipher(_key(db, settings) or _make_key(db, settings)).encrypt(secret.encode()).decode()
+    row = SealedSecret(account_id=account_id, name=name, sealed=sealed(db, settings, secret))
     with db.write() as session:
         lock_account(session, account_id)
         run(session, sa.delete(SealedSecret).where(_is(account_id, name)))
-        session.add(SealedSecret(account_id=account_id, name=name, sealed=sealed))
+        session.add(row)
 
 
 def read_secret(db: Database, settings: Settings, account_id: int, name: str) -> str | None:
     with db.read() as session:
-        sealed = session.exec(select(SealedSecret.sealed).where(_is(account_id, name))).first()
-    if sealed is None:
-        return None
-    if key := _key(db, settings):
-        with suppress(InvalidToken):
-            return _cipher(key).decrypt(sealed).decode()
-    raise SecretUnreadable(
-        "The saved credential cannot be decrypted: the key (BROKENLY_SECRET_KEY, or the file "
-        f"{KEY_FILE} in the data folder) is missing or has changed. "
-        "Put the old key back, or enter the credential again."
-    )
+        token = session.exec(select(SealedSecret.sealed).where(_is(account_id, name))).first()
+    return None if token is None else unsealed(db, settings, token)
 
 
 def forget_secret(db: Database, account_id: int, name: str) -> None:
@@ -71,25 +85,28 @@ def _cipher(key: bytes) -> Fernet:
     return Fernet(urlsafe_b64encode(scrypt(key, salt=b"brokenly credentials", n=2**14, r=8, p=1, dklen=32)))
 
 
-def _key(db: Database, settings: Settings) -> bytes | None:
-    if settings.secret_key:
-        return settings.secret_key.get_secret_value().strip().encode()
+def _keys(db: Database, settings: Settings) -> list[bytes]:
+    """The first encrypts. The file's still decrypts what a command saved while it lacked the variable."""
+    keys = [settings.secret_key.get_secret_value().strip().encode()] if settings.secret_key else []
     if db.is_postgres:
-        return None
+        return keys
     path = settings.data_dir / KEY_FILE
     try:
-        return path.read_bytes().strip()
+        keys.append(path.read_bytes().strip())
     except FileNotFoundError:
-        return None
+        pass
     except OSError as error:
-        raise SecretUnreadable(f"Cannot read the key file {path}: {error.strerror}.") from error
+        if not keys:
+            raise SecretUnreadable(f"Cannot read the key file {path}: {error.strerror}.") from error
+    return keys
 
 
 def _make_key(db: Database, settings: Settings) -> bytes:
     if db.is_postgres:
         raise Conflict(
-            "Credentials are stored encrypted, and on PostgreSQL that needs BROKENLY_SECRET_KEY. "
-            "Set it to the same long random text for every Brokenly process, then save again."
+            "Secrets are stored encrypted, and on PostgreSQL that needs BROKENLY_SECRET_KEY. "
+            "Set it to the same long random text for every Brokenly process (after a move from SQLite, "
+            f"to the text in {KEY_FILE}), then save again."
         )
     path = settings.data_dir / KEY_FILE
     try:

@@ -64,6 +64,14 @@ def subscription(db: Database, token: str) -> tuple[Recipient, Site]:
     return found[0], found[1]
 
 
+def subscriptions_of(db: Database, account_id: int, address: str) -> list[tuple[Recipient, Site]]:
+    query = (
+        select(Recipient, Site).join(Site).where(Site.account_id == account_id, Recipient.address == address)
+    )
+    with db.read() as session:
+        return list(session.exec(query.order_by(col(Site.domain))))
+
+
 def unsubscribe(db: Database, token: str) -> None:
     """Stops all of the site's mail, queued mail too. The row stays, so a second click is no error."""
     recipient, site = subscription(db, token)

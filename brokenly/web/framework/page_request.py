@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
@@ -11,7 +12,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from brokenly.model.errors import BrokenlyError, InvalidInput, NotFound
 from brokenly.report.wording import printable
-from brokenly.service.actions.access import SESSION_LIFE, form_token, new_token
+from brokenly.service.actions.access import SESSION_LIFE, digest_of, form_secret, form_token, new_token
 from brokenly.service.addresses import share_path, site_path
 from brokenly.settings import Settings
 from brokenly.store.database import Database
@@ -20,6 +21,7 @@ from brokenly.store.tables.accounts import Account
 from brokenly.store.tables.columns import MAX_ID
 
 SESSION_COOKIE = "brokenly_session"
+MADE_COOKIE = "brokenly_made"
 _FLASH_COOKIE = "brokenly_flash"
 _LONGEST_PARAMETER = 2000
 _LOCAL_HOSTS = ("127.0.0.1", "localhost", "0.0.0.0", "::1", "::")
@@ -71,6 +73,29 @@ class PageRequest:
     def csrf_token(self) -> str:
         """A visitor who has no session yet gets a token that opens nothing, for the sign-in form."""
         return form_token(self.session_token or self.use_session(new_token()))
+
+    @property
+    def nonce(self) -> str:
+        """For a form that makes a secret, which it must make only once however often it is sent."""
+        return new_token()
+
+    @cached_property
+    def _sent_nonce(self) -> str:
+        return digest_of(self.field("nonce") or self.nonce)
+
+    @property
+    def new_secret(self) -> str:
+        return form_secret(self.session_token or new_token(), self._sent_nonce)
+
+    def showing_secret(self, response: Response) -> Response:
+        """Lets the page that follows work out `new_secret` again, so that it is kept nowhere."""
+        self._set_cookie(response, MADE_COOKIE, self._sent_nonce, 60)
+        return response
+
+    @property
+    def secret_just_made(self) -> str | None:
+        nonce = self.request.cookies.get(MADE_COOKIE)
+        return form_secret(self.session_token, nonce) if nonce and self.session_token else None
 
     def use_session(self, token: str) -> str:
         self._new_session = token

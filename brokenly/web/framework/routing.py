@@ -41,14 +41,20 @@ def post(
     action: Handler,
     *,
     again: Handler | None = None,
+    stale: Handler | None = None,
     public: bool = False,
     csrf: bool = True,
     largest: int = LARGEST_FORM,
 ) -> Route:
-    """If the input is refused, `again` shows the form once more, with the reason and what was typed."""
+    """If the input is refused, `again` shows the form once more, with the reason and what was typed.
+
+    `stale` answers a form that lacks this session's token, and must change nothing.
+    """
 
     def act(visit: PageRequest) -> Response:
         if csrf and not _is_own_form(visit):
+            if stale:
+                return stale(visit)
             raise HTTPException(403, _STALE_FORM)
         try:
             return action(visit)

@@ -9,10 +9,12 @@ from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.rules.amazon.credentials import REGION_OF_VERSION
 from brokenly.rules.calendar import check_zone
 from brokenly.service.actions import access, amazon, feeds, tokens
-from brokenly.store.accounts import accounts
+from brokenly.service.addresses import access_path
+from brokenly.store.accounts import access_links, accounts
+from brokenly.store.accounts.access import users_of
 from brokenly.store.notifications.outbox import backlog
 from brokenly.store.scanning import ledger
-from brokenly.web.framework.page_request import PageRequest
+from brokenly.web.framework.page_request import MADE_COOKIE, PageRequest
 from brokenly.web.framework.routing import Handler, get, post
 from brokenly.web.framework.sections import SettingsSection
 from brokenly.web.pages.sign_in import new_password
@@ -37,9 +39,31 @@ def _amazon(visit: PageRequest) -> dict[str, Any]:
     return {"connection": connection, "versions": REGION_OF_VERSION}
 
 
+def _users(visit: PageRequest) -> dict[str, Any]:
+    invitations, secret = access_links.invitations(visit.db, visit.account.id), visit.secret_just_made
+    made = {
+        link.email: visit.full_url(access_path(link.purpose, secret))
+        for link in invitations
+        if secret and link.digest == access.digest_of(secret)
+    }
+    return {"users": users_of(visit.db, visit.account.id), "invitations": invitations, "made": made}
+
+
+def _tokens(visit: PageRequest) -> dict[str, Any]:
+    listed, secret = tokens.list_tokens(visit.db, visit.account.id), visit.secret_just_made
+    return {
+        "tokens": listed,
+        "makers": tokens.makers(visit.db, visit.account.id, listed),
+        "made": secret and tokens.token_made_from(visit.db, secret),
+    }
+
+
 SECTIONS = [
     SettingsSection(
         "plan", "Plan and usage", "Every look at a link is one check. Retries and hops are free.", _plan
+    ),
+    SettingsSection(
+        "users", "Users", "Each can do everything in this account, except change its plan.", _users
     ),
     SettingsSection("mail", "Mail", "Digests and alerts go out through your own mail server.", _mail),
     SettingsSection(
@@ -57,8 +81,8 @@ SECTIONS = [
     SettingsSection(
         "tokens",
         "API tokens",
-        "A token opens this account's API, under /v1.",
-        lambda visit: {"tokens": tokens.list_tokens(visit.db, visit.account.id)},
+        "A token opens this account's API, under /v1. It ends when the user who made it is removed.",
+        _tokens,
     ),
     SettingsSection(
         "password",
@@ -69,9 +93,12 @@ SECTIONS = [
 ]
 
 
-def account_page(visit: PageRequest, new_token: str | None = None) -> Response:
+def account_page(visit: PageRequest) -> Response:
     sections = [(section, section.load(visit)) for section in SECTIONS]
-    return visit.render("account.html", sections=sections, new_token=new_token)
+    response = visit.render("account.html", sections=sections)
+    if visit.secret_just_made:  # it is shown once
+        response.delete_cookie(MADE_COOKIE)
+    return response
 
 
 def saved(visit: PageRequest, section: str, flash: str = "Saved.") -> Response:
@@ -88,8 +115,8 @@ def save_time_zone(visit: PageRequest) -> Response:
 
 
 def create_token(visit: PageRequest) -> Response:
-    # Shown in this answer alone: a redirect would have to keep it somewhere.
-    return account_page(visit, tokens.create_token(visit.db, visit.account.id, visit.field("name")))
+    tokens.create_token(visit.db, visit.account.id, visit.field("name"), visit.user, visit.new_secret)
+    return visit.showing_secret(saved(visit, "tokens", ""))
 
 
 def revoke_token(visit: PageRequest) -> Response:

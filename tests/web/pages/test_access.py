@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from starlette.routing import Route
 
-from brokenly.service.actions import access
+from brokenly.service.actions import access, users
 from brokenly.service.actions.sites import add_site
 from brokenly.service.actions.tokens import create_token, list_tokens
 from brokenly.store import sites
@@ -15,6 +15,7 @@ from brokenly.web.app import create_app
 from tests.support.visitor import EMAIL, PASSWORD, STOVE, Visitor
 
 PUBLIC = ("/healthz", "/metrics", "/sign-in", "/setup/", "/share/", "/unsubscribe/", "/wordpress-approved/")
+PUBLIC += ("/forgotten", "/invitation/", "/reset/")
 
 
 def private_routes(app, **ids):
@@ -50,7 +51,9 @@ async def test_an_account_sees_nothing_of_another(app, db, account, blog):
     own = add_site(db, other.id, "own-blog.com")[0]
     visitor = Visitor(app)
     await visitor.sign_in()
-    for method, path in private_routes(app, site=blog.site.id, job=blog.job.id):
+    theirs = access.add_user(db, account.id, "theirs@example.com", PASSWORD)
+    users.invite(db, account.id, "invited@example.com")
+    for method, path in private_routes(app, site=blog.site.id, job=blog.job.id, user=theirs.id):
         if re.search(r"\d", path):
             assert (await (visitor.get(path) if method == "GET" else visitor.post(path))).status == 404, path
     link, base = blog.links[STOVE]["id"], f"/sites/{own.id}"
@@ -142,7 +145,7 @@ async def test_the_demo_signs_everyone_in_on_loopback_and_still_checks_forms(db,
     app = create_app(db, settings, account.id)
     visitor = Visitor(app)
     assert (await visitor.post("/sites", csrf="", domain="example.com")).status == 403
-    assert "Waiting to start" in (await visitor.press("/", "Add site", domain="example.com")).text
+    assert "Saved." in (await visitor.press("/account", "Save", "#timezone")).text
     assert (await Visitor(app, origin="http://example.com").get("/")).status == 400
 
 
