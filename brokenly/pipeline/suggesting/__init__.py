@@ -1,0 +1,1 @@
+"""Finds replacements for the problems of one site."""

@@ -1,0 +1,1 @@
+"""What to link to in place of a product that has gone."""
