@@ -1,0 +1,86 @@
+"""Makes the link to a candidate that pays this publisher, with no request."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from brokenly.model.errors import InvalidInput
+from brokenly.model.links import AffiliateLink, Route
+from brokenly.model.suggestions import Candidate, Origin
+from brokenly.model.verdict import AuditWarning
+from brokenly.rules.affiliate.audit import id_scope
+from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.rules.amazon.urls import amazon_store
+from brokenly.rules.edits.relink import OwnIds, replacement, retagged
+from brokenly.rules.edits.wrapping import with_sub_ids
+from brokenly.rules.suggestions.known_links import KnownLink
+from brokenly.rules.urls.page_kinds import shop_of
+from brokenly.rules.urls.urls import is_web
+
+_EXAMPLES_A_SHOP = 5
+
+
+class Programmes:
+    """The ways in which a site earns, as its own links show them."""
+
+    def __init__(self, own_ids: OwnIds, classifier: Classifier) -> None:
+        self._own_ids, self._classifier = own_ids, classifier
+        self._examples: dict[str, dict[str | None, str]] = {}  # by shop, then programme
+        self._closed: set[tuple[object, ...]] = set()
+
+    def note_working(self, link: KnownLink) -> None:
+        examples = self._examples.setdefault(link.shop or "", {})
+        if link.pays and len(examples) < _EXAMPLES_A_SHOP and (paying := link.paying(self._classifier)):
+            if paying.programme not in examples:  # its sub-ID is another post's
+                examples[paying.programme] = with_sub_ids(paying, ()) if paying.sub_ids else paying.url
+
+    def note_failing(self, link: KnownLink) -> None:
+        is_over = link.reason == "programme_closed" or AuditWarning.RETIRED_NETWORK in link.warnings
+        if is_over and (paying := link.paying(self._classifier)) and paying.route is not Route.AMAZON:
+            self._closed.add(_deal(paying))
+
+    def link_to(self, candidate: Candidate, old: KnownLink) -> str | None:
+        """In the old link's programme, else the candidate's own link, else like another to that shop."""
+        return next(filter(None, self._links_to(candidate, old)), None)
+
+    def _links_to(self, candidate: Candidate, old: KnownLink) -> Iterator[str | None]:
+        page, paying = candidate.page, old.paying(self._classifier)
+        if page and (amazon_store(page) or (paying and shop_of(page) == old.shop)):
+            yield self._like(paying.url if paying else old.url, page)
+        if candidate.origin is Origin.SITE:
+            yield candidate.link
+        elif is_web(candidate.link):
+            yield self._with_own_id(candidate.link)
+        for example in self._examples.get(shop_of(page), {}).values() if page else ():
+            yield self._like(example, page)
+
+    def _like(self, example: str, page: str) -> str | None:
+        with suppress(InvalidInput):
+            new = replacement(example, page, self._own_ids, self._classifier, lands_at=page)
+            link = self._classifier.classify(new.url)
+            if new.earns and link and link.affiliate and self._is_open(link) and not self._rightful_id(link):
+                return new.url
+        return None
+
+    def _with_own_id(self, url: str) -> str | None:
+        """A feed is the account's, and may have been made for another of its sites."""
+        if not (link := self._classifier.classify(url)):
+            return url
+        if not self._is_open(link):
+            return None
+        if not (own := self._rightful_id(link)):
+            return url
+        with suppress(InvalidInput):
+            return retagged(url, link.publisher_id or "", own, self._classifier)
+        return None
+
+    def _is_open(self, link: AffiliateLink) -> bool:
+        return _deal(link) not in self._closed
+
+    def _rightful_id(self, link: AffiliateLink) -> str | None:
+        """None if it carries the site's own, or the site has none there."""
+        own = self._own_ids.get(id_scope(link) or "")
+        return own[0] if own and (link.publisher_id or "").lower() not in map(str.lower, own) else None
+
+
+def _deal(link: AffiliateLink) -> tuple[object, ...]:
+    return link.network, link.deal or link.programme

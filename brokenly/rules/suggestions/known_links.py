@@ -1,0 +1,68 @@
+"""A site's link as its last check left it, and what that says about replacing it or offering it."""
+
+from dataclasses import dataclass
+
+from brokenly.model.links import AffiliateLink
+from brokenly.model.suggestions import Candidate, Origin
+from brokenly.model.verdict import AuditWarning
+from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.rules.amazon.urls import amazon_product
+from brokenly.rules.suggestions.wanted import Clues, wanted_by
+from brokenly.rules.urls.canonical import without_tracking
+from brokenly.rules.urls.page_kinds import is_homepage, is_search, shop_of
+
+_HARMLESS = frozenset({AuditWarning.MISSING_SPONSORED, AuditWarning.LONG_CHAIN})
+_FAILS_BEFORE_THE_SHOP = frozenset(
+    {"programme_closed", "short_link_dead", "short_link_homepage", "cloak_lost", "mistyped", "retired_widget"}
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class KnownLink:
+    target_id: int
+    url: str
+    reason: str
+    destination: str | None = None
+    shop: str | None = None
+    hops: tuple[str, ...] = ()
+    warnings: frozenset[AuditWarning] = frozenset()
+    anchor_texts: str = ""
+    variant_url: str | None = None
+    product: str = ""
+    brand: str = ""
+    gtin: str = ""
+    mpn: str = ""
+
+    @property
+    def page(self) -> str:
+        """The shop's page that it is meant for. Empty if that is hidden."""
+        return self.destination or next((url for url in self.hops if shop_of(url) == self.shop), "")
+
+    @property
+    def pays(self) -> bool:
+        return self.warnings <= _HARMLESS
+
+    @property
+    def failed_at_the_shop(self) -> bool:
+        return self.reason not in _FAILS_BEFORE_THE_SHOP
+
+    def paying(self, classifier: Classifier) -> AffiliateLink | None:
+        """Itself, or the affiliate link behind its cloak."""
+        links = map(classifier.classify, (self.url, *self.hops))
+        return next((link for link in links if link and link.affiliate), None)
+
+
+def as_candidate(link: KnownLink) -> Candidate | None:
+    """For one that works. None unless it pays, and leads to something with a name."""
+    if not link.pays or not (page := link.page) or is_homepage(page) or is_search(page):
+        return None
+    name = link.product or wanted_by(Clues(anchor_texts=link.anchor_texts.splitlines(), page=page)).name
+    return Candidate(Origin.SITE, name, page, link.url, link.brand, link.gtin, link.mpn) if name else None
+
+
+def product_key(page: str) -> str:
+    """Equal for the addresses of one product, or of one variant of it."""
+    if product := amazon_product(page):
+        return product.url
+    address, mark, query = without_tracking(page).partition("://")[2].removeprefix("www.").partition("?")
+    return address.rstrip("/") + mark + query

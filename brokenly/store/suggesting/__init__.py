@@ -1,0 +1,1 @@
+"""What suggestions are made from, and those that were made."""

@@ -1,0 +1,29 @@
+"""Replacements for problems, found by a job so that a page need only show them."""
+
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel
+
+from brokenly.model.suggestions import Origin
+from brokenly.store.tables.columns import BIG, choice, key, owner, stamp, table_of, text
+
+
+class StoredSuggestion(SQLModel, table=True):
+    __tablename__ = "suggestion"
+
+    id: int = key(big=True)
+    target_id: int = owner("target")
+    feed_id: int | None = Field(default=None, foreign_key="feed.id", ondelete="CASCADE", index=True)
+    key_hash: int = Field(sa_type=BIG)  # of the target that it would be
+    found_at: datetime = stamp()
+    origin: Origin = choice(Origin)
+    score: float
+    same_product: bool
+    url: str = text()
+    destination: str = text()
+    title: str = text()
+    why: str = text()
+
+
+SUGGESTIONS = table_of(StoredSuggestion)
+SUGGESTION = SUGGESTIONS.c
