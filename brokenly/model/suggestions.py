@@ -1,6 +1,7 @@
 """Replacements for a link that has a problem."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -50,4 +51,5 @@ class Suggestion:
     same_product: bool
     origin: Origin
     score: float  # orders one problem's suggestions, and means nothing else
+    found_at: datetime
     feed_id: int | None = None

@@ -21,7 +21,7 @@ from brokenly.rules.urls.page_kinds import shop_of
 class Asking:
     def __init__(self, run: Run, chooser: Chooser, rarity: Rarity, indexes: ExitStack) -> None:
         self._run, self._chooser, self._rarity, self._indexes = run, chooser, rarity, indexes
-        self._amazon = AmazonCatalogue(run.amazon) if run.amazon else None
+        self._amazon = AmazonCatalogue(run.amazon, run.notices) if run.amazon else None
         self._shops: dict[str, Shop] = {}
 
     async def ask(self, problems: Sequence[Problem], known: Mapping[int, list[Match]]) -> dict[int, list[Match]]:
@@ -61,11 +61,11 @@ class Asking:
 
     async def _ask_amazon(self, problem: Problem, so_far: list[Candidate]) -> list[Match] | None:
         product = amazon_product(problem.link.page)
-        if not self._amazon or self._amazon.is_left_alone or not product:
+        if not self._amazon or not product or (offered := await self._amazon.variations(product)) is None:
             return None
-        kin = list(filter(self._chooser.is_on_offer, await self._amazon.variations(product)))
+        kin = list(filter(self._chooser.is_on_offer, offered))
         if problem.wanted.name and not kin:
-            so_far = await self._amazon.search(product.store, problem.wanted.name) + so_far
+            so_far = (await self._amazon.search(product.store, problem.wanted.name) or []) + so_far
         closeness = {match.candidate: match.score for match in self._ranked(problem, kin)}
         return [variation(one, closeness.get(one, 0)) for one in kin] + self._ranked(problem, so_far)
 

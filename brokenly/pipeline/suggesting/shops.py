@@ -69,7 +69,7 @@ class Shop:
             if self._robots.crawl_delay > _LONGEST_DELAY:
                 self._requests_left = 0
             elif self._robots.crawl_delay:
-                self._fetcher.pacer.set_pace(self._origin, Pace(1, self._robots.crawl_delay))
+                self._fetcher.pacer.pace_site(self._origin, self._robots.crawl_delay)
 
     async def _search(self, search: ShopSearch, url: str) -> list[Candidate]:
         if url not in self._answers and search not in self._lacks:

@@ -41,4 +41,4 @@ def list_suggestions(caller: Caller, site: Site, query: Paging) -> SuggestedList
 @endpoints.add("POST", "/sites/{site_id}/suggestions", status=202)
 def find_suggestions(caller: Caller, site: Site) -> JobData:
     """Look for replacements again, in the shops too."""
-    return JobData.of(suggestions.start_suggesting(caller.db, site))
+    return JobData.of(suggestions.start_suggesting(caller.db, site), site)
