@@ -29,11 +29,11 @@ class AmazonCatalogue:
         """None if there was no answer."""
         if not self._calls_left:
             message = f"Amazon's API was asked {MOST_CALLS} times, about the costliest problems only."
-            self._notices.add(NoticeCode.SUGGESTIONS, message)
+            self._notices.add(NoticeCode.AMAZON_NOT_SEARCHED, message)
             return None
         self._calls_left -= 1
         body = await self._api.browse(store, operation, {**asked, "resources": ITEM_RESOURCES})
         if isinstance(body, Unsettled):
-            self._notices.add(NoticeCode.SUGGESTIONS, f"Amazon's API gave no suggestions for {store} ({body}).")
+            self._notices.add(NoticeCode.AMAZON_NOT_SEARCHED, f"Amazon's API gave no suggestions for {store} ({body}).")
             return None
         return buyable_items(body, store, origin)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 from brokenly.model.links import AmazonProduct
+from brokenly.model.notices import NoticeCode
 from brokenly.model.suggestions import Candidate
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.suggesting.amazon import AmazonCatalogue
@@ -23,6 +24,13 @@ class Asking:
         self._run, self._chooser, self._rarity, self._indexes = run, chooser, rarity, indexes
         self._amazon = AmazonCatalogue(run.amazon, run.notices) if run.amazon else None
         self._shops: dict[str, Shop] = {}
+        self._left_alone: set[str] = set()
+
+    def tell_of_gaps(self) -> None:
+        if shops := sorted(self._left_alone):
+            named = ", ".join(shops[:5]) + (f" and {len(shops) - 5:,} more" if len(shops) > 5 else "")
+            message = f"Not searched in full, having refused, failed or been asked enough for now: {named}."
+            self._run.notices.add(NoticeCode.SHOPS_NOT_SEARCHED, message)
 
     async def ask(self, problems: Sequence[Problem], known: Mapping[int, list[Match]]) -> dict[int, list[Match]]:
         """All the matches of each problem that somebody was asked about."""
@@ -54,9 +62,13 @@ class Asking:
         origin = urls.origin_of(problem.link.page)
         if origin not in self._shops:
             self._shops[origin] = Shop(origin, self._run.fetcher, self._run.classifier, self._indexes)
-        if self._shops[origin].is_left_alone or not problem.wanted.name:
+        if not problem.wanted.name:
             return None
-        found = await self._shops[origin].offers(problem, lambda found: bool(self._ranked(problem, found)))
+        shop = self._shops[origin]
+        found = await shop.offers(problem, lambda found: bool(self._ranked(problem, found)))
+        if shop.is_left_alone and not found:
+            self._left_alone.add(shop_of(origin))
+            return None
         return self._ranked(problem, found + so_far)
 
     async def _ask_amazon(self, problem: Problem, so_far: list[Candidate]) -> list[Match] | None:

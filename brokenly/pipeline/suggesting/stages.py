@@ -50,6 +50,7 @@ async def suggest(run: Run, failing: Sequence[KnownLink]) -> None:
                     matches[target_id], earlier[target_id] = with_answers, []
             chosen = await asyncio.to_thread(_chosen, problems, matches, earlier, chooser)
             await run.store(suggestions.save_suggestions, run.claim, chosen)
+        asking.tell_of_gaps()
 
 
 def _in_scope(run: Run, failing: Sequence[KnownLink]) -> Sequence[KnownLink]:
