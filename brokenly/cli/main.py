@@ -21,6 +21,7 @@ from brokenly.cli import (
     scan,
     serve,
     sites,
+    suggest,
     tokens,
     traffic,
     users,
@@ -42,6 +43,7 @@ app.command()(links.classify)
 app.command()(recheck.recheck)
 app.command()(recheck.rescan)
 app.command()(recheck.mute)
+app.command()(suggest.suggest)
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(serve.worker)

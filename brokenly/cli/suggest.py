@@ -14,7 +14,9 @@ _AT_ONCE = 2000
 
 def suggest(
     name: o.SiteName,
-    url: Annotated[str | None, Argument(metavar="[LINK]", help="Only this one, as the scan lists it.")] = None,
+    url: Annotated[
+        str | None, Argument(metavar="[LINK]", help="Only this one, as the scan lists it.")
+    ] = None,
     output: o.TextOrJson = o.Shape.TEXT,
     allow_private: o.AllowPrivate = False,
     account: o.AccountName = None,

@@ -58,6 +58,7 @@ class CheckResult:
     landing_key: str | None = None
     product: str = ""
     identity: ProductIdentity | None = None  # None: this look did not show it
+    variant_url: str | None = None  # of one that is in stock, while its own is not
     warnings: frozenset[AuditWarning] | None = None  # None: this look could not tell
     clicked: bool = False
     reached_destination: bool = False

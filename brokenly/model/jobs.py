@@ -20,6 +20,7 @@ class JobKind(StrEnum):
     PREVIEW_EDITS = "preview_edits"
     APPLY_EDITS = "apply_edits"
     UNDO_EDITS = "undo_edits"
+    SUGGEST = "suggest"  # looks for replacements, and checks no link
 
     @property
     def is_quick(self) -> bool:

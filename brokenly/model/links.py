@@ -1,6 +1,6 @@
 """Links as pages hold them, and as the network table understands them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -30,6 +30,7 @@ class Anchor:
     quoted: bool = False  # in a copy of another post, as a homepage or category shows one
     is_credit: bool = False  # it is marked sponsored, but only names who made a picture or the theme
     line: int | None = None  # of a file, or the row of a list, from 1
+    heading: str = field(default="", compare=False)  # the nearest above it in the post
     takes_rel: bool = True  # false of a bare address or a Markdown link, which cannot be marked
 
     @property

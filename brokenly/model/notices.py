@@ -54,6 +54,10 @@ class NoticeCode(StrEnum):
     BACKED_OFF = "backed_off", Severity.TROUBLE, "A host refused checks"
     MASS_FAILURE = "mass_failure", Severity.TROUBLE, "These results may be wrong"
 
+    # Looking for replacements
+    SHOPS_NOT_SEARCHED = "shops_not_searched"
+    AMAZON_NOT_SEARCHED = "amazon_not_searched"
+
     # Amazon's API
     AMAZON_SETUP = "amazon_api_setup", Severity.TROUBLE, _AMAZON
     AMAZON_CREDENTIAL = "amazon_api_credential", Severity.TROUBLE, _AMAZON

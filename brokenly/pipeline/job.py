@@ -32,6 +32,8 @@ from brokenly.store.feeds.feeds import feeds_of
 from brokenly.store.scanning import jobs, targets
 from brokenly.store.scanning.amazon_looks import looks_since
 from brokenly.store.scanning.claims import Claim, Superseded
+from brokenly.store.suggesting.site_products import failing_links
+from brokenly.store.suggesting.suggestions import forget_the_mended
 
 HEARTBEAT_SECONDS = 1  # also how soon a cancelled job stops
 MAX_TAKEOVERS = 50
@@ -77,6 +79,9 @@ async def _stages(run: Run, context: CheckContext) -> None:
 
         await run_batch(run, context)
         return
+    if run.job.kind is JobKind.SUGGEST:
+        await _suggest(run)
+        return
     siblings = (
         None
         if run.job.kind.is_quick
@@ -94,6 +99,16 @@ async def _stages(run: Run, context: CheckContext) -> None:
     if context.feeds and run.job.kind is JobKind.SCAN:
         await context.feeds.refresh_for_suggestions(run.site.id)
     await finish(run)
+    if not run.job.kind.is_quick:
+        await _suggest(run)
+
+
+async def _suggest(run: Run) -> None:
+    await run.store(forget_the_mended, run.claim)
+    if failing := await run.store(failing_links, run.claim.db, run.site.id):
+        from brokenly.pipeline.suggesting.stages import suggest  # which a sound site need not load
+
+        await suggest(run, failing)
 
 
 async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:

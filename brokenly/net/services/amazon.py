@@ -14,7 +14,7 @@ from brokenly.net.http.pacing import Pace
 from brokenly.rules.amazon.api import RESOURCES, AmazonRefusal, Finding, Unsettled, cause_of, read_items
 from brokenly.rules.amazon.credentials import Credential
 
-GET_ITEMS = "https://creatorsapi.amazon/catalog/v1/getItems"
+CATALOGUE = "https://creatorsapi.amazon/catalog/v1/"
 PACE = Pace(1, 1.1)  # Amazon allows one a second, counted as they arrive
 _READING = Reading(limit=1024 * 1024)
 _JSON = {"Content-Type": "application/json", "Accept": "application/json"}
@@ -49,29 +49,34 @@ class Tokens(defaultdict[Credential, Token]):
 class CreatorsClient:
     def __init__(self, fetcher: Fetcher, tokens: Tokens, retry_wait: float) -> None:
         self._fetcher, self._tokens, self._retry_wait = fetcher, tokens, retry_wait
-        fetcher.pacer.set_pace(GET_ITEMS, PACE)
+        fetcher.pacer.set_pace(CATALOGUE, PACE)
 
     async def get_items(
         self, credential: Credential, store: str, tag: str, asins: Sequence[str]
     ) -> dict[str, Finding]:
         """Raises CallFailed if the call says nothing of single items."""
+        asked = {"itemIds": asins, "itemIdType": "ASIN", "resources": RESOURCES}
+        findings = read_items(await self.call(credential, store, tag, "getItems", asked), asins)
+        if isinstance(findings, Unsettled):
+            raise CallFailed(findings)
+        return findings
+
+    async def call(
+        self, credential: Credential, store: str, tag: str, operation: str, asked: Mapping[str, object]
+    ) -> bytes:
         marketplace = f"www.{store}"
-        asked = {"itemIds": asins, "itemIdType": "ASIN", "partnerTag": tag, "marketplace": marketplace}
-        body = orjson.dumps(asked | {"resources": RESOURCES})
+        body = orjson.dumps({**asked, "partnerTag": tag, "marketplace": marketplace})
         version = f", Version {credential.version}" if credential.is_cognito else ""
         token = None
         for _ in range(2):
             token = await self._token(credential, refused=token)
             headers = {**_JSON, "Authorization": f"Bearer {token}{version}", "x-marketplace": marketplace}
-            answer = await self._post(GET_ITEMS, headers, body)
+            answer = await self._post(CATALOGUE + operation, headers, body)
             if answer.status != 401:
                 break
         if not answer.ok:
             raise _failure(answer)
-        findings = read_items(answer.body, asins)
-        if isinstance(findings, Unsettled):
-            raise CallFailed(findings)
-        return findings
+        return answer.body
 
     async def _token(self, credential: Credential, refused: str | None) -> str:
         token = self._tokens[credential]

@@ -96,6 +96,21 @@ class AmazonApi:
                 return finding if isinstance(finding, Settled) else None
         return Settled.REMOVED
 
+    async def browse(self, store: str, operation: str, asked: Mapping[str, object]) -> bytes | Unsettled:
+        """Another call than getItems. That it finds nothing, or no such product, is no fault of the API's."""
+        known, credential = self._stores[store], credential_for(store, self._keyring.credentials)
+        while not (obstacle := self._obstacle(store)) and credential and (tag := self._tag(store)):
+            try:
+                return await self._client.call(credential, store, tag, operation, asked)
+            except CallFailed as failed:
+                if failed.cause in (Unsettled.NONE_FOUND, Unsettled.JUNK):
+                    return b""
+                if failed.cause is not Unsettled.BAD_TAG:
+                    _learn_from(failed, self._standings[credential], known)
+                    return failed.cause
+                known.refused_tags.append(tag)
+        return obstacle or (Unsettled.BAD_TAG if known.refused_tags else Unsettled.NO_TAG)
+
     def _tell(self, cause: Unsettled, store: str) -> None:
         refused = self._stores[store].refused_tags
         detail = refused[0] if cause is Unsettled.BAD_TAG else self._keyring.fault

@@ -57,6 +57,7 @@ async def outcome_of(
         landing_key=landing_key(trace.last.url) if verdict.status is Status.HEALTHY else None,
         product="" if is_another else product_name(trace, verdict),
         identity=None if is_another else product_identity(trace, verdict),
+        variant_url=trace.landing.variant_in_stock if trace.landing and verdict.status.is_problem else None,
         warnings=warnings if verdict.status.is_conclusive and (warnings or not cannot_tell) else None,
         clicked=bool(paying) and click,
         reached_destination=_reached_shop(trace, paying),

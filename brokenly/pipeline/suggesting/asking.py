@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
-from brokenly.model.links import AmazonProduct
 from brokenly.model.notices import NoticeCode
 from brokenly.model.suggestions import Candidate
 from brokenly.pipeline.run import Run
@@ -32,7 +31,9 @@ class Asking:
             message = f"Not searched in full, having refused, failed or been asked enough for now: {named}."
             self._run.notices.add(NoticeCode.SHOPS_NOT_SEARCHED, message)
 
-    async def ask(self, problems: Sequence[Problem], known: Mapping[int, list[Match]]) -> dict[int, list[Match]]:
+    async def ask(
+        self, problems: Sequence[Problem], known: Mapping[int, list[Match]]
+    ) -> dict[int, list[Match]]:
         """All the matches of each problem that somebody was asked about."""
         by_origin, answered = defaultdict(list), {}
         for problem in problems:
@@ -82,4 +83,6 @@ class Asking:
         return [variation(one, closeness.get(one, 0)) for one in kin] + self._ranked(problem, so_far)
 
     def _ranked(self, problem: Problem, candidates: list[Candidate]) -> list[Match]:
-        return ranked(problem.wanted, filter(self._chooser.is_on_offer, dict.fromkeys(candidates)), self._rarity)
+        return ranked(
+            problem.wanted, filter(self._chooser.is_on_offer, dict.fromkeys(candidates)), self._rarity
+        )

@@ -27,7 +27,9 @@ class Catalogue:
 
     def shortlist(self, wanted: Wanted) -> list[Candidate]:
         words = read_title(wanted.name).words
-        terms = dict.fromkeys([*search_terms(f"{wanted.mpn} {wanted.name}").split(), *map("".join, pairwise(words))])
+        terms = dict.fromkeys(
+            [*search_terms(f"{wanted.mpn} {wanted.name}").split(), *map("".join, pairwise(words))]
+        )
         found = self._search([wanted.gtin]) if wanted.gtin else []
         return list(dict.fromkeys(found + self._search(terms)))
 

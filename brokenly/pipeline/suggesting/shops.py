@@ -8,7 +8,6 @@ from brokenly.model.suggestions import Candidate, Origin
 from brokenly.model.verdict import Status
 from brokenly.net.http.fetch import Fetcher, Reading
 from brokenly.net.http.follow import Followed, follow
-from brokenly.net.http.pacing import Pace
 from brokenly.net.http.readings import LANDING, ROBOTS, SITEMAP
 from brokenly.pipeline.suggesting.catalogue import Catalogue, catalogue_of
 from brokenly.rules.affiliate.classifier import Classifier

@@ -61,7 +61,9 @@ def _in_scope(run: Run, failing: Sequence[KnownLink]) -> Sequence[KnownLink]:
     return [link for link in failing if target_key(link.url) == target_key(run.job.url)]
 
 
-def _on_offer(db: Database, site_id: int, feeds: Sequence[Feed], programmes: Programmes) -> Iterator[Candidate]:
+def _on_offer(
+    db: Database, site_id: int, feeds: Sequence[Feed], programmes: Programmes
+) -> Iterator[Candidate]:
     seen: set[int] = set()
     for link in site_products.working_links(db, site_id):
         programmes.note_working(link)

@@ -176,6 +176,11 @@ def read_items(body: bytes, asins: Sequence[str]) -> dict[str, Finding] | Unsett
     return Unsettled.JUNK if set(findings.values()) == {Unsettled.JUNK} else findings
 
 
+def is_buyable(entry: object) -> bool:
+    """Of an item as any call gives it. Raises ValidationError if it is none."""
+    return _stock_of(_Item.model_validate(entry)) is Settled.IN_STOCK
+
+
 def _stock_of(item: _Item) -> Finding:
     listings = (item.offers and item.offers.listings) or []
     if buyable := [listing for listing in listings if listing.stock in _BUYABLE]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 from lxml import etree
@@ -21,6 +22,7 @@ from brokenly.rules.urls.mistyped import as_written, corrected
 
 MAX_LINKS_PER_PAGE = 20_000
 MAX_TEXT_LENGTH = 200
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNSPOKEN = frozenset({"script", "style"})
 _BREAKING = frozenset({"br", "p", "div", "li", "td", "h1", "h2", "h3", "h4", "h5", "h6", "figcaption"})
 _LONGEST_WALK = 500  # steps through one link's elements, in search of its words
@@ -77,6 +79,7 @@ class _Reader:
         self._base = base = _base(url, page)
         self._quoted = Inherited(False, lambda outer, one: outer or _is_another_post(one, base, url, keep))
         self._described: dict[Element, list[Anchor]] = {}
+        self._heading_text = cache(_text)
         self._distinct: set[Anchor] = set()
         self.regions = Inherited(Region(), Region.inside)
         self.links: list[tuple[Element, str]] = []
@@ -87,7 +90,11 @@ class _Reader:
         self.truncated = page.is_cut
 
     def read_hrefs(self, post: str, number: int) -> None:
-        for link in self._page.elements("a", "area"):
+        heading = None
+        for link in self._page.elements("a", "area", *_HEADINGS):
+            if link.tag in _HEADINGS:
+                heading = link
+                continue
             if corrected(href := link.get("href", "")):
                 self.mistyped.add(target := as_written(href))
             elif not (target := _target(self._base, href, self._relative) or ""):
@@ -101,7 +108,7 @@ class _Reader:
                 self.wanted[target] = self._keep(target)
             self.links.append((link, target))
             if self.wanted[target] or _is_marked(link):
-                self._add(link, target)
+                self._add(link, target, heading)
 
     def read_the_rest(self, earns: Callable[[str], bool]) -> None:
         for element, address in embedded_files(self._page):
@@ -133,7 +140,7 @@ class _Reader:
     def _absolute(self, address: str) -> str:
         return _target(self._base, address, relative=False) or ""
 
-    def _add(self, element: Element, target: str) -> None:
+    def _add(self, element: Element, target: str, heading: Element | None = None) -> None:
         region, rel, is_data = self.regions.at(element), _rel(element), element.tag == "script"
         if (region.by_reader and not is_data) or ("ugc" in rel and "sponsored" not in rel):
             self.by_readers[target] = None
@@ -147,6 +154,7 @@ class _Reader:
             hidden=region.hidden or is_data,
             in_widget=region.in_widget or (is_data and not region.in_post),
             quoted=self._quoted.at(element),
+            heading=self._heading_text(heading) if heading is not None and region.is_own_text else "",
             is_credit="sponsored" in rel and bool(_CREDIT.search(f"{_words_before(element)} {text}")),
         )
         if anchor not in self._distinct and len(self._distinct) >= MAX_LINKS_PER_PAGE:

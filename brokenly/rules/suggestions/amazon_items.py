@@ -47,4 +47,6 @@ def _candidate(entry: object, store: str, origin: Origin) -> Candidate | None:
             return None
     except ValidationError:
         return None
-    return Candidate(origin, item.title, AmazonProduct(store, item.asin).url, brand=item.brand, gtin=item.gtin)
+    return Candidate(
+        origin, item.title, AmazonProduct(store, item.asin).url, brand=item.brand, gtin=item.gtin
+    )

@@ -36,7 +36,9 @@ class Chooser:
         """`feeds` gives each feed's name and date, by its id."""
         self._programmes, self._feeds, self._now = programmes, feeds, now
         self._dead_links = {target_key(link.url) for link in failing}
-        self._dead_pages = {product_key(link.page) for link in failing if link.page and link.failed_at_the_shop}
+        self._dead_pages = {
+            product_key(link.page) for link in failing if link.page and link.failed_at_the_shop
+        }
 
     def is_on_offer(self, candidate: Candidate) -> bool:
         """What a check has seen outweighs what a feed or a search says."""

@@ -29,9 +29,9 @@ class Programmes:
 
     def note_working(self, link: KnownLink) -> None:
         examples = self._examples.setdefault(link.shop or "", {})
-        if link.pays and len(examples) < _EXAMPLES_A_SHOP and (paying := link.paying(self._classifier)):
-            if paying.programme not in examples:  # its sub-ID is another post's
-                examples[paying.programme] = with_sub_ids(paying, ()) if paying.sub_ids else paying.url
+        paying = link.paying(self._classifier) if link.pays and len(examples) < _EXAMPLES_A_SHOP else None
+        if paying and paying.programme not in examples:  # its sub-ID is another post's
+            examples[paying.programme] = with_sub_ids(paying, ()) if paying.sub_ids else paying.url
 
     def note_failing(self, link: KnownLink) -> None:
         is_over = link.reason == "programme_closed" or AuditWarning.RETIRED_NETWORK in link.warnings

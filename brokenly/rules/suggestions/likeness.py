@@ -4,12 +4,19 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import mul
-from os.path import commonprefix
 
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Prefix
 
 from brokenly.rules.suggestions.titles import Title
-from brokenly.rules.suggestions.vocabulary import ACCESSORIES, ALTERNATIVES, COLOURS, COVERINGS, EDITIONS, TERMS_OF_SALE
+from brokenly.rules.suggestions.vocabulary import (
+    ACCESSORIES,
+    ALTERNATIVES,
+    COLOURS,
+    COVERINGS,
+    EDITIONS,
+    TERMS_OF_SALE,
+)
 
 Rarity = Callable[[str], float]  # of a word among the products on offer, from near 0 to 1
 _DIGITS = re.compile(r"\d+")
@@ -34,7 +41,9 @@ class Resemblance:
     def score(self) -> float:
         """About 1 for the same words, and more with the same model number."""
         against = 0.13 * self.differences + 0.05 * (self.other_edition + self.other_maker + self.other_model)
-        return 0.65 * self.covered + 0.35 * self.explained + 0.5 * self.model - against - 0.2 * self.is_accessory
+        return (
+            0.65 * self.covered + 0.35 * self.explained + 0.5 * self.model - against - 0.2 * self.is_accessory
+        )
 
 
 def resemblance(wanted: Title, offered: Title, rarity: Rarity) -> Resemblance:
@@ -45,7 +54,12 @@ def resemblance(wanted: Title, offered: Title, rarity: Rarity) -> Resemblance:
     is_one_item = len(shared) >= _PART_NUMBER and model > 0.9
     is_accessory = _is_for(offered, wanted, back) or _is_for(wanted, offered, there)
     other_number = bool(wanted.numbers - offered.joins and offered.numbers - wanted.joins)
-    unshared = {word for title, found in ((wanted, there), (offered, back)) for word in title.own_words if not found[word]}
+    unshared = {
+        word
+        for title, found in ((wanted, there), (offered, back))
+        for word in title.own_words
+        if not found[word]
+    }
     # A maker and a colour in common do not make two things alike.
     telling = [word for word in wanted.words[1:] if there[word] > 0.7 and word not in COLOURS]
     same_kind = wanted.kind in offered.own_words or (offered.kind in wanted.own_words and covered > 0.2)
@@ -69,7 +83,11 @@ def resemblance(wanted: Title, offered: Title, rarity: Rarity) -> Resemblance:
 def _matches(title: Title, other: Title) -> dict[str, float]:
     """How well the other name has each of this one's words, from 0 to 1."""
     found = {
-        word: 1.0 if word in other.joins else _near_code(word, other) if word in title.codes else _near(word, other)
+        word: 1.0
+        if word in other.joins
+        else _near_code(word, other)
+        if word in title.codes
+        else _near(word, other)
         for word in title.words
     }
     for first, second in zip(title.words, title.words[1:], strict=False):
@@ -101,7 +119,7 @@ def _near_code(code: str, other: Title) -> float:
     best = 0.0
     for join in other.joins:
         if digits in join and len(join) > 2 and (len(digits) > 4 or digits in _DIGITS.findall(join)):
-            start = len(commonprefix((code, join))) / len(code)
+            start = Prefix.similarity(code, join) / len(code)
             best = max(best, fuzz.ratio(code, join) / 100 * (0.75 + 0.1 * start))
     return best if best > 0.45 else 0
 
@@ -115,7 +133,9 @@ def _model(title: Title, other: Title, found: dict[str, float], rarity: Rarity) 
     own = (code for code in title.codes if code not in title.fits and code not in other.fits)
     weights = {code: min(1, len(code) / 5, rarity(code) / 0.7) for code in own}
     loose = title.colourless | other.colourless
-    return max((found[code] ** 2 * weights[code] * (0.85 if code in loose else 1) for code in weights), default=0)
+    return max(
+        (found[code] ** 2 * weights[code] * (0.85 if code in loose else 1) for code in weights), default=0
+    )
 
 
 def _shared_codes(title: Title, other: Title) -> list[str]:

@@ -39,7 +39,7 @@ def ranked(wanted: Wanted, candidates: Iterable[Candidate], rarity: Rarity) -> l
 
 
 def _titles(wanted: Wanted, candidate: Candidate) -> tuple[Title, Title]:
-    """A part number that is kept beside a name joins it only if the other has it too: most names have none."""
+    """A part number that is kept beside a name joins it only if the other has it too."""
     name, offered = wanted.name, with_brand(candidate.title, candidate.brand)
     if candidate.mpn and part_number(candidate.mpn) in {part_number(wanted.mpn), *read_title(name).joins}:
         offered += f" - {part_number(candidate.mpn)}"
@@ -51,7 +51,11 @@ def _titles(wanted: Wanted, candidate: Candidate) -> tuple[Title, Title]:
 def _proof(wanted: Title, offered: Title, alike: Resemblance, rarity: Rarity) -> str | None:
     if alike.differences or alike.is_accessory or alike.other_edition:
         return None
-    if alike.shared_code and alike.model + alike.covered / 3 >= 0.8 and _is_decisive(alike.shared_code, wanted, offered):
+    if (
+        alike.shared_code
+        and alike.model + alike.covered / 3 >= 0.8
+        and _is_decisive(alike.shared_code, wanted, offered)
+    ):
         is_plausible = alike.covered + alike.explained > (1 if alike.other_maker else 0.5)
         return "model number" if is_plausible else None
     if len(wanted.words) < 3 or sum(map(rarity, wanted.words)) < 1.5 or alike.other_maker:
@@ -68,7 +72,11 @@ def _is_decisive(shared: str, wanted: Title, offered: Title) -> bool:
     ours, theirs = set(wanted.codes) - offered.joins - wanted.fits, set(offered.codes) - wanted.joins
     if len(shared) < 5 and any(len(code) > len(shared) and code not in offered.squeezed for code in ours):
         return False
-    return not any(a[:3] == b[:3] and len(a) >= len(shared) and not (a.startswith(b) or b.startswith(a)) for a in ours for b in theirs)
+    return not any(
+        a[:3] == b[:3] and len(a) >= len(shared) and not (a.startswith(b) or b.startswith(a))
+        for a in ours
+        for b in theirs
+    )
 
 
 def _is_twin(one: Title, other: Title, rarity: Rarity) -> bool:

@@ -125,7 +125,9 @@ def read_title(text: str) -> Title:
     }
     return Title(
         words=tuple(dict.fromkeys(words + colourless)),
-        joins=frozenset((*joins, *words, *colourless, *(_stem(piece) for piece in pieces if not piece.isdigit()))),
+        joins=frozenset(
+            (*joins, *words, *colourless, *(_stem(piece) for piece in pieces if not piece.isdigit()))
+        ),
         squeezed="".join(pieces),
         codes=tuple(dict.fromkeys(codes + colourless)),
         colourless=frozenset(colourless).difference(codes),

@@ -20,7 +20,8 @@ COLOURS = _spellings(
     "black blk schwarz noir negro, white wht weiss blanc blanco, grey gray grau gris, silver slv silber,"
     "red rot rouge rojo, blue blau bleu azul, green grun vert verde, yellow gelb jaune, orange, pink, purple,"
     "brown braun, gold, beige, navy, teal, cyan, magenta, violet, khaki, olive, ivory, bisque, burgundy,"
-    "charcoal, graphite, bronze, copper, turquoise, tan, cream, plum, lime, coral, maroon, stainless, titanium, clear"
+    "charcoal, graphite, bronze, copper, turquoise, tan, cream, plum, lime, coral,"
+    " maroon, stainless, titanium, clear"
 )
 SYNONYMS = COLOURS | _spellings(
     "tv television hdtv, laptop notebook, phone telephone, men mens man male herren homme,"
@@ -49,14 +50,18 @@ ALTERNATIVES = (
 )
 # So are two of which only one has such a word.
 EDITIONS = _words(
-    "pro plus max mini lite ultra air se fe ti xl deluxe premium premier ultimate platinum kid 2 3 4 5 6 7 8 9"
+    "pro plus max mini lite ultra air se fe ti xl deluxe premium premier ultimate"
+    " platinum kid 2 3 4 5 6 7 8 9"
 )
 # These set apart even what has the same part number.
 TERMS_OF_SALE = _words("refurbished bundle upgrade academic")
 # These are named after what they fit. The other accessories often have model numbers of their own.
-COVERINGS = _words("case cover sleeve skin protector pouch strap footprint liner decal sticker warranty manual")
+COVERINGS = _words(
+    "case cover sleeve skin protector pouch strap footprint liner decal sticker warranty manual"
+)
 ACCESSORIES = COVERINGS | _words(
-    "charger adapter cable battery mount bracket holder stand dock filter refill cartridge replacement spare lid"
+    "charger adapter cable battery mount bracket holder stand dock filter refill"
+    " cartridge replacement spare lid"
 )
 # A link's text that has only these says nothing of the product.
 CALLS_TO_ACTION = FILLERS | _words(

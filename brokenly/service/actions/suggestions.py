@@ -27,7 +27,9 @@ def suggesting_job(db: Database, site: Site, link: LinkRow | None = None) -> Job
         raise Conflict(f"{site.domain} has not been scanned, so no problem is known. Scan it first.")
     if link and not link.status.is_problem:
         raise Conflict(f"The link has no known problem. Its status is: {link.status.label}.")
-    return new_job(site, JobKind.SUGGEST, link.url if link else None, {"patterns": scan.scan_options.patterns})
+    return new_job(
+        site, JobKind.SUGGEST, link.url if link else None, {"patterns": scan.scan_options.patterns}
+    )
 
 
 def start_suggesting(db: Database, site: Site, link: LinkRow | None = None) -> Job:

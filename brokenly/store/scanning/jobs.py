@@ -41,7 +41,7 @@ def create_job(db: Database, job: Job) -> tuple[Job, bool]:
 def create_job_in(session: Session, job: Job, by_operator: bool = False) -> tuple[Job, bool]:
     """Every job starts here, so this is what keeps the web and the API from the server's files."""
     site = lock_site(session, job.site_id)
-    if not by_operator and job.kind not in (JobKind.RECHECK, JobKind.CARRY_OVER):
+    if not by_operator and job.kind not in (JobKind.RECHECK, JobKind.CARRY_OVER, JobKind.SUGGEST):
         refuse_server_files(site)
     for other in unfinished_jobs(session, job.site_id):
         if _overlaps(other, job):

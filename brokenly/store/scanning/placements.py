@@ -72,6 +72,7 @@ def _placement_row(page_id: int, link_id: int, found: FoundLink) -> dict[str, An
         "page_id": page_id,
         "link_id": link_id,
         "anchor_text": anchor.text,
+        "heading": anchor.heading,
         "line": anchor.line,
         "rel": anchor.rel,
         "section": anchor.section,

@@ -86,7 +86,7 @@ def _target_values(claim: Claim, result: CheckResult, before: Any, at: datetime)
     if result.deferred:
         return values
     values |= {"checked_at": at, "checked_job_id": claim.job_id, "due_since": None, "charge_id": None}
-    values["reached_destination"] = result.reached_destination
+    values |= {"reached_destination": result.reached_destination, "variant_url": result.variant_url}
     if result.clicked:
         values["clicked_at"] = at
     if result.product:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -48,14 +49,10 @@ def words_around(db: Database, target_ids: Collection[int]) -> dict[int, list[tu
     return {target_id: sorted(words) for target_id, words in found.items()}
 
 
-def _known(db: Database, query: sa.Select) -> list[KnownLink]:  # type: ignore[type-arg]
+def _known(db: Database, query: Any) -> list[KnownLink]:
     with db.read() as session:
-        rows = run(session, query).mappings().all()
-    return [
-        KnownLink(
-            **dict(row)
-            | {"hops": tuple(hop["url"] for hop in row["hops"])}
-            | {"warnings": frozenset(map(AuditWarning, row["warnings"].split()))}
-        )
-        for row in rows
-    ]
+        rows = [dict(row) for row in run(session, query).mappings()]
+    for row in rows:
+        row["hops"] = tuple(hop["url"] for hop in row["hops"])
+        row["warnings"] = frozenset(map(AuditWarning, row["warnings"].split()))
+    return [KnownLink(**row) for row in rows]

@@ -85,6 +85,7 @@ class Placement(SQLModel, table=True):
     page_id: int = owner("page", index=False)
     place: Place = choice(Place, default=Place.POST)
     anchor_text: str = text(default="")
+    heading: str = text(default="")
     line: int | None = None  # of a file, or the row of a list
     rel: str = text(default="")
     section: Section = choice(Section, default=Section.BODY)

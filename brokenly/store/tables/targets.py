@@ -65,6 +65,7 @@ class Target(SQLModel, table=True):
     mpn: str = text(default="")
     stock: Availability = choice(Availability, default=Availability.UNKNOWN)
     stock_unstated: bool = False
+    variant_url: str | None = text(default=None)  # one that is in stock, while its own is not
     final_url: str | None = text(default=None)
     landing_key: str | None = text(default=None)
     message: str = text(default="")

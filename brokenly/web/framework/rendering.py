@@ -34,6 +34,7 @@ STATIC = TEMPLATES / "static"
 _JOB_KINDS = {
     JobKind.SCAN: "Scan",
     JobKind.CARRY_OVER: "Carried-over checks",
+    JobKind.SUGGEST: "Search for replacements",
     JobKind.RECHECK: "Recheck",
     JobKind.RESCAN_POST: "Rescan of a post",
     JobKind.PREVIEW_EDITS: "Preview of edits",

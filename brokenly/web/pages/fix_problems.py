@@ -6,14 +6,17 @@ from starlette.responses import Response
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.fixing import FixRequest, Wish
+from brokenly.model.jobs import JobKind
 from brokenly.model.links import LinkKind
 from brokenly.report.wording import counted
 from brokenly.rules.edits.import_file import MAX_IMPORT_BYTES
 from brokenly.rules.edits.typed import checked_address
 from brokenly.rules.urls.mistyped import corrected
-from brokenly.service.actions import fixing, links, wordpress
+from brokenly.service.actions import fixing, links, suggestions, wordpress
 from brokenly.store.queries import link_lists, link_screens, overview
 from brokenly.store.queries.to_fix import ToFix, problems_to_fix, spellings_of
+from brokenly.store.scanning.jobs import active_jobs
+from brokenly.store.suggesting.suggestions import suggestions_for
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
 from brokenly.web.framework.paging import paged
@@ -38,6 +41,8 @@ def problems_page(visit: PageRequest, site: Site) -> Response:
         page=page,
         typed=typed,
         unlinked=unlinked,
+        suggested=suggestions_for(db, site.id, list(typed)),
+        is_looking=any(job.kind is JobKind.SUGGEST for job in active_jobs(db, site_id=site.id)),
         connection=wordpress.connection(db, visit.settings, site),
         counts=link_lists.counts(db, site.id, kind) if not page.total else {},
         gap=overview.coverage_gaps(db, [site.id]).get(site.id) if not page.total else None,
@@ -61,6 +66,7 @@ def _filled_in(visit: PageRequest, site: Site, problems: list[ToFix]) -> tuple[d
 
 def preview(visit: PageRequest, site: Site) -> Response:
     shown, ignored = _ticked(visit, "problem"), _ticked(visit, "ignore")
+    ignored = {one for one in ignored if not visit.field(f"take-{one}")}
     spellings = spellings_of(visit.db, site.id, shown)
     request = _request(visit, {one: urls for one, urls in spellings.items() if one not in ignored})
     ignored &= spellings.keys()
@@ -80,6 +86,8 @@ def _request(visit: PageRequest, spellings: dict[int, list[str]]) -> FixRequest 
     for target_id, urls in spellings.items():
         name = f"new-{target_id}"
         typed = visit.field(name).strip()
+        if taken := visit.field(f"take-{target_id}"):
+            typed, unlinked = taken, unlinked - {target_id}
         # An address that we filled in ourselves gives way to a tick.
         if target_id in unlinked and typed and typed not in map(corrected, urls):
             raise InvalidInput("Give a new address or tick Unlink, but not both.", name)
@@ -95,11 +103,17 @@ def _ticked(visit: PageRequest, name: str) -> set[int]:
     return set(visit.field_numbers(name))
 
 
+def look_for_more(visit: PageRequest, site: Site) -> Response:
+    suggestions.start_suggesting(visit.db, site)
+    return visit.redirect(visit.url(f"{visit.base}/fix"))
+
+
 def import_file(visit: PageRequest, site: Site) -> Response:
     return start_preview(visit, site, fixing.importing(visit.file("file")))
 
 
 ROUTES = [
+    post("/sites/{site}/fix/suggest", on_site(look_for_more), again=on_site(problems_page)),
     get("/sites/{site}/fix", on_site(problems_page)),
     post("/sites/{site}/fix", on_site(preview), again=on_site(problems_page)),
     post(

@@ -33,7 +33,11 @@ def publish(internet, anchors, before=""):
 
 
 def product(name, availability="InStock", **more):
-    data = {"@type": "Product", "name": name, "offers": {"@type": "Offer", "availability": availability}} | more
+    data = {
+        "@type": "Product",
+        "name": name,
+        "offers": {"@type": "Offer", "availability": availability},
+    } | more
     return markup.page(name, head=f'<script type="application/ld+json">{json.dumps(data)}</script>')
 
 
@@ -42,7 +46,9 @@ def feed_link(number, merchant=8, publisher=50505):
 
 
 def shopify(*products):
-    found = [{"title": title, "url": f"{path}?_pos=1&_ss=e", "available": can} for title, path, can in products]
+    found = [
+        {"title": title, "url": f"{path}?_pos=1&_ss=e", "available": can} for title, path, can in products
+    ]
     return answer({"resources": {"results": {"products": found}}})
 
 
@@ -60,7 +66,9 @@ def add_feed(command, tmp_path):
 
 @pytest.fixture
 def stored(db):
-    return lambda site: {one.link.url: one.suggestions for one in suggestions.for_problems(db, site, 0, 50)[0]}
+    return lambda site: {
+        one.link.url: one.suggestions for one in suggestions.for_problems(db, site, 0, 50)[0]
+    }
 
 
 @pytest.fixture
@@ -251,7 +259,9 @@ def test_amazon_is_searched_when_there_is_no_variation_and_an_outage_is_told(int
     connected.catalogue[asin(1)] = offered("OUT_OF_STOCK")
     publish(internet, {markup.amazon_link(1): NAME})
     internet.routes[f"{AMAZON}/getVariations"] = refusal(404)
-    internet.routes[f"{AMAZON}/searchItems"] = answer({"searchResult": {"items": [item(4, "Sock"), item(5, NAME)]}})
+    internet.routes[f"{AMAZON}/searchItems"] = answer(
+        {"searchResult": {"items": [item(4, "Sock"), item(5, NAME)]}}
+    )
     (found,) = suggest()[markup.amazon_link(1)]
     assert (found.url, found.same_product) == (markup.amazon_link(5), True)
     internet.routes[f"{AMAZON}/getVariations"] = refusal(403)
