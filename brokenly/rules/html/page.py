@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 import frostwork
 from parsel import Selector
@@ -80,7 +80,7 @@ class HtmlPage:
         return self._parsed
 
     def elements(self, *tags: str) -> Iterator[Element]:
-        return (element for top in tops(self.tree) for element in top.iter(*tags))
+        return chain.from_iterable(top.iter(*tags) for top in tops(self.tree))
 
     def live_elements(self, *tags: str) -> Iterator[Element]:
         return (found for found in self.elements(*tags) if next(found.iterancestors(*_INERT), None) is None)

@@ -1,13 +1,14 @@
 """Addresses that fill a cart, and the product pages that can be asked for in their place."""
 
 import re
+from functools import lru_cache
 
 from brokenly.model.links import AmazonProduct
 from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon.urls import amazon_store
 from brokenly.rules.urls.page_kinds import is_product
 from brokenly.rules.urls.parameters import decoded, parameters_of, without_parameters
-from brokenly.rules.urls.urls import origin_of, path_of
+from brokenly.rules.urls.urls import RECENT_URLS, origin_of, path_of
 
 _AMAZON_CART = re.compile(
     r"(?:/-/\w+)?/(?:gp/(?:aws/cart/add|item-dispatch|product/handle-buy-box|add-to-cart)"
@@ -31,6 +32,7 @@ _WOO_PAGE = re.compile(r"/(?:cart|checkout|basket|shop)/?$")
 _LOOK_UP = re.compile(r"/variants/\d+$|/\?post_type=product&p=\d+$")
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def fills_cart(url: str) -> bool:
     path = decoded(path_of(url))
     if amazon_store(url):

@@ -91,6 +91,8 @@ def _names(url: str) -> tuple[str, ...]:
 
 def _parameters(url: str) -> set[tuple[str, str]]:
     """Those that have a value and do not merely track the visitor."""
+    if "?" not in url:
+        return set()
     pairs = ((name.lower(), value) for name, value in parse_qsl(query_of(url)))
     return {(k, v) for k, v in pairs if not may_be_tracking(k)}
 
