@@ -39,8 +39,7 @@ async def work_queue(context: WorkerContext) -> None:
 async def _work(context: WorkerContext) -> None:
     db, settings, places = context.db, context.settings, Places(context)
     await asyncio.to_thread(workers.prepare_queue, db)
-    address = db.url.set(drivername="postgresql").render_as_string(hide_password=False)
-    app = App(connector=PsycopgConnector(conninfo=address, min_size=1, max_size=1, timeout=5))
+    app = App(connector=PsycopgConnector(conninfo=db.conninfo, min_size=1, max_size=1, timeout=5))
     run = app.task(name=_TASK)(places.run)
 
     async def dispatch() -> None:
