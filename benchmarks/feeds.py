@@ -54,7 +54,8 @@ def awin(rows):
 def cj(rows):
     yield quoted("PROGRAM_NAME", *map(str.upper, next(products(1))))
     for product in products(rows):
-        link = f"https://www.anrdoezrs.net/click-111-222?url={quote(product['link'], safe='')}&cjsku={product['id']}"
+        page = quote(product["link"], safe="")
+        link = f"https://www.anrdoezrs.net/click-111-222?url={page}&cjsku={product['id']}"
         yield quoted("Alpine", *(product | {"link": link}).values())
 
 

@@ -47,8 +47,7 @@ class JobFeeds:
         candidates = await asyncio.to_thread(rows.rows_with, self._db, self._account_id, sought.keys)
         verdict, used = with_feed(result.verdict, sought, candidates, now())
         if not used:
-            if not any(is_fresh(feed.dated_at, now()) for feed in holding if feed.shops or candidates):
-                self._note_stale([feed for feed in holding if feed.shops or candidates])
+            self._note_if_all_stale([feed for feed in holding if feed.shops or candidates])
             return result
         product = used[0].product
         identity = identity_from(gtin=product.gtin, brand=product.brand, sku=product.sku, mpn=product.mpn)
@@ -104,8 +103,10 @@ class JobFeeds:
             kept = f" The copy of {feed.dated_at:%Y-%m-%d} is kept." if feed.dated_at else ""
             self._notices.add(NoticeCode.FEED_STALE, f"The feed “{feed.name}” was not renewed. {error}{kept}")
 
-    def _note_stale(self, stale: list[Feed]) -> None:
-        for feed in stale:
+    def _note_if_all_stale(self, holding: list[Feed]) -> None:
+        if any(is_fresh(feed.dated_at, now()) for feed in holding):
+            return
+        for feed in holding:
             advice = "Add a newer file." if feed.kind is FeedKind.FILE else "No newer one has come."
             message = f"The feed “{feed.name}” of {feed.dated_at:%Y-%m-%d} is too old to tell stock. {advice}"
             self._notices.add(NoticeCode.FEED_STALE, message)

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -80,7 +80,7 @@ class Columns:
                 values[index] = value
         return Cells._make(values)
 
-    @property
+    @cached_property
     def missing(self) -> str | None:
         """The column without which the feed is of no use, in words."""
         names = FORMATS[self.format]

@@ -10,6 +10,7 @@ from dateutil.parser import parse
 
 FRESH_FOR = timedelta(days=7)
 _EPOCH = re.compile(r"([0-9]{10})(?:[0-9]{3})?")
+_SPREADSHEET_DAY = re.compile(r"([45][0-9]{4})(?:[.,][0-9]+)?")
 _YEAR_FIRST = re.compile(r"[0-9]{4}")
 
 
@@ -27,6 +28,8 @@ def moment_in(text: str) -> datetime | None:
     """Where 03/04 may be either month, the older. A time with no zone is UTC."""
     if epoch := _EPOCH.fullmatch(text):
         return datetime.fromtimestamp(int(epoch[1]), UTC)
+    if day := _SPREADSHEET_DAY.fullmatch(text):
+        return datetime(1899, 12, 30, tzinfo=UTC) + timedelta(days=int(day[1]))
     with suppress(ValueError, OverflowError):
         try:
             moment = datetime.fromisoformat(text)

@@ -36,6 +36,8 @@ _MOST_SHOPS = 2000
 _ROWS_TO_FIND_A_PRODUCT = 10_000
 _TOO_MANY_TO_ALL_BE_SOLD_OUT = 100
 _WEB_PAGE = re.compile(r"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-z]+(?: [^<>]*)?/?>", re.IGNORECASE)
+_NUMBER_MARKS = re.compile(r"[.,]00?$|[\s.,'-]")
 _shop_at = lru_cache(maxsize=4096)(shop_of)
 
 
@@ -74,7 +76,8 @@ class FeedReader:
 
     def __iter__(self) -> Iterator[FeedProduct]:
         for columns, cells in _records_in(self._file):
-            if not self.products:
+            # In XML and JSON each row has its own names, and the first may lack one.
+            if not self._columns or (self._columns.missing and (not columns.missing or not self.products)):
                 self._columns = columns
             if cells and (product := self._product(cells)):
                 self._count(product, cells)
@@ -108,7 +111,7 @@ class FeedReader:
             product_id=product_id or (cells.awin_id and f"Awin|{cells.awin_id[:30]}"),
             in_stock=in_stock(cells.stock[:60], cells.flag[:60], cells.quantity[:60], cells.for_sale[:60]),
             brand=_text(cells.brand),
-            gtin=cells.gtin if cells.gtin.isdecimal() and len(cells.gtin) <= 14 else "",
+            gtin=_barcode(cells.gtin),
             mpn=cells.mpn[:100],
             sku=cells.sku[:100],
             category=_text(cells.category),
@@ -178,6 +181,13 @@ def _start_of(document: io.BufferedReader) -> tuple[str, str]:
     return io.TextIOWrapper(io.BytesIO(block), encoding, "replace").read(), encoding
 
 
+def _barcode(value: str) -> str:
+    """A spreadsheet may have written it as a number. In the form 4.01E+12 it is lost."""
+    digits = value if value.isdecimal() else _NUMBER_MARKS.sub("", value[:30])
+    return digits if digits.isdecimal() and len(digits) <= 14 else ""
+
+
 def _text(value: str) -> str:
-    value = html.unescape(value[:500]) if ";" in value else value[:500]
+    value = _TAG.sub("", value[:500]) if "<" in value else value[:500]
+    value = html.unescape(value) if ";" in value else value
     return value if value.isprintable() else " ".join(value.split())

@@ -53,9 +53,10 @@ def put_in_use(db: Database, feed_id: int, copy_id: int, **described: Any) -> No
         if feed:
             run(session, COPIES.update().where(COPY.id == feed.copy_id).values(feed_id=None))
             run(session, FEEDS.update().where(FEED.id == feed_id).values(copy_id=copy_id, **described))
-    delete_unused_copies(db)
     if not feed:
+        _delete_copy(db, copy_id)
         raise NotFound("The feed was removed while it was being read.")
+    delete_unused_copies(db)
 
 
 def delete_unused_copies(db: Database) -> None:

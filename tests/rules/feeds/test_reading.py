@@ -137,6 +137,18 @@ def test_a_row_whose_cells_have_shifted_is_left_out():
     assert ([one.title for one in reader], reader.skipped) == (["Lid"], 1)
 
 
+def test_a_first_row_that_lacks_its_name_does_not_spoil_the_feed():
+    lines = (json.dumps({"title": title, "link": PAGE}) for title in (None, "<b>Pot</b> &amp; lid"))
+    assert [one.title for one in read("\n".join(lines).encode())] == ["", "Pot & lid"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "gtin"), [(f"{GTIN}.0", GTIN), ("4,006,381,333,931", GTIN), ("4.01E+12", "")]
+)
+def test_a_barcode_that_was_saved_as_a_number(cell, gtin):
+    assert read(one_row(title="Tent", link=PAGE, gtin=cell))[0].gtin == gtin
+
+
 def test_variants_that_differ_leave_stock_unsaid():
     offers = [{"availability": "out of stock"}, {"availability": "in stock"}]
     assert (
@@ -229,6 +241,7 @@ def test_stock(cells, expected):
         "2026-03-04",
         "2026-03-04T01:00:00+01:00",
         "1772582400000",
+        "46085",
         "04/03/2026",
         "Wed, 04 Mar 2026 00:00:00 GMT",
     ],
