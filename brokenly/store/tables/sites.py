@@ -10,6 +10,7 @@ from sqlmodel import Field, SQLModel
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import Interval
 from brokenly.model.site_kinds import SiteKind
+from brokenly.rules.urls.display import readable_host
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
@@ -49,6 +50,11 @@ class Site(SQLModel, table=True):
     unlisted_since: datetime | None = None  # since when many pages that still exist are no longer listed
     own_ids: dict[str, list[str]] = json(dict)
     counts: dict[str, int] = json(dict)  # affiliate links by status, when the last job ended
+
+    @property
+    def name(self) -> str:
+        """`domain` as people read it."""
+        return readable_host(self.domain)
 
     @property
     def scan_options(self) -> ScanOptions:
