@@ -20,19 +20,19 @@ _PAGE_COLUMNS = (
 )  # fmt: skip
 
 
-def links_csv(links: Iterable[ListedLink]) -> Iterator[bytes]:
-    return to_csv(_LINK_COLUMNS, map(_link_row, links))
+def links_csv(links: Iterable[ListedLink], shared: bool = False) -> Iterator[bytes]:
+    return to_csv(_LINK_COLUMNS, (_link_row(listed, shared) for listed in links))
 
 
 def pages_csv(tasks: Iterable[Task]) -> Iterator[bytes]:
     return to_csv(_PAGE_COLUMNS, map(_page_row, tasks))
 
 
-def _link_row(listed: ListedLink) -> Sequence[object]:
+def _link_row(listed: ListedLink, shared: bool) -> Sequence[object]:
     link = listed.link
     texts = dict.fromkeys(a.anchor_text for a in listed.appearances if a.anchor_text)
     return (
-        link.url, link.status, link.reason, message_of(link), link.warnings, link.network, link.shop,
+        link.url, link.status, link.reason, message_of(link, shared), link.warnings, link.network, link.shop,
         link.http_status, link.final_url, link.views, link.posts, " ".join(listed.pages), " | ".join(texts),
         link.conclusive_since, link.checked_at, " ".join(link.notes),
         "affiliate" if link.kind is LinkKind.AFFILIATE else "other", link.product, link.stock, "",

@@ -12,7 +12,7 @@ from brokenly.rules.affiliate.slips import hides_its_id
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable
 from brokenly.rules.urls.mistyped import corrected
-from brokenly.rules.verdicts.reasons import REASONS, advice_for, for_a_cloak
+from brokenly.rules.verdicts.reasons import REASONS, advice_for, for_a_cloak, for_a_guest
 from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.tables.jobs import Task
 from brokenly.store.tables.links import LinkRow
@@ -22,10 +22,12 @@ Record = dict[str, Any]
 _SHORT = 45  # characters
 
 
-def message_of(link: LinkRow) -> str:
+def message_of(link: LinkRow, shared: bool = False) -> str:
     if not link.posts:
         return "This link is no longer on the site."
     message = link.message or REASONS[link.reason].sentence
+    if shared:
+        message = for_a_guest(message)
     if is_cloak(link) and link.status.is_problem:
         message = for_a_cloak(message, bool(link.network))
     return " ".join(filter(None, (message, slip_in(link))))

@@ -22,6 +22,13 @@ CONNECT_API = (
     "account's settings, or set BROKENLY_AMAZON_CREDENTIAL_ID, BROKENLY_AMAZON_CREDENTIAL_SECRET and "
     "BROKENLY_AMAZON_CREDENTIAL_VERSION."
 )
+SEE_NOTICES = "Amazon's API did not settle it either; the scan's notices say why."
+_RAISE_DELAY = "If it repeats, raise the host delay."
+_RAISE_TIMEOUT = "If this repeats, raise the timeout."
+_CHECK_PROXY = "Check it, and HTTP_PROXY and HTTPS_PROXY."
+_ALLOW_CLICKS = "Set the click mode to “sampled” to check it."
+# Stored messages hold these words, so a wording that has been released must stay listed.
+_FOR_THE_OPERATOR = (CONNECT_API, SEE_NOTICES, _RAISE_DELAY, _RAISE_TIMEOUT, _CHECK_PROXY, _ALLOW_CLICKS)
 
 _SENTENCES: Mapping[Status, Mapping[str, str]] = {
     Status.HEALTHY: {
@@ -101,7 +108,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "amazon_robot_check": "Amazon showed a robot check instead of the page. " + CONNECT_API,
     },
     Status.COULD_NOT_VERIFY: {
-        "rate_limited": "{host} said to come back later (HTTP {code}). If it repeats, raise the host delay.",
+        "rate_limited": "{host} said to come back later (HTTP {code}). " + _RAISE_DELAY,
         "sign_in_wall": "{host} asks visitors to sign in before it shows the page. " + _LOOK,
         "consent_wall": "{host} asks for consent before it shows the page. " + _LOOK,
         "interstitial": "{host} sends visitors on with a script or form that needs a browser. " + _LOOK,
@@ -125,12 +132,12 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         Failure.DNS: "Looking up {host} failed, though the name may well exist. " + _LATER,
         Failure.REFUSED: "{host} refused the connection. " + _LATER,
         Failure.RESET: "{host} dropped the connection. " + _LATER,
-        Failure.TIMEOUT: "{host} did not answer in time. If this repeats, raise the timeout.",
+        Failure.TIMEOUT: "{host} did not answer in time. " + _RAISE_TIMEOUT,
         Failure.CERTIFICATE_UNVERIFIED: (
             "The certificate of {host} could not be verified, though browsers may accept it. " + _LOOK
         ),
         Failure.TLS: "No secure connection to {host} could be agreed. " + _LOOK,
-        Failure.PROXY: "The proxy did not pass the request on. Check it, and HTTP_PROXY and HTTPS_PROXY.",
+        Failure.PROXY: "The proxy did not pass the request on. " + _CHECK_PROXY,
         Failure.LOCAL: "A fault on the checker's side stopped the check. " + _LATER,
         Failure.PRIVATE_ADDRESS: (
             "The link leads to a private or local address, which was not requested. "
@@ -139,8 +146,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         Failure.BAD_RESPONSE: "{host} sent an answer that could not be understood. " + _LOOK,
         Failure.APP_LINK: "The link opens an app instead of a web page. Try it on a phone.",
         Failure.NOT_FOLLOWED: (
-            "Only an affiliate click would show where this link leads, and clicks are off. "
-            "Set the click mode to “sampled” to check it."
+            "Only an affiliate click would show where this link leads, and clicks are off. " + _ALLOW_CLICKS
         ),
         Failure.MAY_ACT: "The link could sign in, fill a cart or change something, so it is left alone. "
         + _LOOK,
@@ -214,6 +220,13 @@ def for_a_cloak(message: str, leads_somewhere: bool) -> str:
     advice = "Change its target" if leads_somewhere else "Restore it, or change its target,"
     wrong = message.removesuffix(_REPLACE).rstrip()
     return f"{wrong} It is a cloak. {advice} in your link plug-in: no post needs editing."
+
+
+def for_a_guest(message: str) -> str:
+    """Without the advice that only someone who runs Brokenly can follow."""
+    for advice in _FOR_THE_OPERATOR:
+        message = message.replace(f" {advice}", "")
+    return message
 
 
 def advice_for(failure: Failure) -> str:

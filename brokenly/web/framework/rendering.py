@@ -28,6 +28,7 @@ from brokenly.rules.affiliate.networks import network_name
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable
 from brokenly.service.addresses import share_path
+from brokenly.store.tables.links import LinkRow
 from brokenly.web.framework.labels import LABELS, labelled
 
 STATIC = TEMPLATES / "static"
@@ -60,11 +61,11 @@ def web_environment() -> jinja2.Environment:
         warning_advice,
         is_snoozed,
         last_known,
-        message_of,
         share_path,
     )
     made.globals.update({helper.__name__: helper for helper in functions})
     made.globals.update(
+        message_of=_message_for_visitor,
         Status=Status,
         LABELS=LABELS,
         PROBLEMS=PROBLEMS,
@@ -93,6 +94,11 @@ def ago(context: Context, moment: datetime) -> Markup:
         words = "just now" if seconds < 60 else f"{duration(seconds)} ago"
     tag = Markup('<time datetime="{}" title="{}">{}</time>')
     return tag.format(moment.isoformat(timespec="seconds"), when(context, moment), words)
+
+
+@jinja2.pass_context
+def _message_for_visitor(context: Context, link: LinkRow) -> str:
+    return message_of(link, context["visit"].shared)
 
 
 def short_url(url: str) -> str:

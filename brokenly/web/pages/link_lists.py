@@ -88,9 +88,9 @@ def links_download(visit: PageRequest, site: Site) -> Response:
             ),
         )
     elif view is View.POST:
-        content = to_csv(_POST_COLUMNS, _post_rows(listed, wanted.page_id))
+        content = to_csv(_POST_COLUMNS, _post_rows(listed, wanted.page_id, visit.shared))
     else:
-        content = links_csv(listed)
+        content = links_csv(listed, visit.shared)
     return download(f"{site.domain}-{view}s.csv", content)
 
 
@@ -100,12 +100,12 @@ def fixed_page(visit: PageRequest, site: Site) -> Response:
     )
 
 
-def _post_rows(links: Iterable[ListedLink], page_id: int | None) -> list[tuple[Any, ...]]:
+def _post_rows(links: Iterable[ListedLink], page_id: int | None, shared: bool) -> list[tuple[Any, ...]]:
     """What is on every page comes first, and once."""
     everywhere: dict[tuple[Any, ...], None] = {}
     on_posts: list[tuple[Any, ...]] = []
     for link, appearances in links:
-        about = (link.url, link.status, message_of(link), link.warnings)
+        about = (link.url, link.status, message_of(link, shared), link.warnings)
         for shown in (one for one in appearances if page_id in (None, one.page_id)):
             if shown.place is Place.EVERY_PAGE:
                 everywhere[("", "On every page", link.views, *about, shown.anchor_text)] = None
