@@ -28,7 +28,7 @@ def connect(
     ] = None,
     account: AccountName = None,
 ) -> None:
-    """Save a credential, encrypted. An account can have one for each region.
+    """Try a credential and save it, encrypted. An account can have one for each region.
 
     The secret is asked for without being shown. In a script, pass it on standard input,
     after a line with the ID unless --id gives that.
@@ -44,15 +44,13 @@ def connect(
         secret = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").strip()
         if not credential_id:
             credential_id, _, secret = secret.partition("\n")
-    region = amazon.connect(
-        session.db, session.settings, session.account.id, credential_id or "", secret, version or ""
-    )
-    say(f"Saved the credential for {region.label}. The next scan uses it, and says so if Amazon refuses it.")
+    typed = (credential_id or "", secret, version or "")
+    say(amazon.connect(session.db, session.settings, session.account.id, *typed))
 
 
 @app.command()
 def status(account: AccountName = None) -> None:
-    """Say which credentials the account's scans use."""
+    """Say which credentials the account's scans use, and what Amazon last made of them."""
     _show(open_session(account))
 
 
@@ -80,5 +78,7 @@ def _show(session: Session) -> None:
     for saved in connection.credentials:
         version = f"version {saved.version}" if saved.version else "unreadable"
         say(f"  {saved.region} ({saved.region.label}): {version}, saved {saved.saved_at:%Y-%m-%d %H:%M} UTC")
+    for region, outcome in connection.outcomes.items():
+        say(f"  {region} was last tried {outcome.at:%Y-%m-%d %H:%M} UTC: {outcome.message}")
     if connection.source is amazon.CredentialSource.NONE:
         say("Connect it with: brokenly amazon connect")

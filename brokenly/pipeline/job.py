@@ -24,7 +24,7 @@ from brokenly.pipeline.sources.website.own_site import OwnSite
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.secret_headers import NO_SECRET_HEADERS
 from brokenly.store import sites
-from brokenly.store.accounts.amazon_credentials import keyring_of
+from brokenly.store.accounts.amazon_credentials import keyring_of, note_outcomes
 from brokenly.store.accounts.credentials import SecretUnreadable
 from brokenly.store.accounts.secret_headers import secret_headers_of
 from brokenly.store.database import StoreUnavailable
@@ -148,6 +148,8 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
             beat = min(HEARTBEAT_SECONDS, settings.worker_timeout / 3)
             async with repeating(lambda: run.store(claim.record), beat):
                 await _stages(run, CheckContext(fetcher, classifier, options, own, amazon, own_ids, feeds))
+            if amazon and amazon.outcomes:
+                await asyncio.to_thread(note_outcomes, db, claim.account_id, amazon.outcomes)
     finally:
         await asyncio.to_thread(store_thread.shutdown)
 

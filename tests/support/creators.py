@@ -6,7 +6,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from brokenly.service.actions import amazon
+from brokenly.rules.amazon.credentials import Credential
+from brokenly.store.accounts.amazon_credentials import save_credential
 from tests.support.internet import Reply
 
 GET_ITEMS = "https://creatorsapi.amazon/catalog/v1/getItems"
@@ -112,5 +113,5 @@ def creators(internet):
 
 @pytest.fixture
 def connected(db, settings, account, creators):
-    amazon.connect(db, settings, account.id, CLIENT, SECRET, "3.1")
+    save_credential(db, settings, account.id, Credential(CLIENT, SECRET, "3.1"))
     return creators

@@ -83,12 +83,12 @@ class CreatorsClient:
         async with token.lock:
             if token.value == refused or monotonic() >= token.good_until:
                 token.good_until = 0
-                grant = await self._sign_in(credential)
+                grant = await self.sign_in(credential)
                 life = grant.expires_in - min(_SECONDS_TO_SPARE, grant.expires_in / 10)
                 token.value, token.good_until = grant.access_token, monotonic() + life
             return token.value
 
-    async def _sign_in(self, credential: Credential) -> _Grant:
+    async def sign_in(self, credential: Credential) -> _Grant:
         asked = {
             "grant_type": "client_credentials",
             "client_id": credential.id,

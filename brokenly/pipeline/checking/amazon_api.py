@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from time import monotonic
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from brokenly.net.services.amazon import CallFailed, CreatorsClient, Tokens
 from brokenly.pipeline.concurrency.request_batcher import RequestBatcher
 from brokenly.rules.amazon.api import ITEMS_A_CALL, Finding, Unsettled, explanation, tags_to_try
 from brokenly.rules.amazon.credentials import Credential, credential_for
+from brokenly.rules.amazon.outcome import Outcome, outcome_after
 from brokenly.settings import Settings
 from brokenly.store.accounts.amazon_credentials import Keyring
 
@@ -59,6 +61,7 @@ class AmazonApi:
         self._stores: defaultdict[str, _Store] = defaultdict(_Store)
         self._batchers: dict[str, RequestBatcher[_Question, Finding]] = {}
         self._finishing = False
+        self.outcomes: dict[Credential, Outcome] = {}
 
     def note_tag(self, store: str, tag: str) -> None:
         self._stores[store].seen_tags[tag.lower()] += 1
@@ -111,6 +114,10 @@ class AmazonApi:
                 known.refused_tags.append(tag)
         return obstacle or (Unsettled.BAD_TAG if known.refused_tags else Unsettled.NO_TAG)
 
+    def _note_outcome(self, credential: Credential, store: str, trouble: Unsettled | None) -> None:
+        call = Outcome(trouble, store, datetime.now(UTC))
+        self.outcomes[credential] = outcome_after(self.outcomes.get(credential), call)
+
     def _tell(self, cause: Unsettled, store: str) -> None:
         refused = self._stores[store].refused_tags
         detail = refused[0] if cause is Unsettled.BAD_TAG else self._keyring.fault
@@ -161,11 +168,13 @@ class AmazonApi:
             try:
                 findings = await self._client.get_items(credential, store, tag, asins)
             except CallFailed as failed:
+                self._note_outcome(credential, store, failed.cause)
                 if failed.cause is Unsettled.BAD_TAG:
                     known.refused_tags.append(tag)
                     continue
                 _learn_from(failed, self._standings[credential], known)
                 return failed.cause
+            self._note_outcome(credential, store, None)
             self._standings[credential].failures = 0
             return findings
         return obstacle or (Unsettled.BAD_TAG if known.refused_tags else Unsettled.NO_TAG)

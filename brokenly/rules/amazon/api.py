@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from brokenly.model.trace import Settled, Trace
 from brokenly.model.verdict import Verdict
 from brokenly.rules.amazon.urls import tag_fits_store
-from brokenly.rules.verdicts.reasons import CONNECT_API
+from brokenly.rules.verdicts.reasons import CONNECT_API, SEE_NOTICES
 
 ITEMS_A_CALL = 10
 RESOURCES = ("offersV2.listings.availability", "offersV2.listings.isBuyBoxWinner", "parentASIN")
@@ -75,14 +75,17 @@ _CAUSES = {
 }
 
 
+def cause_in_words(cause: Unsettled, store: str, detail: str = "") -> str:
+    return _CAUSES[cause].format(store=store, detail=detail)
+
+
 def explanation(cause: Unsettled, store: str, detail: str = "") -> str:
-    return _CAUSES[cause].format(store=store, detail=detail) + " Product pages were tried instead."
+    return cause_in_words(cause, store, detail) + " Product pages were tried instead."
 
 
 def without_connect_advice(verdict: Verdict) -> Verdict:
     """For those who have connected the API already."""
-    instead = "Amazon's API did not settle it either; the scan's notices say why."
-    return replace(verdict, message=verdict.message.replace(CONNECT_API, instead))
+    return replace(verdict, message=verdict.message.replace(CONNECT_API, SEE_NOTICES))
 
 
 def is_withheld(page: Trace) -> bool:

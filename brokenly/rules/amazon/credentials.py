@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from hashlib import sha256
 
 from brokenly.model.errors import InvalidInput
 
@@ -51,6 +52,10 @@ class Credential:
     @property
     def token_url(self) -> str:
         return _VERSIONS[self.version][1]
+
+    @property
+    def fingerprint(self) -> str:
+        return sha256(f"{self.id} {self.secret} {self.version}".encode()).hexdigest()
 
     @property
     def is_cognito(self) -> bool:

@@ -1,14 +1,19 @@
 """Saves an account's credentials for Amazon's API, and finds those that a job may use."""
 
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
 
 import orjson
 
 from brokenly.model.errors import InvalidInput
+from brokenly.rules.amazon.api import Unsettled
 from brokenly.rules.amazon.credentials import AmazonRegion, Credential, checked_credential
+from brokenly.rules.amazon.outcome import Outcome
 from brokenly.settings import Settings
 from brokenly.store.accounts import credentials
+from brokenly.store.accounts.accounts import is_default, lock_account
 from brokenly.store.database import Database
+from brokenly.store.tables.credentials import AmazonOutcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +62,27 @@ def operators_keyring(settings: Settings) -> Keyring:
     return Keyring({credential.region: credential})
 
 
+def lent_keyring(db: Database, settings: Settings, account_id: int) -> Keyring:
+    """Amazon's licence ties a credential to its owner's tags, so the operator's serves no other account."""
+    return operators_keyring(settings) if is_default(db, account_id) else Keyring()
+
+
 def keyring_of(db: Database, settings: Settings, account_id: int) -> Keyring:
-    """The operator's credential serves only the accounts that have none of their own."""
     saved = saved_keyring(db, settings, account_id)
-    return saved if saved.is_set else operators_keyring(settings)
+    return saved if saved.is_set else lent_keyring(db, settings, account_id)
+
+
+def note_outcomes(db: Database, account_id: int, outcomes: Mapping[Credential, Outcome]) -> None:
+    with db.write() as session:
+        lock_account(session, account_id)
+        for credential, outcome in outcomes.items():
+            row = AmazonOutcome(
+                account_id=account_id, fingerprint=credential.fingerprint, **outcome._asdict()
+            )
+            session.merge(row)
+
+
+def last_outcome(db: Database, account_id: int, credential: Credential) -> Outcome | None:
+    with db.read() as session:
+        row = session.get(AmazonOutcome, (account_id, credential.fingerprint))
+    return Outcome(Unsettled(row.trouble) if row.trouble else None, row.store, row.at) if row else None

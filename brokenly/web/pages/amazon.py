@@ -10,8 +10,7 @@ from brokenly.web.pages.account import action, saved
 
 def connect(visit: PageRequest) -> Response:
     typed = map(visit.field, ("credential_id", "secret", "version"))
-    amazon.connect(visit.db, visit.settings, visit.account.id, *typed)
-    return saved(visit, "amazon", "Saved. The next scan uses it, and says so if Amazon refuses it.")
+    return saved(visit, "amazon", amazon.connect(visit.db, visit.settings, visit.account.id, *typed))
 
 
 def disconnect(visit: PageRequest) -> Response:

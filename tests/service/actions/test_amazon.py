@@ -50,7 +50,8 @@ def run(*arguments, stdin=None):
     return CliRunner().invoke(app, arguments, input=stdin, catch_exceptions=False).output
 
 
-def test_the_command_line_connects_shows_and_disconnects(db, settings, account):
+def test_the_command_line_connects_shows_and_disconnects(db, settings, account, creators):
+    creators.secrets["european"] = SECRET
     assert "brokenly amazon connect" in run("status")
     shown = run("connect", stdin=f"\ufeff{CLIENT}\r\n{SECRET}\r\n")
     shown += run("connect", "--id", "european", "--version", "3.2", stdin=SECRET) + run("status")
@@ -66,7 +67,7 @@ def test_the_command_line_connects_shows_and_disconnects(db, settings, account):
         run("connect", stdin=CLIENT)
 
 
-def test_the_api_takes_a_credential_and_never_gives_it_back(db, settings, account):
+def test_the_api_takes_a_credential_and_never_gives_it_back(db, settings, account, creators):
     app = mounted(db, settings)
     with client_for(app, db, account) as api, client_for(app, db, add_account(db, "rival")) as rival:
         body = {"credential_id": CLIENT, "secret": SECRET, "version": "3.2"}
@@ -76,4 +77,9 @@ def test_the_api_takes_a_credential_and_never_gives_it_back(db, settings, accoun
         assert not [text for text in (SECRET, CLIENT) if text in saved.text + refused.text]
         assert data(rival.delete("/amazon"))["source"] == "none"
         assert data(api.delete("/amazon?region=na"))["source"] == "account"
-        assert data(api.delete("/amazon?region=eu")) == {"source": "none", "credentials": [], "problem": None}
+        assert data(api.delete("/amazon?region=eu")) == {
+            "source": "none",
+            "credentials": [],
+            "outcomes": [],
+            "problem": None,
+        }

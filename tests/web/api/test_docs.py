@@ -12,6 +12,7 @@ from brokenly.store.scanning.jobs import active_jobs
 from brokenly.web.api.calls import ENDPOINTS
 from brokenly.web.api.envelope import STATUS_OF
 from tests.support import markup
+from tests.support.creators import Creators
 from tests.support.feeds import awin
 from tests.support.google import Google, key_file
 from tests.support.wordpress import paragraphs
@@ -39,6 +40,7 @@ def endpoint_at(method, path):
 
 def test_every_call_has_a_curl_example_that_works(app, listen, db, account, blog, internet, tmp_path):
     called = set()
+    Creators(internet).secrets["YOUR-ID"] = "YOUR-SECRET"
     Google(internet, [("myblog.example", "/tents/", 40)])
     internet.routes["https://tools.example/hooks/brokenly"] = "ok"
     internet.routes["https://feeds.example/products.csv"] = awin(tent=1)

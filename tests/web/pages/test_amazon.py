@@ -11,7 +11,7 @@ from tests.support.creators import CLIENT, SECRET
 
 
 @pytest.fixture
-def web(db, settings, account):
+def web(db, settings, account, creators):
     with TestClient(create_app(db, settings, account.id), base_url="http://localhost") as client:
         yield client
 

@@ -18,9 +18,17 @@ class CredentialData(Data):
     saved_at: datetime
 
 
+class OutcomeData(Data):
+    region: AmazonRegion
+    code: str = Field(description="`accepted`, or the code of a notice.")
+    message: str
+    at: datetime
+
+
 class AmazonData(Data):
     source: amazon.CredentialSource = Field(description="Whose credentials the account's scans use.")
     credentials: list[CredentialData]
+    outcomes: list[OutcomeData] = Field(description="What came of each credential's last use.")
     problem: str | None
 
 
@@ -37,12 +45,21 @@ class WhichRegion(Query):
 @endpoints.add("GET", "/amazon")
 def get_amazon(caller: Caller) -> AmazonData:
     """Read whether Amazon's Creators API is connected."""
-    return AmazonData.model_validate(amazon.connection(caller.db, caller.settings, caller.account_id))
+    found = amazon.connection(caller.db, caller.settings, caller.account_id)
+    return AmazonData(
+        source=found.source,
+        credentials=[CredentialData.model_validate(saved) for saved in found.credentials],
+        outcomes=[
+            OutcomeData(region=region, code=outcome.code, message=outcome.message, at=outcome.at)
+            for region, outcome in found.outcomes.items()
+        ],
+        problem=found.problem,
+    )
 
 
 @endpoints.add("PUT", "/amazon")
 def connect_amazon(caller: Caller, body: NewCredential) -> AmazonData:
-    """Save a credential, in the place of any for the same region."""
+    """Try a credential and save it, in the place of any for the same region."""
     amazon.connect(
         caller.db, caller.settings, caller.account_id, body.credential_id, body.secret, body.version
     )

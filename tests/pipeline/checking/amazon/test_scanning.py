@@ -6,8 +6,10 @@ import pytest
 
 from brokenly.pipeline.job import run_job
 from brokenly.pipeline.run import WorkerContext
+from brokenly.rules.amazon.credentials import Credential
 from brokenly.service.actions import amazon
 from brokenly.service.actions.jobs import take_scan
+from brokenly.store.accounts.amazon_credentials import save_credential
 from brokenly.store.scanning import audits
 from tests.support import markup
 from tests.support.creators import CLIENT, SECRET, TOKEN_URLS, asin, offered
@@ -68,7 +70,7 @@ def test_a_network_is_clicked_once_though_no_page_is_reached(api, scan, internet
 
 def test_each_store_gets_its_own_tag_and_its_regions_credential(api, scan, internet, db, settings, account):
     api.secrets["european"] = "another-secret"
-    amazon.connect(db, settings, account.id, "european", "another-secret", "3.2")
+    save_credential(db, settings, account.id, Credential("european", "another-secret", "3.2"))
     api.tags.add("campfire-22")
     links = [amazon_link(1), amazon_link(1, "co.uk", "campfire-21"), amazon_link(1, "co.jp", "campfire-22")]
     internet.publish({"/a/": links})
@@ -90,7 +92,7 @@ def test_the_owners_tag_is_used_rather_than_a_strangers(api, scan, internet, db)
 
 
 def test_an_old_style_credential_signs_in_with_a_form(api, scan, internet, db, settings, account):
-    amazon.connect(db, settings, account.id, CLIENT, SECRET, "2.2")
+    save_credential(db, settings, account.id, Credential(CLIENT, SECRET, "2.2"))
     internet.publish({"/a/": [link := amazon_link(1, "de", "campfire-21")]})
     assert scan().links[link]["reason"] == "api_in_stock"
     assert internet.asked("token") == [TOKEN_URLS["2.2"]]
@@ -119,7 +121,7 @@ def operator(creators, monkeypatch):
     monkeypatch.setenv("BROKENLY_AMAZON_CREDENTIAL_VERSION", "3.1")
 
 
-def test_the_operators_credential_serves_accounts_without_their_own(
+def test_the_operators_credential_serves_the_default_account_without_its_own(
     operator, api, scan, internet, db, account
 ):
     stock_shelf(internet, 1)
