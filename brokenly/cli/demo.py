@@ -34,7 +34,7 @@ def demo(
         settings, db, account = session = open_session()
         site = sites.set_options(db, sites.add_site(db, account.id, BLOG)[0], {"host_delay": 0})
         job = run_here(session, *jobs.take_scan(db, account.id, BLOG, {}))
-        print_report(SiteReport.of(db, site, job), o.Format.TEXT)
+        print_report(SiteReport.of(db, site, job), o.ReportFormat.TEXT)
         if serve:
             wordpress.connect(db, settings, site, USER, password)
             listener = server.listen("127.0.0.1", port)

@@ -6,7 +6,7 @@ from itertools import chain
 
 import typer
 
-from brokenly.cli.options import Format
+from brokenly.cli.options import Format, ReportFormat
 from brokenly.cli.output import write_bytes, write_text
 from brokenly.cli.progress import progress
 from brokenly.cli.session import Session, run_async
@@ -14,9 +14,11 @@ from brokenly.model.errors import Conflict, ScanFailed
 from brokenly.model.jobs import JobKind, JobStatus
 from brokenly.pipeline.job import run_job
 from brokenly.report.as_csv import links_csv
+from brokenly.report.as_github import report_github
 from brokenly.report.as_json import report_json
+from brokenly.report.as_junit import report_junit
 from brokenly.report.records import link_record
-from brokenly.report.site_report import ORDINARY, SiteReport
+from brokenly.report.site_report import SiteReport
 from brokenly.report.tabular import records_as
 from brokenly.service.notifications import alerts, outbox
 from brokenly.service.workers.context import open_context
@@ -29,7 +31,7 @@ from brokenly.store.tables.sites import Site
 INTERRUPTED = 130
 
 
-def run_and_report(session: Session, site: Site, job: Job, output: Format) -> None:
+def run_and_report(session: Session, site: Site, job: Job, output: ReportFormat) -> None:
     job = run_here(session, site, job)
     report = SiteReport.of(session.db, site, job)
     print_report(report, output)
@@ -60,12 +62,15 @@ def run_here(session: Session, site: Site, job: Job) -> Job:
     return job
 
 
-def print_report(report: SiteReport, output: Format) -> None:
-    if output is Format.JSON:
+def print_report(report: SiteReport, output: ReportFormat) -> None:
+    if output is ReportFormat.JSON:
         write_bytes(report_json(report))
-    elif output is Format.CSV:
-        others = report.links(ORDINARY) if report.other_counts else ()
-        write_bytes(links_csv(chain(report.links(), others)))
+    elif output is ReportFormat.CSV:
+        write_bytes(links_csv(report.links_of_both_kinds()))
+    elif output is ReportFormat.JUNIT:
+        write_bytes(report_junit(report))
+    elif output is ReportFormat.GITHUB:
+        write_bytes(report_github(report))
     else:
         from brokenly.report.as_text import report_text
 

@@ -17,6 +17,16 @@ class Format(StrEnum):
     CSV = "csv"
 
 
+class ReportFormat(StrEnum):
+    """For a whole site."""
+
+    TEXT = "text"
+    JSON = "json"
+    CSV = "csv"
+    JUNIT = "junit"
+    GITHUB = "github"
+
+
 class Shape(StrEnum):
     """For a result that is no table."""
 
@@ -27,6 +37,9 @@ class Shape(StrEnum):
 SiteName = Annotated[str, Argument(metavar="SITE", help="A domain, a URL or a sitemap's address.")]
 AccountName = Annotated[str | None, Option("--account", metavar="NAME", help="[default: default]")]
 OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
+AnyReportFormat = Annotated[
+    ReportFormat, Option("--format", case_sensitive=False, help="How to print the result.")
+]
 TextOrJson = Annotated[Shape, Option("--format", case_sensitive=False, help="How to print the result.")]
 AllowPrivate = Annotated[bool, Option("--allow-private", help="Let requests reach private addresses.")]
 

@@ -10,7 +10,7 @@ from brokenly.cli.session import open_session
 
 def scan(
     site: o.SiteName,
-    output: o.OutputFormat = o.Format.TEXT,
+    output: o.AnyReportFormat = o.ReportFormat.TEXT,
     use_sitemap: o.UseSitemap = None,
     find_links: o.FindLinks = None,
     max_pages: o.MaxPages = None,

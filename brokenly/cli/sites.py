@@ -118,7 +118,9 @@ def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = 
 
 
 @app.command()
-def report(name: o.SiteName, output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None) -> None:
+def report(
+    name: o.SiteName, output: o.AnyReportFormat = o.ReportFormat.TEXT, account: o.AccountName = None
+) -> None:
     """Print what is known of a site, without scanning it."""
     from brokenly.cli.foreground import print_report
     from brokenly.report.site_report import SiteReport

@@ -7,7 +7,7 @@ from typing import Self
 from brokenly.model.jobs import TaskStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.notices import Notice, NoticeCode
-from brokenly.model.verdict import AuditWarning, problems_in
+from brokenly.model.verdict import AuditWarning, Status, problems_in
 from brokenly.store.database import Database
 from brokenly.store.queries import link_lists, tasks
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink
@@ -52,6 +52,12 @@ class SiteReport:
 
     def links(self, wanted: LinkFilter | None = None) -> Iterator[ListedLink]:
         return link_lists.each_link(self.db, self.site.id, wanted or LinkFilter())
+
+    def links_of_both_kinds(self, statuses: tuple[Status, ...] = ()) -> Iterator[ListedLink]:
+        """The affiliate ones, and then the ordinary ones if they are checked."""
+        yield from self.links(LinkFilter(statuses=statuses))
+        if self.other_counts:
+            yield from self.links(LinkFilter(LinkKind.OTHER, statuses))
 
     def pages(self) -> Iterator[Task]:
         """Those that were asked for."""

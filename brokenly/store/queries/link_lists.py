@@ -65,6 +65,7 @@ class Appearance(Protocol):
     edit_url: str | None
     views: int
     anchor_text: str
+    line: int | None
     rel: str
     section: Section
     hidden: bool
@@ -73,7 +74,7 @@ class Appearance(Protocol):
 
 APPEARANCE_COLUMNS = (
     *(PLACEMENT.page_id, PAGE.url, PAGE.title, PAGE.edit_url, PAGE.views),
-    *(PLACEMENT[name] for name in ("anchor_text", "rel", "section", "hidden", "place")),
+    *(PLACEMENT[name] for name in ("anchor_text", "line", "rel", "section", "hidden", "place")),
 )
 BEST_PLACE_FIRST = (PLACEMENT.place == Place.COPY, PAGE.views.desc(), PLACEMENT.id)
 
