@@ -1,7 +1,6 @@
 """A large stored site, made by bulk inserts, as months of scans would have left it."""
 
 import random
-from dataclasses import asdict
 from datetime import timedelta
 from urllib.parse import quote
 
@@ -15,7 +14,7 @@ from brokenly.model.verdict import AlertState, ChangeKind, Status
 from brokenly.rules.verdicts.reasons import advice_for, verdict_for
 from brokenly.service.actions.sites import add_site, set_schedule
 from brokenly.store import sites
-from brokenly.store.database import run
+from brokenly.store.database import in_chunks, run
 from brokenly.store.scanning import audits, link_totals
 from brokenly.store.scanning.targets import read_from
 from brokenly.store.tables.accounts import Charge
@@ -42,19 +41,21 @@ def fill(db, account_id, domain, posts, links):
     """Returns the site. Its first link is in the footer of every post; the others are on one to three."""
     chance = random.Random(domain)
     site = set_schedule(db, add_site(db, account_id, domain)[0], Interval.WEEKLY)
+    pages = [_page(site, number, chance) for number in range(posts)]
+    rows = [_link(site, number, chance) for number in range(links)]
     with db.write() as session:
-        pages = [_page(site, number, chance) for number in range(posts)]
         job = _job(session, site, posts, links)
         _insert(session, Task, [_task(site, job, page["url"], chance) for page in pages])
         page_ids = _insert_with_ids(session, Page, site, pages)
-        rows = [_link(site, number, chance) for number in range(links)]
-        target_ids = _insert_with_ids(session, Target, site, [_columns_of(Target, row) for row in rows])
+        target_ids = _insert_with_ids(session, Target, site, _columns_of(Target, rows))
         spelt = [
-            _columns_of(Link, row) | {"target_id": one} for row, one in zip(rows, target_ids, strict=True)
+            row | {"target_id": one} for row, one in zip(_columns_of(Link, rows), target_ids, strict=True)
         ]
         link_ids = _insert_with_ids(session, Link, site, spelt)
         _insert(session, Placement, list(_placements(link_ids, page_ids, chance)))
         _history(session, site, job, zip(target_ids, rows, strict=True))
+        if db.is_postgres and links > 1000:  # as its own housekeeping would have, long since
+            run(session, sa.text("ANALYZE"))
         link_totals.recount(session, site.id)
         _snapshots(session, site, link_totals.status_counts(session, site.id), chance)
     audits.correct_ids(db, site.id, {})
@@ -68,11 +69,13 @@ def _insert(session, model, rows):
         for name, field in model.model_fields.items()
         if name != "id" and not field.is_required()
     }
-    run(session, table.insert(), [defaults | row for row in rows])
+    for chunk in in_chunks(rows):
+        run(session, table.insert(), [defaults | row for row in chunk])
 
 
-def _columns_of(model, row):
-    return {name: value for name, value in row.items() if name in table_of(model).c}
+def _columns_of(model, rows):
+    names = rows[0].keys() & model.model_fields.keys()
+    return [{name: row[name] for name in names} for row in rows]
 
 
 def _insert_with_ids(session, model, site, rows):
@@ -154,7 +157,7 @@ def _link(site, number, chance):
         "site_id": site.id, "url": url, "url_hash": url_hash(url), "kind": LinkKind.AFFILIATE,
         "network": network, "shop": shop, "id_scope": scope, "publisher_id": publisher, "destination": page,
         "status": verdict.status, "tier": verdict.status.tier, "reason": verdict.reason,
-        "message": verdict.message, "final_url": page, "landing_key": page, "hops": list(map(asdict, hops)),
+        "message": verdict.message, "final_url": page, "landing_key": page, "hops": hops,
         "conclusive_status": verdict.status if verdict.status.is_conclusive else Status.HEALTHY,
         "conclusive_since": checked - timedelta(days=chance.randint(0, 90)), "conclusive_at": checked,
         "checked_at": checked, "first_seen_at": checked - timedelta(weeks=SCANS),
