@@ -1,7 +1,7 @@
 """Lists a site's links for reports, the costliest problems first."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
@@ -11,7 +11,7 @@ from sqlmodel import Session
 from brokenly.model.links import LinkKind, Place, Section
 from brokenly.model.verdict import PROBLEMS, AuditWarning, Status
 from brokenly.store.database import Database, in_chunks, run
-from brokenly.store.queries.search import links_matching
+from brokenly.store.queries.search import found_by
 from brokenly.store.scanning.link_totals import current, status_counts
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.links import (
@@ -34,11 +34,14 @@ class Sort(StrEnum):
     URL = "url"
 
 
-_CHECKED_AT = sa.select(TARGET.checked_at).where(TARGET.id == LINK.target_id).scalar_subquery()
 _ORDER = {
     Sort.IMPACT: (LINK.tier, LINK.views.desc(), LINK.posts.desc(), LINK.id),
     Sort.NEWEST: (LINK.conclusive_since.desc().nulls_last(), LINK.id),
-    Sort.CHECKED: (_CHECKED_AT.desc().nulls_last(), LINK.id),
+    # Ties are broken as the indexes have them, so that nothing needs sorting.
+    Sort.CHECKED: (
+        *(TARGET.checked_at.desc().nulls_last(), TARGET.id.desc()),
+        *(LINK.posts, LINK.views, LINK.checkable, LINK.id),
+    ),
     Sort.URL: (LINK.url, LINK.id),
 }
 
@@ -129,8 +132,7 @@ def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
             )
         )
     if wanted.search:
-        # With "+ 0", so that SQLite searches once and not for each link.
-        where.append((LINK.id + 0).in_(links_matching(site_id, wanted.search)))
+        where.append(found_by(site_id, wanted.search))
     return where
 
 
@@ -146,33 +148,36 @@ def list_links(
 def page_of_ids(
     session: Session, site_id: int, wanted: LinkFilter, offset: int, limit: int
 ) -> tuple[list[int], int]:
-    where = matching(site_id, wanted)
-    ordered = (
-        sa.select(LINK.id)
-        .select_from(LINKS)
-        .where(*where)
-        .order_by(*_ORDER[wanted.sort])
-        .offset(offset)
-        .limit(limit)
-    )
-    counted = sa.select(sa.func.count()).select_from(LINKS).where(*where)
-    # A window is slower than a count of its own, but spares searching twice.
-    total = sa.func.count().over() if wanted.search else counted.correlate(None).scalar_subquery()
-    if rows := run(session, ordered.add_columns(total)).all():
-        return [row[0] for row in rows], rows[0][1]
-    return [], (session.scalar(counted) or 0) if offset else 0
+    if wanted.search:  # to count would be to search again
+        ids = _all_ids(session, site_id, wanted)
+        return ids[offset : offset + limit], len(ids)
+    shown = _in_order(site_id, wanted).offset(offset).limit(limit)
+    return run(session, shown).scalars().all(), count_of(session, site_id, wanted)
+
+
+def _all_ids(session: Session, site_id: int, wanted: LinkFilter) -> list[int]:
+    if wanted.search and wanted.sort in (Sort.CHECKED, Sort.URL):
+        # One index serves the search, and another the order.
+        found = set(_all_ids(session, site_id, replace(wanted, sort=Sort.IMPACT)))
+        return [
+            one
+            for one in _all_ids(session, site_id, LinkFilter(wanted.kind, sort=wanted.sort))
+            if one in found
+        ]
+    return list(run(session, _in_order(site_id, wanted)).scalars().all())
+
+
+def _in_order(site_id: int, wanted: LinkFilter) -> Any:
+    query = sa.select(LINK.id).where(*matching(site_id, wanted)).order_by(*_ORDER[wanted.sort])
+    if wanted.sort is Sort.CHECKED:
+        return query.select_from(LINKS_WITH_TARGETS).where(TARGET.site_id == site_id)
+    return query
 
 
 def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[ListedLink]:
     """Read a few hundred at a time, with no transaction held in between."""
     with db.read() as session:
-        query = (
-            sa.select(LINK.id)
-            .select_from(LINKS)
-            .where(*matching(site_id, wanted))
-            .order_by(*_ORDER[wanted.sort])
-        )
-        ids = list(session.scalars(query))
+        ids = _all_ids(session, site_id, wanted)
     for chunk in in_chunks(ids, 500):
         with db.read() as session:
             listed = with_appearances(session, chunk)

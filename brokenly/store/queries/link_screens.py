@@ -21,7 +21,7 @@ from brokenly.store.queries.link_lists import (
 )
 from brokenly.store.queries.problems import shops_with_one_cause
 from brokenly.store.scanning.link_totals import current
-from brokenly.store.tables.links import LINK, LINKS, PLACEMENT, LinkRow
+from brokenly.store.tables.links import LINK, PLACEMENT, LinkRow
 from brokenly.store.tables.sites import PAGES
 
 
@@ -86,13 +86,16 @@ def by_link(
 
 def by_shop(db: Database, site_id: int, wanted: LinkFilter) -> list[ShopLinks]:
     """One entry for each shop on each network, the costliest first."""
-    group = (LINK.shop, LINK.network, LINK.status)
-    query = sa.select(*group, sa.func.count(), sa.func.sum(LINK.views)).select_from(LINKS)
+    found = (
+        sa.select(LINK.shop, LINK.network, LINK.status, LINK.views).where(*matching(site_id, wanted)).cte()
+    )
+    if wanted.search:  # or SQLite goes shop by shop, and not through the index that holds the words
+        found = found.prefix_with("MATERIALIZED", dialect="sqlite")
+    group = (found.c.shop, found.c.network, found.c.status)
+    query = sa.select(*group, sa.func.count(), sa.func.sum(found.c.views)).group_by(*group)
     shops: dict[tuple[str | None, str | None], ShopLinks] = {}
     with db.read() as session:
-        for shop, network, status, links, views in run(
-            session, query.where(*matching(site_id, wanted)).group_by(*group)
-        ):
+        for shop, network, status, links, views in run(session, query):
             entry = shops.get((shop, network)) or shops.setdefault((shop, network), ShopLinks(shop, network))
             entry.statuses[status] = links
             entry.problem_views += int(views) if status.is_problem else 0

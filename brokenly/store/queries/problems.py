@@ -49,8 +49,11 @@ class Problems:
             self.links[row.target_id].append(row)
         firsts = (rows[0]._mapping for rows in self.links.values())
         failing = [Failing(**{name: first[name] for name in Failing._fields}) for first in firsts]
-        healthy = sa.select(LINK.programme).where(*current(site_id, kind), LINK.status == Status.HEALTHY)
-        healthy = healthy.where(LINK.shop.in_({one.shop for one in failing if one.programme})).distinct()
+        shops = {one.shop for one in failing if one.programme}
+        healthy = sa.select(LINK.programme).where(*current(site_id, kind), LINK.shop.in_(shops))
+        # Not in the WHERE, or SQLite reads the row of every healthy link.
+        has_one = sa.func.count().filter(LINK.status == Status.HEALTHY) > 0
+        healthy = healthy.group_by(LINK.programme).having(has_one)
         self.groups = groups_of(failing, set(session.scalars(healthy)))
 
     def split(self, known: Container[int]) -> tuple[list[list[Failing]], list[list[Failing]]]:
@@ -113,6 +116,8 @@ def shops_with_one_cause(
     query = sa.select(LINK.shop, LINK.network, sa.func.count()).where(*current(site_id, kind))
     query = query.group_by(LINK.shop, LINK.network).having(sa.func.count().filter(~alike) == 0)
     totals = {(shop, network): links for shop, network, links in run(session, query)}
+    if not totals:
+        return set()
     problems = Problems(session, site_id, kind, alike, LINK.shop.in_({shop for shop, _ in totals}))
     grouped = (
         Counter((row.shop, row.network) for one in group for row in problems.links[one.target_id])

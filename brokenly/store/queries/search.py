@@ -13,28 +13,33 @@ from brokenly.store.tables.sites import PAGE
 from brokenly.store.tables.targets import TARGET
 
 
-def links_matching(site_id: int, text: str) -> Any:
-    """A query for their ids."""
+def found_by(site_id: int, text: str) -> Any:
+    """A condition on a link."""
     # Neither database is sure to know the cases of other alphabets.
     words = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title(), text.capitalize()}
     escaped = {text, *(quote(spelling, safe=":/?&=%") for spelling in words)}
     titled = sa.select(PAGE.id).where(PAGE.site_id == site_id, _holds(PAGE.title, words))
+    placed = sa.select(PLACEMENT.link_id).where(PLACEMENT.page_id.in_(titled.correlate(None)))
     named = sa.select(TARGET.id).where(TARGET.site_id == site_id)
     named = named.where(_holds(TARGET.product, words) | _holds(TARGET.final_url, escaped))
-    spelt = _holds(LINK.searchable, {searchable(text)}) | _holds(LINK.anchor_texts, {text.casefold()})
-    found = sa.union_all(
-        sa.select(LINK.id).where(LINK.site_id == site_id, spelt),
-        sa.select(LINK.id).where(LINK.target_id.in_(named)),
-        sa.select(PLACEMENT.link_id).where(PLACEMENT.page_id.in_(titled)),
+    # Under an OR, each subquery is run once. As a join, PostgreSQL may compare every pair of links.
+    return sa.or_(
+        LINK.searchable.like(_pattern(searchable(text)), escape="^"),
+        LINK.anchor_texts.like(_pattern(text.casefold()), escape="^"),
+        LINK.target_id.in_(named.correlate(None)),
+        LINK.id.in_(placed.correlate(None)),
     )
-    return found.subquery().select()
+
+
+def _pattern(text: str) -> Any:
+    literal = text.replace("^", "^^").replace("%", "^%").replace("_", "^_")
+    return sa.literal(f"%{literal}%", OutsideText())
 
 
 def _holds(column: Any, spellings: set[str]) -> Any:
     """Whether the column contains one of them, in any case."""
-    patterns = (text.replace("^", "^^").replace("%", "^%").replace("_", "^_") for text in sorted(spellings))
-    literals = (_AnyCase(sa.literal(f"%{pattern}%", OutsideText())) for pattern in patterns)
-    return sa.or_(*(_AnyCase(column).like(literal, escape="^") for literal in literals))
+    patterns = (_AnyCase(_pattern(text)) for text in sorted(spellings))
+    return sa.or_(*(_AnyCase(column).like(pattern, escape="^") for pattern in patterns))
 
 
 class _AnyCase(sa.sql.functions.FunctionElement[str]):

@@ -1,7 +1,7 @@
 """Links as they are published, and the pages that show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
@@ -16,7 +16,7 @@ LOOKS = (LinkKind.OTHER, LinkKind.UNTAGGED, LinkKind.CANDIDATE, LinkKind.AFFILIA
 _MUTING = ("ignored", "snoozed_until")
 
 
-def _covering(name: str, *columns: str) -> sa.Index:
+def _covering(name: str, *columns: Any) -> sa.Index:
     """Left empty on PostgreSQL, which refuses long index entries and scans a table quickly enough."""
     return sa.Index(name, "site_id", "kind", *columns, postgresql_where=sa.text("false"))
 
@@ -29,7 +29,7 @@ class Link(SQLModel, table=True):
         sa.Index("link_counts", "site_id", "kind", "status", "posts", "conclusive_since", *_MUTING),
         sa.Index("link_everywhere", "site_id", "everywhere"),
         _covering("link_shops", "shop", "network", "status", "posts", "views", "programme"),
-        _covering("link_search", "url", "id", "searchable", "anchor_texts", "posts"),
+        _covering("link_addresses", "url", "id", "posts"),
         _covering("link_audit", "warnings", "id_scope", "publisher_id", "posts"),
         NEVER_REUSE_IDS,
     )
@@ -100,11 +100,11 @@ class Placement(SQLModel, table=True):
 
 LINKS, PLACEMENTS = table_of(Link), table_of(Placement)
 LINK, PLACEMENT = LINKS.c, PLACEMENTS.c
-sa.Index(
-    "link_ranking",
-    *(LINK.site_id, LINK.kind, LINK.tier, LINK.views.desc(), LINK.posts.desc()),
-    *(LINK[name] for name in ("id", "status", "network", "warnings", *_MUTING)),
-)
+_RANKED = (LINK.tier, LINK.views.desc(), LINK.posts.desc(), LINK.id)
+_FILTERED = tuple(LINK[name] for name in ("status", "network", "warnings", *_MUTING))
+_SEARCHED = (LINK.shop, LINK.conclusive_since, LINK.target_id, LINK.searchable, LINK.anchor_texts)
+sa.Index("link_ranking", LINK.site_id, LINK.kind, *_RANKED, *_FILTERED)
+_covering("link_search", *_RANKED, *_FILTERED, *_SEARCHED)
 
 # One value for each place that the owner must go to: a post's id, or one for all menus, widgets and footers.
 EVERY_PAGE_ID = 0

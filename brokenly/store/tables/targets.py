@@ -24,6 +24,7 @@ class Target(SQLModel, table=True):
     __table_args__ = (
         sa.UniqueConstraint("site_id", "key_hash"),
         sa.Index("target_queue", "site_id", "charge_id", "due_since"),
+        sa.Index("target_checked", "site_id", "checked_at"),
         # The row is wide, so lists search and sort from indexes alone.
         sa.Index("target_search", "site_id", "product", "final_url", postgresql_where=sa.text("false")),
         NEVER_REUSE_IDS,

@@ -93,3 +93,10 @@ def test_correcting_the_sites_ids_changes_its_warnings(api, site, listed):
     assert api.put(f"{site}/ids", json={"corrected_ids": {"amazon.de": ["myblog-21"]}}).status_code == 200
     mistyped = api.put(f"{site}/ids", json={"corrected_ids": {"amazon.con": ["myblog-20"]}})
     assert "amazon.con" in error(mistyped, 400)["message"]
+
+
+def test_a_search_keeps_the_order_that_was_asked_for(listed):
+    for sort in ("impact", "newest", "checked", "url"):
+        found = listed(f"sort={sort}&search=amazon")
+        assert len(found) > 1
+        assert found == [url for url in listed(f"sort={sort}") if "amazon" in url]

@@ -89,6 +89,7 @@ def _create_targets() -> None:
     if op.get_bind().dialect.name == "postgresql":
         op.execute("SELECT setval(pg_get_serial_sequence('target', 'id'), max(id)) FROM target")
     op.create_index("target_queue", "target", ["site_id", "charge_id", "due_since"])
+    op.create_index("target_checked", "target", ["site_id", "checked_at"])
     op.create_index(
         "target_search", "target", ["site_id", "product", "final_url"], postgresql_where=sa.text("false")
     )
@@ -132,9 +133,13 @@ def _point_links_at_targets() -> None:
         op.create_index(name, "link", columns.split())
     for name, columns in {
         "link_shops": "site_id kind shop network status posts views programme",
-        "link_search": "site_id kind url id searchable anchor_texts posts",
+        "link_addresses": "site_id kind url id posts",
     }.items():
         op.create_index(name, "link", columns.split(), postgresql_where=sa.text("false"))
+    ranked = ["site_id", "kind", "tier", sa.text("views DESC"), sa.text("posts DESC"), "id"]
+    rest = "status network warnings ignored snoozed_until shop conclusive_since target_id"
+    rest += " searchable anchor_texts"
+    op.create_index("link_search", "link", [*ranked, *rest.split()], postgresql_where=sa.text("false"))
 
 
 def _move_history() -> None:
