@@ -18,6 +18,10 @@ from brokenly.web.pages.charts import trend_of
 
 SITES_A_PAGE = 100
 SCANS_IN_TREND = 10
+_NOT_IN_DEMO = (
+    "The demo is cut off from the internet, so it can only scan its own blog. "
+    "To watch your site, end the demo and run: brokenly serve"
+)
 
 
 def sites_page(visit: PageRequest) -> Response:
@@ -36,6 +40,8 @@ def sites_page(visit: PageRequest) -> Response:
 
 
 def add_site(visit: PageRequest) -> Response:
+    if visit.request.app.state.demo_account_id is not None:
+        raise InvalidInput(_NOT_IN_DEMO, "domain")
     site, is_new = service.add_site(visit.db, visit.account.id, visit.field("domain"))
     if not is_new:
         return visit.redirect(site_path(site.id), f"{site.domain} is one of your sites already.")
