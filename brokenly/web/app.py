@@ -29,6 +29,7 @@ from brokenly.web.pages import (
     fix_problems,
     jobs,
     link_lists,
+    mail,
     one_link,
     sign_in,
     site_settings,
@@ -43,6 +44,7 @@ from brokenly.web.pages import (
 _PAGES = (
     sign_in, users, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs,
     account, amazon, feeds, unsubscribe, fix_problems, fix_bulk, fix_batches, wordpress,
+    mail,
 )  # fmt: skip
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 
