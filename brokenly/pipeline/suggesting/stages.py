@@ -13,15 +13,16 @@ from brokenly.pipeline.run import Run
 from brokenly.pipeline.suggesting.asking import Asking
 from brokenly.pipeline.suggesting.catalogue import Catalogue, catalogue_of
 from brokenly.rules.affiliate.target import target_key
+from brokenly.rules.feeds.verdict import rows_of
 from brokenly.rules.suggestions.choosing import Chooser, Problem
 from brokenly.rules.suggestions.earning import Programmes
-from brokenly.rules.suggestions.known_links import KnownLink, as_candidate
+from brokenly.rules.suggestions.known_links import KnownLink, as_candidate, sought_by, with_own_rows
 from brokenly.rules.suggestions.ranking import Match, ranked
 from brokenly.rules.suggestions.wanted import Clues, wanted_by
 from brokenly.store import sites
 from brokenly.store.database import Database, in_chunks
 from brokenly.store.feeds.feeds import feeds_of
-from brokenly.store.feeds.rows import products_of
+from brokenly.store.feeds.rows import products_of, rows_with
 from brokenly.store.suggesting import site_products, suggestions
 from brokenly.store.tables.feeds import Feed
 
@@ -42,6 +43,8 @@ async def suggest(run: Run, failing: Sequence[KnownLink]) -> None:
         catalogue = await _indexed(_on_offer(db, site.id, feeds, programmes), indexes)
         asking = Asking(run, chooser, catalogue.rarity, indexes)
         for links in in_chunks(_in_scope(run, failing), _AT_ONCE):
+            if feeds:
+                links = await run.store(_named_by_feeds, db, site.account_id, links)
             problems = await run.store(_problems, db, links)
             matches = await asyncio.to_thread(_matches, problems, catalogue, chooser)
             earlier = await run.store(suggestions.suggestions_for, db, site.id, list(matches))
@@ -85,6 +88,13 @@ async def _indexed(candidates: Iterator[Candidate], indexes: ExitStack) -> Catal
         return await asyncio.to_thread(indexes.enter_context, index)
     finally:
         stopped.set()
+
+
+def _named_by_feeds(db: Database, account_id: int, links: Sequence[KnownLink]) -> list[KnownLink]:
+    """A page that was walled, or dead before the first scan, may still have its row."""
+    sought = {link: sought_by(link) for link in links if not link.product}
+    rows = rows_with(db, account_id, (key for one in sought.values() for key in one.keys))
+    return [with_own_rows(link, rows_of(sought[link], rows)[0]) if link in sought else link for link in links]
 
 
 def _problems(db: Database, links: Sequence[KnownLink]) -> list[Problem]:

@@ -1,14 +1,17 @@
 """A site's link as its last check left it, and what that says about replacing it or offering it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from brokenly.model.feeds import FeedMatch
 from brokenly.model.links import AffiliateLink
 from brokenly.model.suggestions import Candidate, Origin
 from brokenly.model.verdict import AuditWarning
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.amazon.urls import amazon_product
+from brokenly.rules.feeds.addresses import network_product, page_at
+from brokenly.rules.feeds.verdict import Sought
 from brokenly.rules.suggestions.wanted import Clues, wanted_by
-from brokenly.rules.urls.canonical import without_tracking
 from brokenly.rules.urls.page_kinds import is_homepage, is_search, shop_of
 
 _HARMLESS = frozenset({AuditWarning.MISSING_SPONSORED, AuditWarning.LONG_CHAIN})
@@ -60,9 +63,24 @@ def as_candidate(link: KnownLink) -> Candidate | None:
     return Candidate(Origin.SITE, name, page, link.url, link.brand, link.gtin, link.mpn) if name else None
 
 
+def sought_by(link: KnownLink) -> Sought:
+    product_id = next(filter(None, map(network_product, (link.url, *link.hops))), "")
+    pages = (link.page,) if link.page and not is_homepage(link.page) else ()
+    return Sought(pages, product_id, link.destination)
+
+
+def with_own_rows(link: KnownLink, rows: Sequence[FeedMatch]) -> KnownLink:
+    """One size's barcode is not the product's."""
+    if not rows:
+        return link
+    row = rows[0].product
+    is_one = all((other.product.gtin, other.product.mpn) == (row.gtin, row.mpn) for other in rows)
+    named = replace(link, product=row.title, brand=row.brand)
+    return replace(named, gtin=row.gtin, mpn=row.mpn) if is_one else named
+
+
 def product_key(page: str) -> str:
     """Equal for the addresses of one product, or of one variant of it."""
     if product := amazon_product(page):
         return product.url
-    address, mark, query = without_tracking(page).partition("://")[2].removeprefix("www.").partition("?")
-    return address.rstrip("/") + mark + query
+    return page_at(page).keys[0]

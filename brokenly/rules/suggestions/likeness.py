@@ -34,6 +34,7 @@ class Resemblance:
     other_maker: bool
     differences: int  # in colour, size, version and the like, where both state one
     other_edition: bool
+    qualified: bool  # the offered name has another word in the midst of the wanted one, such as "hooded"
     is_accessory: bool  # one is something for the other
     is_related: bool
 
@@ -60,6 +61,10 @@ def resemblance(wanted: Title, offered: Title, rarity: Rarity) -> Resemblance:
         for word in title.own_words
         if not found[word]
     }
+    other_terms = bool(unshared & TERMS_OF_SALE) or _is_multipack(wanted) != _is_multipack(offered)
+    other_maker = not any(list(there.values())[:1] + list(back.values())[:1])
+    # Makers of unrelated things hit on the same short model numbers.
+    by_chance = other_maker and not is_one_item and not any(there[word] for word in there if word.isalpha())
     # A maker and a colour in common do not make two things alike.
     telling = [word for word in wanted.words[1:] if there[word] > 0.7 and word not in COLOURS]
     same_kind = wanted.kind in offered.own_words or (offered.kind in wanted.own_words and covered > 0.2)
@@ -70,13 +75,14 @@ def resemblance(wanted: Title, offered: Title, rarity: Rarity) -> Resemblance:
         model=model,
         shared_code=shared,
         other_model=_has_stray_code(wanted, there) and _has_stray_code(offered, back),
-        other_maker=not any(list(there.values())[:1] + list(back.values())[:1]),
+        other_maker=other_maker,
         differences=_differences(wanted, offered) + (other_number and not is_one_item),
-        other_edition=bool(unshared & TERMS_OF_SALE or (unshared & EDITIONS and not is_one_item)),
+        other_edition=other_terms or bool(unshared & EDITIONS and not is_one_item),
+        qualified=_is_qualified(offered, back),
         is_accessory=is_accessory,
         is_related=model > 0.9 and not (wanted.kind and offered.kind in COVERINGS)
         if is_accessory
-        else alike or model > 0.4,
+        else alike or (model > 0.4 and not by_chance),
     )
 
 
@@ -144,6 +150,16 @@ def _shared_codes(title: Title, other: Title) -> list[str]:
 
 def _has_stray_code(title: Title, found: dict[str, float]) -> bool:
     return any(found[code] < 1 for code in title.codes if code in title.own_words)
+
+
+def _is_multipack(title: Title) -> bool:
+    return any(1 < count <= 12 for count in title.measures.get("pack", ()))
+
+
+def _is_qualified(title: Title, found: dict[str, float]) -> bool:
+    places = [place for place, word in enumerate(title.words) if found[word]]
+    between = title.words[places[1] : places[-1]] if len(places) > 1 else ()
+    return any(word.isalpha() and not found[word] and word not in COLOURS for word in between)
 
 
 def _is_for(part: Title, whole: Title, found: dict[str, float]) -> bool:

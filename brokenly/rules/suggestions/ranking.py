@@ -58,11 +58,20 @@ def _proof(wanted: Title, offered: Title, alike: Resemblance, rarity: Rarity) ->
     ):
         is_plausible = alike.covered + alike.explained > (1 if alike.other_maker else 0.5)
         return "model number" if is_plausible else None
-    if len(wanted.words) < 3 or sum(map(rarity, wanted.words)) < 1.5 or alike.other_maker:
+    if (
+        len(wanted.words) < 3
+        or sum(map(rarity, wanted.words)) < 1.5
+        or alike.other_maker
+        or not offered.words
+    ):
         return None
     strays = (wanted.numbers | set(wanted.codes)) - offered.joins, offered.numbers - wanted.joins
     # Without a model number, a name may be that of a whole range.
-    if any(strays) or (offered.codes and not alike.shared_code):
+    has_own_model = not alike.shared_code and not all(map(str.isdigit, offered.codes))
+    lacks_maker = offered.words[0] not in wanted.joins and (
+        len(wanted.words) < 4 or not wanted.words[0].isalpha()
+    )
+    if any(strays) or has_own_model or lacks_maker or alike.qualified:
         return None
     return "name" if alike.covered > 0.88 and alike.explained > 0.55 else None
 

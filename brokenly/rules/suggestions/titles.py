@@ -110,7 +110,7 @@ def read_title(text: str) -> Title:
         part: list[str] = own
         for word in (word for written in _WORD.findall(clause) for word in _words_in(written)):
             if word in FITS or word in COMES_WITH:
-                part = fits if word in FITS else []
+                part = fits if word in FITS or (part is fits and not fits) else []
             else:
                 words.append(word)
                 part.append(word)

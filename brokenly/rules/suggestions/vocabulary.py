@@ -45,6 +45,7 @@ ALTERNATIVES = (
     _words("twin full queen king"),
     _words("windows mac linux xbox playstation wii"),
     _words("left right"),
+    _words("oak walnut maple cherry pine mahogany"),
     _words("wired wireless"),
     _words("basic standard deluxe premium premier pro ultimate enterprise"),
 )
@@ -57,7 +58,7 @@ EDITIONS = _words(
 TERMS_OF_SALE = _words("refurbished bundle upgrade academic")
 # These are named after what they fit. The other accessories often have model numbers of their own.
 COVERINGS = _words(
-    "case cover sleeve skin protector pouch strap footprint liner decal sticker warranty manual"
+    "pad case cover sleeve skin protector pouch strap footprint liner decal sticker warranty manual"
 )
 ACCESSORIES = COVERINGS | _words(
     "charger adapter cable battery mount bracket holder stand dock filter refill"

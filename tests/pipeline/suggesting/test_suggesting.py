@@ -3,7 +3,6 @@
 import csv
 import json
 from datetime import timedelta
-from html import escape
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -18,38 +17,20 @@ from brokenly.store.tables.suggestions import SUGGESTIONS
 from tests.support import markup
 from tests.support.creators import answer, asin, offered, refusal
 from tests.support.internet import SITE, Reply, redirect
-
-SHOP, OTHER = "https://www.stove-shop.com", "https://www.peak-outfitters.com"
-PAGE = f"{SHOP}/products/7"
-DEAD = markup.awin(PAGE)
-NAME = "Firefly FX-200 Camping Stove"
-SHOPIFY, WOOCOMMERCE = f"{SHOP}/search/suggest.json", f"{SHOP}/wp-json/wc/store/v1/products"
-AMAZON = "https://creatorsapi.amazon/catalog/v1"
-
-
-def publish(internet, anchors, before=""):
-    body = "".join(f'<p><a href="{escape(url)}">{text}</a></p>' for url, text in anchors.items())
-    internet.publish({"/stoves/": markup.page("Gear notes", markup.PROSE + before + body)})
-
-
-def product(name, availability="InStock", **more):
-    data = {
-        "@type": "Product",
-        "name": name,
-        "offers": {"@type": "Offer", "availability": availability},
-    } | more
-    return markup.page(name, head=f'<script type="application/ld+json">{json.dumps(data)}</script>')
-
-
-def feed_link(number, merchant=8, publisher=50505):
-    return f"https://www.awin1.com/pclick.php?p={number}&a={publisher}&m={merchant}"
-
-
-def shopify(*products):
-    found = [
-        {"title": title, "url": f"{path}?_pos=1&_ss=e", "available": can} for title, path, can in products
-    ]
-    return answer({"resources": {"results": {"products": found}}})
+from tests.support.suggesting import (
+    AMAZON,
+    DEAD,
+    NAME,
+    OTHER,
+    PAGE,
+    SHOP,
+    SHOPIFY,
+    WOOCOMMERCE,
+    feed_link,
+    product,
+    publish,
+    shopify,
+)
 
 
 @pytest.fixture
@@ -132,6 +113,13 @@ def test_a_scan_knows_a_dead_product_by_the_barcode_that_its_page_had(internet, 
     (found,) = stored(scan().site)[DEAD]
     assert found.same_product and "barcode" in found.why
     assert not internet.asked("suggest.json")
+
+
+def test_a_dead_links_own_row_in_a_feed_names_it(internet, scan, add_feed, stored):
+    publish(internet, {DEAD: "Check the price"})
+    add_feed((feed_link(1, 7), NAME, PAGE, 0), (feed_link(2, 7), NAME, f"{SHOP}/products/new", 1))
+    (found,) = stored(scan().site)[DEAD]
+    assert (found.url, found.same_product) == (markup.awin(f"{SHOP}/products/new"), True)
 
 
 def test_the_heading_names_what_a_button_is_for(internet, scan, add_feed, stored):
