@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import pairwise
 from tempfile import TemporaryDirectory
@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import orjson
 import tantivy
 
+from brokenly.model.errors import BrokenlyError
 from brokenly.model.suggestions import Candidate, Origin
 from brokenly.rules.suggestions.titles import read_title, search_terms
 from brokenly.rules.suggestions.wanted import Wanted, barcode
@@ -18,6 +19,10 @@ SHORTLIST = 30
 _WRITING_MEMORY = 50_000_000
 # In a small catalogue, a word is not rare just because few products have it.
 _IMAGINED_PRODUCTS = 200
+
+
+class CannotIndex(BrokenlyError):
+    """As when the temporary folder is full."""
 
 
 class Catalogue:
@@ -50,19 +55,30 @@ class Catalogue:
 
 @contextmanager
 def catalogue_of(candidates: Iterable[Candidate]) -> Iterator[Catalogue]:
+    with ExitStack() as stack:
+        try:
+            folder = stack.enter_context(TemporaryDirectory(prefix="brokenly-", ignore_cleanup_errors=True))
+            index = _index_in(folder, candidates)
+        except (OSError, ValueError) as error:  # the second is tantivy's for any fault
+            raise CannotIndex(
+                f"Replacements were not looked for: a temporary index failed. {error}"
+            ) from error
+        yield Catalogue(index)
+
+
+def _index_in(folder: str, candidates: Iterable[Candidate]) -> tantivy.Index:
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
     schema.add_bytes_field("row", stored=True)
-    with TemporaryDirectory(prefix="brokenly-") as folder:
-        index = tantivy.Index(schema.build(), folder)
-        writer = index.writer(_WRITING_MEMORY, num_threads=1)
-        for candidate in candidates:
-            terms = search_terms(f"{candidate.brand} {candidate.mpn} {candidate.title}")
-            document = tantivy.Document()
-            document.add_text("terms", f"{terms} {candidate.gtin and barcode(candidate.gtin)}")
-            document.add_bytes("row", orjson.dumps(tuple(candidate)))
-            writer.add_document(document)
-        writer.commit()
-        writer.wait_merging_threads()
-        index.reload()
-        yield Catalogue(index)
+    index = tantivy.Index(schema.build(), folder)
+    writer = index.writer(_WRITING_MEMORY, num_threads=1)
+    for candidate in candidates:
+        terms = search_terms(f"{candidate.brand} {candidate.mpn} {candidate.title}")
+        document = tantivy.Document()
+        document.add_text("terms", f"{terms} {candidate.gtin and barcode(candidate.gtin)}")
+        document.add_bytes("row", orjson.dumps(tuple(candidate)))
+        writer.add_document(document)
+    writer.commit()
+    writer.wait_merging_threads()
+    index.reload()
+    return index

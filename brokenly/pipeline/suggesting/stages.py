@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from itertools import takewhile
 
 from brokenly.model.jobs import JobKind
+from brokenly.model.notices import NoticeCode
 from brokenly.model.suggestions import Candidate, Origin, Suggestion
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.suggesting.asking import Asking
-from brokenly.pipeline.suggesting.catalogue import Catalogue, catalogue_of
+from brokenly.pipeline.suggesting.catalogue import CannotIndex, Catalogue, catalogue_of
 from brokenly.rules.affiliate.target import target_key
 from brokenly.rules.feeds.verdict import rows_of
 from brokenly.rules.suggestions.choosing import Chooser, Problem
@@ -40,7 +41,13 @@ async def suggest(run: Run, failing: Sequence[KnownLink]) -> None:
     names = {feed.id: f"{feed.name} of {feed.dated_at:%-d %b %Y}" for feed in feeds}
     chooser = await asyncio.to_thread(Chooser, programmes, failing, names, datetime.now(UTC))
     with ExitStack() as indexes:
-        catalogue = await _indexed(_on_offer(db, site.id, feeds, programmes), indexes)
+        try:
+            catalogue = await _indexed(_on_offer(db, site.id, feeds, programmes), indexes)
+        except CannotIndex as error:
+            if asks:
+                raise
+            run.notices.add(NoticeCode.SHOPS_NOT_SEARCHED, str(error))  # the scan's own work stands
+            return
         asking = Asking(run, chooser, catalogue.rarity, indexes)
         for links in in_chunks(_in_scope(run, failing), _AT_ONCE):
             if feeds:
@@ -75,7 +82,7 @@ def _on_offer(
             yield candidate
     for feed in feeds:
         for row in products_of(db, feed):
-            if row.in_stock is not False:
+            if row.in_stock is not False or not feed.with_stock:
                 yield Candidate(
                     Origin.FEED, row.title, row.url, row.tracking_url, row.brand, row.gtin, row.mpn, feed.id
                 )

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from brokenly.model.suggestions import MOST_SUGGESTIONS, Candidate, Origin, Suggestion
 from brokenly.rules.affiliate.target import target_key
 from brokenly.rules.amazon.urls import amazon_product
+from brokenly.rules.feeds.addresses import page_at
 from brokenly.rules.suggestions.earning import Programmes
 from brokenly.rules.suggestions.known_links import KnownLink, product_key
 from brokenly.rules.suggestions.ranking import Match
@@ -42,8 +43,10 @@ class Chooser:
 
     def is_on_offer(self, candidate: Candidate) -> bool:
         """What a check has seen outweighs what a feed or a search says."""
-        if candidate.page:
+        if candidate.origin is Origin.VARIANT:
             return product_key(candidate.page) not in self._dead_pages
+        if candidate.page:  # a product that has gone takes its variants with it
+            return self._dead_pages.isdisjoint((product_key(candidate.page), page_at(candidate.page).place))
         return target_key(candidate.link) not in self._dead_links
 
     def can_earn_at(self, problem: Problem, page: str) -> bool:
@@ -100,8 +103,9 @@ class Chooser:
         where = _WHERE[candidate.origin].format(feed=self._feeds.get(candidate.feed_id or 0), shop=shop)
         if not match.proof:
             return f"A similar product {where}."
-        moved = f" It has a new address at {shop}." if shop == problem.link.shop else ""
-        return f"A product with the same {match.proof} {where}.{moved}"
+        if shop and shop == problem.link.shop:
+            return f"Another address at {shop}, with the same {match.proof}."
+        return f"A product with the same {match.proof} {where}."
 
 
 def variation(candidate: Candidate, closeness: float = 0) -> Match:

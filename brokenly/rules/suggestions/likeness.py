@@ -110,7 +110,7 @@ def _near(word: str, other: Title) -> float:
         return 0
     if process.extractOne(word, other.words, scorer=fuzz.ratio, score_cutoff=84):
         return 0.8
-    return 0.6 * (word in other.squeezed or any(len(one) > 3 and word.startswith(one) for one in other.words))
+    return 0.6 * (word in other.squeezed or any(word[:end] in other.words for end in range(4, len(word))))
 
 
 def _near_code(code: str, other: Title) -> float:

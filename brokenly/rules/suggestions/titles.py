@@ -9,6 +9,7 @@ from brokenly.rules.suggestions.vocabulary import COLOURS, COMES_WITH, FILLERS, 
 
 LONGEST_TITLE = 250
 _MOST_PIECES_JOINED = 5
+_NO_PLURALS = FITS | COMES_WITH | SYNONYMS.keys()
 _UNSEEN = re.compile("[\u0300-\u036f™®©]|(?<=[a-z])['’](?=s\\b)")
 _INCHES = re.compile(r"""(?<=\d)(?:''|["”″'’])""")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
@@ -72,8 +73,9 @@ def _terms(written: str) -> str:
     return " ".join(dict.fromkeys(_stem(term) for term in terms if term not in FILLERS))
 
 
+@lru_cache(50_000)
 def _stem(word: str) -> str:
-    if word not in SYNONYMS and word.isalpha() and len(word) > 3 and word not in FITS | COMES_WITH:
+    if word.endswith("s") and word.isalpha() and len(word) > 3 and word not in _NO_PLURALS:
         word = re.sub(r"(?<=..)ies$", "y", word)
         word = re.sub(r"(?<=ch|sh|ss)es$|(?<![sui])s$", "", word)
     return SYNONYMS.get(word, word)

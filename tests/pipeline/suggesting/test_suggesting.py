@@ -76,7 +76,7 @@ def test_the_command_offers_the_same_product_then_similar_ones(internet, scan, a
         (feed_link(2), "Firefly Stove FX200", f"{OTHER}/p/2", 1),
         (feed_link(3), NAME, "https://www.third-shop.com/p/3", 0),
         (feed_link(4), "Firefly Head Torch", f"{OTHER}/p/4", 1),
-        (feed_link(5, 7), NAME, f"{PAGE}?utm_source=feed", 1),
+        (feed_link(5, 7), NAME, f"{PAGE}?variant=2&utm_source=feed", 1),
     )
     scan()
     (problem,) = json.loads(command("suggest", SITE, "--format", "json").stdout)
@@ -120,6 +120,13 @@ def test_a_dead_links_own_row_in_a_feed_names_it(internet, scan, add_feed, store
     add_feed((feed_link(1, 7), NAME, PAGE, 0), (feed_link(2, 7), NAME, f"{SHOP}/products/new", 1))
     (found,) = stored(scan().site)[DEAD]
     assert (found.url, found.same_product) == (markup.awin(f"{SHOP}/products/new"), True)
+
+
+def test_a_scan_stands_when_no_index_can_be_made(internet, scan, monkeypatch, tmp_path):
+    publish(internet, {DEAD: NAME})
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    scanned = scan()
+    assert not scanned.job.error and "not looked for" in scanned.notices["shops_not_searched"]
 
 
 def test_the_heading_names_what_a_button_is_for(internet, scan, add_feed, stored):
@@ -176,7 +183,7 @@ def test_shopifys_answer_is_sifted_and_outlasts_scans_for_a_week(db, internet, s
     )
     (found,) = suggest()[DEAD]
     assert (found.url, found.same_product) == (markup.awin(f"{SHOP}/products/new"), True)
-    assert len(internet.requests) == 2 and "new address" in found.why
+    assert len(internet.requests) == 2 and "Another address" in found.why
     assert stored(scan().site)[DEAD] == [found]
     with db.write() as session:
         run(session, SUGGESTIONS.update().values(found_at=now() - timedelta(days=8)))

@@ -21,7 +21,6 @@ def test_suggestions_are_found_on_request_and_one_press_takes_one(internet, scan
 
     page.get_by_role("button", name="Look for replacements").click()
     expect(page.locator(".suggestions li").first).to_contain_text(f"Same product {NAME} <i>", timeout=30_000)
-    page.screenshot(path="/tmp/sg_shot.png")
     page.get_by_label(f"Replace {NAME} with").fill("https://www.stove-shop.com/half-typ")
     page.get_by_role("button", name=f"Use {NAME}").click()
     expect(page.locator("input[readonly]")).to_have_value(markup.awin(NEW), timeout=30_000)
