@@ -4,10 +4,11 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Opcode
 
 from brokenly.model.errors import Conflict
 
@@ -51,14 +52,16 @@ class _Survivors:
 
     def __init__(self, earlier: _Text, later: _Text) -> None:
         self._earlier, self._later = earlier, later
-        steps = Levenshtein.opcodes(earlier.numbers, later.numbers, score_hint=64)
-        self.runs = [step for step in steps if step.tag == "equal"]
-        self._starts = [run.src_start for run in self.runs]
+
+    @cached_property  # the costly part of an undo, and not every comparison is needed
+    def runs(self) -> list[Opcode]:
+        steps = Levenshtein.opcodes(self._earlier.numbers, self._later.numbers, score_hint=64)
+        return [step for step in steps if step.tag == "equal"]
 
     def offset_of(self, span: Span) -> int | None:
         """Where the span starts in the later text, if it and its context are whole."""
         start, end = self._earlier.with_context(span)
-        index = bisect_right(self._starts, start) - 1
+        index = bisect_right(self.runs, start, key=lambda run: run.src_start) - 1
         if index < 0 or end > self.runs[index].src_end:
             return None
         return self._later.offsets[span[0] - self.runs[index].src_start + self.runs[index].dest_start]
