@@ -54,7 +54,7 @@ def fill(db, account_id, domain, posts, links):
         link_ids = _insert_with_ids(session, Link, site, spelt)
         _insert(session, Placement, list(_placements(link_ids, page_ids, chance)))
         _history(session, site, job, zip(target_ids, rows, strict=True))
-        if db.is_postgres and links > 1000:  # as its own housekeeping would have, long since
+        if db.is_postgres and links > 1000:  # or it plans what follows for empty tables
             run(session, sa.text("ANALYZE"))
         link_totals.recount(session, site.id)
         _snapshots(session, site, link_totals.status_counts(session, site.id), chance)

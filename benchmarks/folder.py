@@ -1,8 +1,9 @@
 """Times the reading of a folder, and how it grows. No link is checked.
 
-python -m benchmarks.folder
+python -m benchmarks.folder [--files N]
 """
 
+import argparse
 import json
 import sys
 import time
@@ -92,10 +93,13 @@ def reading_time(text, syntax):
 
 
 def main():
-    small, large = scans(1_000, 200), scans(10_000, 2_000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--files", type=int, default=10_000, help="in the larger folder")
+    files = parser.parse_args().files
+    small, large = scans(files // 10, files // 50), scans(files, files // 5)
     growths = [after / before for before, after in zip(small, large, strict=True)]
     print("Ten times the files: {:.1f} times as long to read, {:.1f} to scan".format(*growths))
-    scans(10_000, 10_000 * LINKS_IN_A_POST)
+    scans(files, files * LINKS_IN_A_POST)
     one, ten = (reading_time("".join(map(post, range(posts))), Syntax.MARKDOWN) for posts in (100, 1_000))
     growths.append(ten / one)
     print(f"One file of ten times the length: {ten / one:.1f} times, {ten:.2f} s")

@@ -1,6 +1,7 @@
 """Generated blogs, networks and shops behind a loopback proxy, and a way to time programs against them."""
 
 import asyncio
+import compileall
 import gzip
 import os
 import random
@@ -18,6 +19,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import parse_qsl, quote
 
+import brokenly
 from brokenly.demo.proxy import LoopbackProxy, Reply
 from brokenly.rules.urls import urls
 from brokenly.service.workers.background import in_background
@@ -172,6 +174,7 @@ class Stage:
 @contextmanager
 def staged(internet):
     """The internet answering on loopback, and an empty database."""
+    compileall.compile_dir(Path(brokenly.__file__).parent, quiet=1)  # as installing it does
     with tempfile.TemporaryDirectory() as name, socket.create_server(("127.0.0.1", 0)) as listener:
         proxy = LoopbackProxy(internet.hosts, internet.respond, Path(name))
 

@@ -1,6 +1,7 @@
 """Times every page of a real `brokenly serve`, on a site of 10,000 posts and 50,000 links.
 
 python -m benchmarks.pages [--requests N] [--only TEXT] [--scanning]
+scripts/with-postgres .venv/bin/python -m benchmarks.pages --postgres
 """
 
 import argparse
@@ -10,10 +11,11 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import httpx
 
+from benchmarks import postgres
 from benchmarks.big_site import fill
 from benchmarks.internet import Internet, staged
 from brokenly.service.actions import access
@@ -59,7 +61,7 @@ def paths_of(db, site):
         "", *(f"/links?{query}" for query in LINK_QUERIES), f"/links?post={post.page_id}",
         f"/links/{broken.id}", f"/links/{everywhere.id}", f"/links/{everywhere.id}?page=200", "/audit",
         "/pages", "/pages?page=200", "/pages?view=failed", "/pages?view=slow", f"/pages/{job.id}/{task.id}",
-        "/ids", "/settings", "/fixed",
+        "/ids", "/settings", "/fixed", "/fix", "/fix?page=20", "/fix/bulk", "/fix/batches",
     )  # fmt: skip
     return ["/", "/?page=2", "/jobs", "/account", *(base + tail for tail in tails), shared, f"{shared}/links"]
 
@@ -124,10 +126,16 @@ def main():
     parser.add_argument("--requests", type=int, default=20, help="for each page")
     parser.add_argument("--only", default="", help="time only the paths that contain this")
     parser.add_argument("--scanning", action="store_true", help="while it scans another site at full speed")
+    parser.add_argument("--postgres", action="store_true", help="under scripts/with-postgres")
     arguments = parser.parse_args()
     internet = Internet(posts=POSTS)
-    with staged(internet) as stage, closing(open_database(stage.environment["DATABASE_URL"])) as db:
+    with staged(internet) as stage, ExitStack() as stack:
+        if arguments.postgres:
+            stage.environment["DATABASE_URL"] = stack.enter_context(postgres.empty_database())
+        db = stack.enter_context(closing(open_database(stage.environment["DATABASE_URL"])))
         token, paths = prepare(db)
+        if arguments.postgres:
+            postgres.vacuum(stage.environment["DATABASE_URL"])
         paths = [path for path in paths if arguments.only in path]
         with serving(stage.environment, token) as client:
             if arguments.scanning:

@@ -1,11 +1,13 @@
 """Times each feature through each interface, on a small stored site and a large one.
 
-python -m benchmarks.width
+python -m benchmarks.width [--sizes small large] [--no-scans]
 """
 
+import argparse
 import statistics
 import time
 from contextlib import closing
+from itertools import chain
 
 from benchmarks.big_site import fill
 from benchmarks.internet import BROKENLY, Internet, staged
@@ -59,7 +61,15 @@ def stored_features(posts, links, sites):
         with serving(stage.environment) as client:
             client.headers["authorization"] = f"Bearer {create_token(db, account.id, 'timing')}"
             for name, path in paths.items():
-                yield name, statistics.median(_seconds(client, path) for _ in range(5))
+                yield name, seconds_for(client, path)
+
+
+def seconds_for(client, path):
+    """The median of five, or of fewer if they are slow."""
+    times = []
+    while len(times) < 5 and sum(times) < 3:
+        times.append(_seconds(client, path))
+    return statistics.median(times)
 
 
 def _seconds(client, path):
@@ -83,10 +93,15 @@ def scanned_features(posts):
 
 
 def main():
-    small, large = (dict([*stored_features(*size), *scanned_features(size[0])]) for size in SIZES.values())
-    print(f"{'seconds':40} {'small':>7} {'large':>7}")
-    for name in small:
-        print(f"{name:40} {small[name]:7.3f} {large[name]:7.3f}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--no-scans", action="store_true", help="time only what reads a stored site")
+    arguments = parser.parse_args()
+    for size in arguments.sizes:
+        print(f"{'seconds':>7}  {size}")
+        scans = () if arguments.no_scans else scanned_features(SIZES[size][0])
+        for name, seconds in chain(stored_features(*SIZES[size]), scans):
+            print(f"{seconds:7.3f}  {name}", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,16 +3,12 @@
 scripts/with-postgres .venv/bin/python -m benchmarks.workers
 """
 
-import os
-import secrets
 import subprocess
 import time
 from contextlib import closing
 
-import psycopg
-import sqlalchemy as sa
-
 from benchmarks.internet import BROKENLY, Internet, staged
+from benchmarks.postgres import empty_database
 from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.sites import add_site
 from brokenly.store.accounts.accounts import account_named
@@ -46,17 +42,11 @@ def links_a_second(stage, internet, url, count):
 
 
 def main():
-    server = os.environ["TEST_POSTGRES_URL"]
     internet = Internet(posts=20, blogs=12, latency=0.25, scale=0.1, amazon=False)
-    with staged(internet) as stage, psycopg.connect(server, autocommit=True) as admin:
+    with staged(internet) as stage:
         for count in (1, 2, 4):
-            name = f"brokenly_benchmark_{secrets.token_hex(4)}"
-            admin.execute(f"CREATE DATABASE {name}")
-            url = sa.make_url(server).set(database=name).render_as_string(hide_password=False)
-            try:
+            with empty_database() as url:
                 print(f"workers: {count}  {links_a_second(stage, internet, url, count):.0f} links a second")
-            finally:
-                admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 if __name__ == "__main__":
