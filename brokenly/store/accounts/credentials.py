@@ -27,16 +27,14 @@ class SecretUnreadable(BrokenlyError):
 
 
 def sealed(db: Database, settings: Settings, secret: str) -> str:
-    keys = _keys(db, settings) or [_make_key(db, settings)]
-    return _cipher(keys[0]).encrypt(secret.encode()).decode()
+    return _cipher(_key(db, settings) or _make_key(db, settings)).encrypt(secret.encode()).decode()
 
 
 def unsealed(db: Database, settings: Settings, token: str, thing: str = "credential") -> str:
-    keys = _keys(db, settings)
-    for key in keys:
+    if key := _key(db, settings):
         with suppress(InvalidToken):
             return _cipher(key).decrypt(token).decode()
-    if db.is_postgres and not keys:
+    elif db.is_postgres:
         raise SecretUnreadable(
             f"The saved {thing} cannot be decrypted: on PostgreSQL the key comes only from "
             f"BROKENLY_SECRET_KEY. If you moved from SQLite, set it to the text in {KEY_FILE}, "
@@ -85,20 +83,18 @@ def _cipher(key: bytes) -> Fernet:
     return Fernet(urlsafe_b64encode(scrypt(key, salt=b"brokenly credentials", n=2**14, r=8, p=1, dklen=32)))
 
 
-def _keys(db: Database, settings: Settings) -> list[bytes]:
-    """The first encrypts. The file's still decrypts what a command saved while it lacked the variable."""
-    keys = [settings.secret_key.get_secret_value().strip().encode()] if settings.secret_key else []
+def _key(db: Database, settings: Settings) -> bytes | None:
+    if settings.secret_key:
+        return settings.secret_key.get_secret_value().strip().encode()
     if db.is_postgres:
-        return keys
+        return None
     path = settings.data_dir / KEY_FILE
     try:
-        keys.append(path.read_bytes().strip())
+        return path.read_bytes().strip()
     except FileNotFoundError:
-        pass
+        return None
     except OSError as error:
-        if not keys:
-            raise SecretUnreadable(f"Cannot read the key file {path}: {error.strerror}.") from error
-    return keys
+        raise SecretUnreadable(f"Cannot read the key file {path}: {error.strerror}.") from error
 
 
 def _make_key(db: Database, settings: Settings) -> bytes:

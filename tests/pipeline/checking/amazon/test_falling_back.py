@@ -3,7 +3,6 @@ import logging
 
 import pytest
 
-from brokenly.net.services import amazon
 from brokenly.settings import Settings
 from tests.support import markup
 from tests.support.creators import CLIENT, GET_ITEMS, SECRET, TOKEN_URLS, answer, asin, offered, refusal
@@ -185,7 +184,7 @@ def test_a_key_that_does_not_fit_falls_back_to_pages(
     scanned = Scanner(db, settings)()
     assert (reasons(scanned), api_notices(scanned)) == ({"in_stock"}, ["amazon_api_setup"])
     assert words in scanned.notices["amazon_api_setup"]
-    assert internet.asked("token") + internet.asked(amazon.GET_ITEMS) == []
+    assert internet.asked("token") + internet.asked(GET_ITEMS) == []
 
 
 def test_half_a_credential_in_the_environment_is_named(db, internet):
