@@ -16,7 +16,9 @@ from brokenly.pipeline.fixing.public_pages import a_few_at_once
 from brokenly.pipeline.fixing.replacements import RESULT, check_replacements
 from brokenly.pipeline.fixing.unreached import unreached_places
 from brokenly.pipeline.run import Run
+from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.target import target_key
+from brokenly.rules.edits.relink import hides_no_tag
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.fixing.planning import LinkPlan
 from brokenly.store.fixing import progress, site_links
@@ -58,7 +60,7 @@ async def preview(run: Run, context: CheckContext, editor: Editor | None, batch:
     results = await check_replacements(run, context, to_check)
     for plan, link in placed:
         if plan.needs_check and plan.new_url:
-            _take_verdict(plan, link, results[plan.new_url])
+            _take_verdict(plan, link, results[plan.new_url], run.classifier)
     _leave_refused(places, links)
 
     batch.connected = editor is not None
@@ -141,8 +143,10 @@ def _pages_showing(document: Editable, includers: list[str], standings: Sequence
     return list(dict.fromkeys(pages))[:_PAGES_TO_CONFIRM_BY]
 
 
-def _take_verdict(plan: LinkPlan, link: BatchLink, result: CheckResult) -> None:
+def _take_verdict(plan: LinkPlan, link: BatchLink, result: CheckResult, classifier: Classifier) -> None:
     link.result, verdict = RESULT.dump_json(result), result.verdict
+    if verdict and (note := hides_no_tag([hop.url for hop in verdict.hops], classifier)):
+        link.note, link.earns = note, False
     if verdict and verdict.status.is_problem and not plan.keeps_problem:
         link.refusal = f"The replacement has a problem ({verdict.status.label}). {verdict.message}"
 

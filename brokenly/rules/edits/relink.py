@@ -11,7 +11,7 @@ from brokenly.model.links import AffiliateLink, Route
 from brokenly.rules.affiliate.audit import id_scope
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.networks import network_name
-from brokenly.rules.amazon.urls import amazon_store, tag_fits_store
+from brokenly.rules.amazon.urls import amazon_product, amazon_store, tag_fits_store
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.edits.typed import checked_address, checked_id
 from brokenly.rules.edits.wrapping import amazon_link, with_sub_ids, wrapped
@@ -22,6 +22,7 @@ __all__ = [
     "OwnIds",
     "check_example",
     "checked_id",
+    "hides_no_tag",
     "is_for_shop",
     "moved",
     "replacement",
@@ -81,6 +82,18 @@ def _as_given(link: AffiliateLink, own_ids: OwnIds) -> NewLink:
             link.url, f"It carries the ID {link.publisher_id}, and your site uses {own[0]}.", False
         )
     return NewLink(link.url)
+
+
+def hides_no_tag(chain: Sequence[str], classifier: Classifier) -> str | None:
+    """What to say of a short link that was seen to reach Amazon untagged, as those of its Share button do."""
+    links = map(classifier.classify, chain)
+    if len(chain) < 2 or amazon_store(chain[0]) or not amazon_product(chain[-1]):
+        return None
+    if any(link and link.affiliate for link in links):
+        return None
+    return (
+        "This short link has no tag, so it earns nothing. Paste the product's full address to get your tag."
+    )
 
 
 def _on_amazon(old: AffiliateLink | None, page: str, store: str, own_ids: OwnIds) -> NewLink:

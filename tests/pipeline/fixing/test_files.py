@@ -8,6 +8,7 @@ from brokenly.model.errors import Conflict
 from brokenly.service.actions import fixing, sites
 from tests.support import markup
 from tests.support.folders import DEAD, OTHER, SOUND
+from tests.support.internet import redirect
 
 
 @pytest.fixture
@@ -110,3 +111,11 @@ def test_only_the_command_line_can_preview_apply_or_undo(fix, publish, db):
     ):
         with pytest.raises(Conflict, match="only the command line"):
             step()
+
+
+@pytest.mark.parametrize(("leads_to", "earns"), [(SOUND, True), (SOUND.partition("?")[0], False)])
+def test_a_short_link_that_hides_no_tag_is_said_to_earn_nothing(fix, publish, internet, leads_to, earns):
+    internet.routes["https://a.co/d/3abc"] = redirect(leads_to)
+    publish({"pans.md": f"[A pan]({DEAD})"})
+    [link] = fix("replace", DEAD, "https://a.co/d/3abc")["links"]
+    assert (link["earns"], "earns nothing" in (link["note"] or "")) == (earns, not earns)
