@@ -34,6 +34,7 @@ def test_following_the_demos_tip_fixes_links_and_undo_brings_them_back(start):
             return set(Page(client.get(tab)).texts(".problems .title"))
 
         before = problems()
+        assert "Folding windscreen" in before  # by its name at Amazon
         named = {
             first.html.css(f"[aria-label='Replace {name} with']").attrib["name"]: typed[name]
             for name in typed
