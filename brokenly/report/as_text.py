@@ -73,7 +73,9 @@ def _warnings(report: SiteReport) -> Lines:
     for warning, number in report.warnings.items():
         label = WARNING_TEXT[warning].label
         by_post = warning is AuditWarning.MISSING_SPONSORED
-        yield Text.assemble((f"\n! {label}", "yellow"), f"  {counted(number, 'post' if by_post else 'link')}")
+        yield Text.assemble(
+            (f"\n! {label}", "yellow"), f"  {counted(number, 'place' if by_post else 'link')}"
+        )
         shown = [] if by_post else list(islice(report.links(LinkFilter(warnings=(warning,))), OTHERS_SHOWN))
         yield indented(Text(warning_advice(warning, *(listed.link.network for listed in shown))))
         for listed in shown:

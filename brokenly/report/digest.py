@@ -112,7 +112,7 @@ def _unmarked_posts(site_page: str, found: Findings) -> MailSection:
     ]
     rest = f"{site_page}/links?view=post&warning={code}"
     return MailSection(
-        f"Posts with links {label.lower()}", found.unmarked_total, rest, posts=posts, advice=advice
+        f"Places with links {label.lower()}", found.unmarked_total, rest, posts=posts, advice=advice
     )
 
 

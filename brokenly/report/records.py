@@ -47,8 +47,9 @@ def is_cloak(link: LinkRow) -> bool:
 
 
 def name_of(link: LinkRow, anchor_text: str) -> str:
-    """What its owner would call it."""
-    return link.product or anchor_text or as_published(link)
+    """What its owner would call it. A link that has left the site has only the words kept for searching."""
+    last_words = "" if link.posts else max(link.anchor_texts.split("\n"), key=len).capitalize()
+    return link.product or anchor_text or last_words or as_published(link)
 
 
 def as_published(link: LinkRow) -> str:

@@ -63,7 +63,9 @@ async def _scan(run: Run, source: Source) -> Coverage:
     if coverage.fate_of_unseen and not hidden:
         while await run.store(held_pages.hold_unseen, run.claim, coverage.fate_of_unseen):
             pass
-    if disbelief := judge_crawl(await run.store(crawl_tally.tally_of, run.claim), run.job.confirm_gone):
+    answers_anything = any(notice.code is NoticeCode.SOFT_404_SITE for notice in run.notices.all())
+    tally = await run.store(crawl_tally.tally_of, run.claim, answers_anything)
+    if disbelief := judge_crawl(tally, run.job.confirm_gone):
         await _give_up(run, disbelief)
     return coverage
 

@@ -3,7 +3,9 @@
 import re
 from urllib.parse import unquote
 
-from brokenly.rules.urls.parameters import with_plain_ampersands
+from brokenly.rules.affiliate.labels import is_label
+from brokenly.rules.urls.parameter_names import may_be_tracking
+from brokenly.rules.urls.parameters import parameters_of, with_plain_ampersands
 from brokenly.rules.urls.urls import path_of, query_of
 
 # A pattern for the first segment of a cloaked link, on any site.
@@ -86,12 +88,20 @@ def could_be_page(url: str) -> bool:
 
 def could_be_bare_cloak(url: str) -> bool:
     """Pretty Links puts its slugs at the site's root or in any folder, where they look like posts."""
-    if not (path := _SLUG.fullmatch(path_of(url))) or query_of(url):
+    if not (path := _SLUG.fullmatch(path_of(url))):
+        return False
+    # Any other query may be one of a listing's countless filters.
+    if query_of(url) and not _only_labels(url):
         return False
     folder, slug = path.groups()
     if folder and (_NEVER_HOLDS_CLOAKS.search(folder) or _PART_OF_A_POST.fullmatch(slug)):
         return False
     return not (_NEVER_A_CLOAK.fullmatch(slug) or may_act(url))
+
+
+def _only_labels(url: str) -> bool:
+    names = parameters_of(url)
+    return bool(names) and all(is_label(name, after_code=True) or may_be_tracking(name) for name in names)
 
 
 def is_in_a_folder(url: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from brokenly.model.links import AffiliateLink, Route
 from brokenly.rules.affiliate.classifier import TABLE_ONLY
 from brokenly.rules.affiliate.cloaks import has_cloak_prefix
+from brokenly.rules.affiliate.labels import is_choice, is_label
 from brokenly.rules.affiliate.networks import SHORT_HOSTS
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.urls.canonical import without_tracking
@@ -12,16 +13,12 @@ from brokenly.rules.urls.mistyped import corrected
 from brokenly.rules.urls.parameters import pairs_in, with_plain_ampersands, without_parameters
 from brokenly.rules.urls.urls import host_of, path_of, query_of
 
-_SUB_ID = re.compile(
-    r"(?:aff_?|asc)?sub_?(?:id|tag)_?\d?|(?:aff_?)?sub\d|aff_?(?:sub|track)|click_?(?:ref|id)\d?|sharedid|xcust"
-)
-# On a shop these may name a product. After a cloak's slug or a short link's code they only label the click.
-_LABEL = re.compile(
-    r"[stu]id|[su]\d|sub|src|source|ref|referr?er|from|via|track(?:ing)?(?:_?id)?|campaign|chan(?:nel)?|label"
-    r"|pos(?:ition)?|placement|loc(?:ation)?|post(?:_?id)?|custom_?id|epi\d?|session(?:_?id)?|ts|time(?:stamp)?"
-    r"|nonce|rand(?:om)?|cb|_|s|t|xid|click|visit(?:or)?(?:_?id)?|ctc|fobs|pubref|cuid|aff_?click_?id"
-)
 _ONLY_A_SCRIPT = re.compile(r"/(?:\w+\.php|go|goto|out|redirect|link)?/?")
+_NAMES_NO_PAGE = re.compile(
+    r"(?:^|/(?:\w+\.(?:php|aspx?|cfm|cgi|jsp|do)|(?:products?|item|details?|view|show|index|watch)(?:\.html?)?"
+    r"|go|goto|out|redirect|link|click))/?$",
+    re.IGNORECASE,
+)
 
 
 def target_key(url: str) -> str:
@@ -37,6 +34,31 @@ def target_key(url: str) -> str:
     return _page_key(url, has_code)
 
 
+def is_relabelled(old: str, new: str) -> bool:
+    """For a link that has taken another's place: whether only a label that we do not know has changed."""
+    if old == new or corrected(old) or corrected(new):
+        return False
+    link = TABLE_ONLY.classify(new)
+    if link and link.affiliate and not link.destination:
+        return False  # the network's own parameters name the product
+    (was, before), (page, after) = (_parts(target_key(url)) for url in (old, new))
+    if was != page or [name for name, _ in before] != [name for name, _ in after]:
+        return False
+    changed = {name for name, _ in set(before) ^ set(after)}
+    names_its_page = not _NAMES_NO_PAGE.search(path_of(page.rpartition("|")[2]))
+    return (
+        bool(changed)
+        and not any(map(is_choice, changed))
+        and not any("/" in value for name, value in after if name in changed)
+        and (names_its_page or any(is_choice(name) for name, _ in after))
+    )
+
+
+def _parts(key: str) -> tuple[str, list[tuple[str, str]]]:
+    page, _, query = key.partition("?")
+    return page, [(name.lower(), value) for name, value in pairs_in(query)]
+
+
 def _key_of(link: AffiliateLink) -> str:
     if link.route is Route.AMAZON or not link.destination:
         return _page_key(link.destination or link.without_ids or link.url)
@@ -48,5 +70,5 @@ def _page_key(url: str, has_code: bool = False) -> str:
     if product := amazon_product(url):
         return product.url
     names = (name.lower() for name, _ in pairs_in(query_of(with_plain_ampersands(url))))
-    labels = {name for name in names if _SUB_ID.fullmatch(name) or (has_code and _LABEL.fullmatch(name))}
+    labels = {name for name in names if is_label(name, has_code)}
     return without_tracking(without_parameters(url, labels))

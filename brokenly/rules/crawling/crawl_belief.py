@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from brokenly.model.documents import Outline
 from brokenly.model.jobs import Fate
-from brokenly.rules.crawling.read_belief import A_PARAGRAPH
+from brokenly.rules.crawling.read_belief import A_PARAGRAPH, NEXT_TO_NOTHING
 
 _A_FEW = 3
 _MANY = 10
@@ -71,17 +71,20 @@ def is_blank(page: Outline) -> bool:
     return not page.exact and (page.size < 2 * A_PARAGRAPH or not (page.frame or page.links))
 
 
-def count_blank(outlines: Iterable[Outline]) -> int:
-    """The size of the largest group of pages that look alike and have nothing on them."""
+def count_blank(outlines: Iterable[Outline], answers_anything: bool) -> int:
+    """The size of the largest group of pages that look alike and have nothing on them.
+
+    One short page is a small site, unless it is bare or made-up addresses get a page too.
+    """
+    least = 2 * A_PARAGRAPH if answers_anything else NEXT_TO_NOTHING
     groups: Counter[tuple[str, frozenset[int]]] = Counter()
     short = 0
     for page in outlines:
-        is_short = page.size < 2 * A_PARAGRAPH
         if is_blank(page):
             likeness = (page.title, page.links.union(page.passages))
             if likeness in groups or len(groups) < _LIKENESSES:
                 groups[likeness] += 1
-            short += page.asks_password or (is_short and not page.links)
+            short += page.asks_password or (page.size < least and not page.links)
     largest = max(groups.values(), default=0)
     return largest if largest > 1 else min(short, 1)
 

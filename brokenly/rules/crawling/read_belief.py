@@ -97,6 +97,13 @@ def judge_read(was: FormerPage, now: Outline, common: Commonplace) -> Doubt | No
     return Doubt.EMPTIED if _weight(now, but=common.theme) else Doubt.BARE
 
 
+def is_renamed(was: Outline, new: Outline) -> bool:
+    """Whether a page that has just appeared is one that has just gone, under another address."""
+    own = _weight(was)
+    keeps_text = own >= A_PARAGRAPH and _weight(was, new.passages) >= 0.8 * max(own, _weight(new))
+    return keeps_text or (bool(was.title) and was.title == new.title)
+
+
 def has_outlasted(doubt: Doubt, was: FormerPage, now: Outline | None, reads: int, age: timedelta) -> bool:
     """Whether a page has been like this for so long that it is no outage. `reads` counts this one."""
     if now and (now.cut or (was.title and not now.title)):

@@ -1,18 +1,15 @@
 """What became of a link that left its pages. Only what is seen to be gone, or to work, is a fix."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, Protocol
 
 from brokenly.model.verdict import ChangeKind, Status
+from brokenly.rules.affiliate.labels import is_choice
 from brokenly.rules.urls.canonical import without_tracking
-from brokenly.rules.urls.parameter_names import SEARCH_KEYS, SHOP_PAGE_KEYS
 from brokenly.rules.urls.parameters import parameters_of, without_parameters
 
 _MOST_LINKS_ALIGNED = 2000  # aligning can take quadratic time
-_PAGE_KEYS = SHOP_PAGE_KEYS | SEARCH_KEYS
-_CHOICE = re.compile(r"var|size|colou?r|style|attribute|prod|item|sku|^pid$")
 
 
 class Spot(NamedTuple):
@@ -20,6 +17,7 @@ class Spot(NamedTuple):
 
     target_id: int
     text: str
+    url: str = ""
 
 
 class Ending(NamedTuple):
@@ -48,7 +46,7 @@ def successors(before: Sequence[Spot], after: Sequence[Spot]) -> set[tuple[int, 
     in_its_place = _aligned(old, new) if len(old) + len(new) <= _MOST_LINKS_ALIGNED else {}
     spoken_for = {one for spot in before if spot.target_id in lost for one in by_text.get(spot.text, ())}
     pairs: set[tuple[int, int | None]] = set()
-    for index, (target_id, text) in enumerate(before):
+    for index, (target_id, text, _) in enumerate(before):
         if target_id in lost:
             there, same_words = in_its_place.get(index, []), by_text.get(text, [])
             both = [one for one in there if one in same_words]
@@ -103,5 +101,5 @@ def _problem_of(link: DeadLink) -> tuple[str | None, ...]:
 
 def _page_of(url: str) -> str:
     """Both links are dead in one spot for one reason, so a parameter not known to choose is a label."""
-    labels = {name for name in parameters_of(url) if name not in _PAGE_KEYS and not _CHOICE.search(name)}
+    labels = {name for name in parameters_of(url) if not is_choice(name)}
     return without_tracking(without_parameters(url, labels))

@@ -10,7 +10,7 @@ from brokenly.model.verdict import ChangeKind
 from brokenly.store.database import Database, run
 from brokenly.store.queries.link_lists import link_rows
 from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, LinkRow
-from brokenly.store.tables.targets import CHANGE, CHANGES, TARGET
+from brokenly.store.tables.targets import CHANGE, CHANGES, REPLACEMENT, TARGET
 
 
 class Fix(NamedTuple):
@@ -40,6 +40,15 @@ def list_fixes(db: Database, site_id: int, offset: int, limit: int) -> tuple[lis
         if row.id in links
     ]
     return fixes, rows[0].total if rows else 0
+
+
+def unproven_replacements(db: Database, target_id: int) -> list[LinkRow]:
+    """The links that stand in the place of a problem, and have not been seen to work or to fail."""
+    successors = sa.select(REPLACEMENT.successor_id).where(REPLACEMENT.target_id == target_id)
+    latest = sa.select(sa.func.max(LINK.id)).where(LINK.target_id.in_(successors), LINK.posts > 0)
+    with db.read() as session:
+        links = link_rows(session, list(session.scalars(latest.group_by(LINK.target_id))))
+    return [link for link in links.values() if not link.status.is_conclusive]
 
 
 def _last_fixes(site_id: int, since: datetime | None) -> Any:

@@ -65,6 +65,12 @@ def _uses(session: Session, site_id: int) -> list[IdUse]:
 
 def _learn(session: Session, site: Site) -> None:
     own = learn_own_ids(_uses(session, site.id), site.corrected_ids)
+    # Or taking the last tag off a dead link would take its problem off the lists.
+    troubled = sa.select(LINK.id_scope).distinct().select_from(LINKS_WITH_TARGETS)
+    troubled = troubled.where(LINK.site_id == site.id, LINK.posts > 0, TARGET.failing_since.is_not(None))
+    if lapsed := [scope for scope in site.own_ids if scope.startswith("amazon.") and not own.get(scope)]:
+        kept = session.scalars(troubled.where(LINK.id_scope.in_(lapsed)))
+        own |= {scope: frozenset(site.own_ids[scope]) for scope in kept}
     site.own_ids = {scope: sorted(ids) for scope, ids in own.items()}
     tagged = [scope for scope, ids in own.items() if ids and scope.startswith("amazon.")]
     untagged = (LINK.site_id == site.id, LINK.kind == LinkKind.UNTAGGED, LINK.id_scope.in_(tagged))

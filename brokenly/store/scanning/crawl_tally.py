@@ -29,7 +29,7 @@ def recount_tasks(claim: Claim) -> None:
         run(session, JOBS.update().where(JOB.id == claim.job_id).values(**counts, unread_tasks=unread))
 
 
-def tally_of(claim: Claim) -> CrawlTally:
+def tally_of(claim: Claim, answers_anything: bool = False) -> CrawlTally:
     with claim.db.read() as session:
         kinds = _task_kinds(session, claim)
         known, known_posts, losses = _known(session, claim)
@@ -48,7 +48,7 @@ def tally_of(claim: Claim) -> CrawlTally:
             losses=losses,
             errors=[_as_trouble(kind) for kind in kinds if kind.error_code],
             walled=sum(kind.pages for kind in kinds if kind.error_code in WALLS),
-            blank=0 if known or found_links else count_blank(_outlines(session, *added)),
+            blank=0 if known or found_links else count_blank(_outlines(session, *added), answers_anything),
             catch_all=0 if known else sum(kind.pages for kind in kinds if kind.error == LIKE_MISSING.message),
             found_links=found_links,
         )

@@ -9,14 +9,16 @@ from sqlmodel import Session
 
 from brokenly.model.jobs import Fate, TaskStatus
 from brokenly.rules.crawling.page_errors import NOT_ITSELF, UNLISTED
-from brokenly.rules.crawling.read_belief import Commonplace, Doubt, has_outlasted, judge_read
+from brokenly.rules.crawling.read_belief import Commonplace, Doubt, has_outlasted, is_renamed, judge_read
 from brokenly.store.database import run, update_each
-from brokenly.store.scanning import link_totals, placements
+from brokenly.store.scanning import link_totals, replacements
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.pages import CONTENT, FORMER_COLUMNS, OUTLINE, former_page, store_contents
-from brokenly.store.tables.columns import now
+from brokenly.store.tables.columns import now, url_hash
 from brokenly.store.tables.jobs import HELD, HELD_PAGES, JOB, TASK, TASKS
+from brokenly.store.tables.links import LINKS_WITH_TARGETS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.sites import PAGE, PAGES
+from brokenly.store.tables.targets import TARGET
 
 _AT_ONCE = 400
 _SAMPLE = 1000
@@ -84,9 +86,8 @@ def has_doubts(claim: Claim) -> bool:
 
 def apply_some(claim: Claim, read_with: str) -> bool:
     """Stores the losses of a crawl that is believed. False once none is left."""
-    query = sa.select(HELD.id, HELD.page_id, HELD.fate, HELD.cause, HELD.content, PAGE.url).select_from(
-        _WITH_PAGES
-    )
+    held = (HELD.id, HELD.page_id, HELD.fate, HELD.cause, HELD.content, HELD.url.label("asked"))
+    query = sa.select(*held, PAGE.url, PAGE.outline).select_from(_WITH_PAGES)
     # Edits go first, so that a link which moved to another page is never without one.
     query = query.where(HELD.job_id == claim.job_id, ~_UNJUDGED)
     with claim.write() as session:
@@ -98,13 +99,12 @@ def apply_some(claim: Claim, read_with: str) -> bool:
                 continue
             content = CONTENT.validate_json(zlib.decompress(row.content)) if row.content else None
             contents += [content] if content else []
-            gone += [] if content and content.url == row.url else [row.page_id]
+            gone += [] if content and content.url == row.url else [row]
         store_contents(session, claim, contents, read_with)
         run(session, HELD_PAGES.delete().where(HELD.id.in_([row.id for row in rows])))
-        # A page that is merely no longer listed or read may well still hold its links.
-        seen_gone = {row.page_id for row in rows if row.fate is Fate.VANISHED and row.cause != UNLISTED}
-        placements.save_placements(session, claim, dict.fromkeys(seen_gone.intersection(gone), ()))
-        run(session, PAGES.delete().where(PAGE.id.in_(gone)))
+        if gone:
+            replacements.note_gone(session, claim, _heirs(session, claim, gone))
+            run(session, PAGES.delete().where(PAGE.id.in_([row.page_id for row in gone])))
     return bool(rows)
 
 
@@ -120,6 +120,35 @@ def discard(claim: Claim) -> None:
         run(session, HELD_PAGES.delete().where(HELD.job_id == claim.job_id))
         run(session, PAGES.delete().where(PAGE.site_id == claim.site_id, PAGE.added_job_id == claim.job_id))
         link_totals.recount(session, claim.site_id)
+
+
+def _heirs(session: Session, claim: Claim, gone: list[Any]) -> dict[int, int | None]:
+    """The pages that are seen to be gone, each with the one that it was renamed to, if any.
+
+    A page that is merely no longer listed or read may well still hold its links, and is left out.
+    """
+    deleted = [row for row in gone if row.fate is Fate.VANISHED and row.cause != UNLISTED]
+    heirs: dict[int, int | None] = dict.fromkeys(row.page_id for row in deleted)
+    own = PAGE.site_id == claim.site_id
+    failing = sa.select(PLACEMENT.page_id).select_from(PLACEMENTS.join(LINKS_WITH_TARGETS))
+    failing = failing.where(TARGET.failing_since.is_not(None))
+    troubled = set(session.scalars(failing.where(PLACEMENT.page_id.in_(list(heirs)))))
+    was = {
+        row.page_id: OUTLINE.validate_json(row.outline)
+        for row in deleted
+        if row.outline and row.page_id in troubled
+    }
+    added = sa.select(PAGE.id, PAGE.outline).where(own, PAGE.added_job_id == claim.job_id)
+    for page_id, stored in run(session, added).all() if was else ():
+        new = OUTLINE.validate_json(stored)
+        heirs |= {old_id: page_id for old_id, old in was.items() if is_renamed(old, new)}
+
+    moved = {row.asked: row.page_id for row in gone if row.fate is not Fate.VANISHED}
+    ends = sa.select(TASK.url, TASK.final_url).where(TASK.job_id == claim.job_id, TASK.url.in_(list(moved)))
+    for asked, ended_at in run(session, ends.where(TASK.final_url.is_not(None))).all():
+        if heir := session.scalar(sa.select(PAGE.id).where(own, PAGE.url_hash == url_hash(ended_at))):
+            heirs[moved[asked]] = heir
+    return heirs
 
 
 def _verdict(row: Any, common: Commonplace, confirmed: bool) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import JOB, Job
 from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS
 from brokenly.store.tables.sites import SITE, Site
-from brokenly.store.tables.targets import TARGET, TARGETS
+from brokenly.store.tables.targets import REPLACEMENT, TARGET, TARGETS
 
 _WAITING = (TARGET.charge_id.is_(None), TARGET.due_since.is_not(None))
 _EARNS = has_link(LINK.kind == LinkKind.AFFILIATE)
@@ -43,6 +43,9 @@ def reserve_checks(claim: Claim, ordinary_too: bool) -> list[DueLink]:
         if room is not None and room <= 0:
             return []
         query = sa.select(TARGET.id).where(*_left_to(job))
+        if not job.crawled:  # a replacement may yet turn out to be the old link under a new label
+            replaces = (REPLACEMENT.successor_id == TARGET.id, REPLACEMENT.job_id == job.id)
+            query = query.where(~sa.exists().where(*replaces))
         query = query.order_by(~_EARNS) if ordinary_too else query.where(_EARNS)
         reserved = list(session.scalars(query.order_by(*_LONGEST_WAITING).limit(room)))
         if reserved:

@@ -20,7 +20,7 @@ from brokenly.rules.crawling.read_belief import Doubt, loses_nothing
 from brokenly.rules.crawling.redirects import fate_of_merged
 from brokenly.store import traffic
 from brokenly.store.database import Database, run, update_each
-from brokenly.store.scanning import link_queue, link_totals, placements
+from brokenly.store.scanning import link_queue, link_totals, placements, replacements
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now, url_hash
@@ -144,6 +144,7 @@ def close_crawl(claim: Claim, ordinary_for: timedelta) -> None:
         own = PAGE.site_id == claim.site_id
         traffic.set_page_views(session, claim.site_id)
         link_totals.recount(session, claim.site_id)
+        replacements.rejoin_relabelled(session, claim)
         are_pages = (LINK.kind == LinkKind.CANDIDATE, LINK.url_hash.in_(sa.select(PAGE.url_hash).where(own)))
         ordinary = {"kind": LinkKind.OTHER, "resolve_after": now() + ordinary_for}
         run(session, LINKS.update().where(LINK.site_id == claim.site_id, *are_pages).values(ordinary))

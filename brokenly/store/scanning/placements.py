@@ -1,4 +1,4 @@
-"""Stores the links that pages hold, and notes what took the place of those that they lost."""
+"""Stores the links that pages hold."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,19 +9,19 @@ from sqlmodel import Session
 from brokenly.model.findings import FoundLink, LinkFacts
 from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import AuditWarning, Status
-from brokenly.rules.verdicts.fixes import Spot, successors
+from brokenly.rules.verdicts.fixes import Spot
 from brokenly.store.database import in_chunks, run, update_each
-from brokenly.store.scanning import targets
+from brokenly.store.scanning import replacements, targets
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, LOOKS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.sites import PAGE, PAGES, SITE
-from brokenly.store.tables.targets import REPLACEMENT, REPLACEMENTS, TARGET
+from brokenly.store.tables.targets import REPLACEMENT, TARGET
 
 
 def save_placements(session: Session, claim: Claim, by_page: Mapping[int, Sequence[FoundLink]]) -> None:
-    """Replaces what these pages held. For a page that is gone, give no links before it is deleted."""
+    """Replaces what these pages held."""
     strongest: dict[str, FoundLink] = {}
     for found_links in by_page.values():
         for found in found_links:
@@ -31,10 +31,13 @@ def save_placements(session: Session, claim: Claim, by_page: Mapping[int, Sequen
     for chunk in in_chunks(list(strongest.values())):
         links |= _save_links(session, claim, chunk)
     now_held = {
-        page_id: [Spot(links[found.anchor.url].target_id, found.anchor.text) for found in found_links]
+        page_id: [
+            Spot(links[found.anchor.url].target_id, found.anchor.text, found.anchor.url)
+            for found in found_links
+        ]
         for page_id, found_links in by_page.items()
     }
-    _note_replacements(session, claim, now_held)
+    replacements.note_edited(session, claim, now_held)
     run(session, PLACEMENTS.delete().where(PLACEMENT.page_id.in_(list(by_page))))
     rows = [
         _placement_row(page_id, links[found.anchor.url].id, found)
@@ -52,7 +55,8 @@ def also_shown_on(claim: Claim) -> list[str]:
     lost = lost.where(REPLACEMENT.job_id == claim.job_id)
     respelt = LINK.target_id.in_(held.with_only_columns(LINK.target_id)) & LINK.id.not_in(held)
     costly = LINK.warnings.not_in(("", AuditWarning.MISSING_SPONSORED.value))
-    mended = sa.select(LINK.id).where(LINK.target_id.in_(lost) | (respelt & costly)).correlate(None)
+    was_in_doubt = LINK.target_id.in_(lost) & (LINK.status != Status.HEALTHY)
+    mended = sa.select(LINK.id).where(was_in_doubt | (respelt & costly)).correlate(None)
     showing = sa.select(PLACEMENT.page_id).where(PLACEMENT.link_id.in_(mended), PLACEMENT.place != Place.POST)
     query = sa.select(PAGE.url).where(PAGE.id.in_(showing), PAGE.seen_job_id != claim.job_id)
     with claim.db.read() as session:
@@ -84,27 +88,6 @@ def _placement_row(page_id: int, link_id: int, found: FoundLink) -> dict[str, An
         "disclosed": anchor.sponsored or anchor.nofollow or not anchor.takes_rel,
         "checkable": found.checkable,
     }
-
-
-def _note_replacements(session: Session, claim: Claim, now_held: Mapping[int, list[Spot]]) -> None:
-    sound = TARGET.status == Status.HEALTHY
-    query = sa.select(PLACEMENT.page_id, LINK.target_id, PLACEMENT.anchor_text, sound)
-    query = query.select_from(PLACEMENTS.join(LINKS_WITH_TARGETS)).where(
-        PLACEMENT.page_id.in_(list(now_held))
-    )
-    held: dict[int, list[Spot]] = {}
-    in_doubt: set[int] = set()
-    for page_id, target_id, text, is_sound in run(session, query.order_by(PLACEMENT.id)):
-        held.setdefault(page_id, []).append(Spot(target_id, text))
-        if not is_sound:
-            in_doubt.add(target_id)
-    pairs = {pair for page_id, spots in held.items() for pair in successors(spots, now_held[page_id])}
-    rows = [
-        {"site_id": claim.site_id, "job_id": claim.job_id, "target_id": lost, "successor_id": successor}
-        for lost, successor in pairs
-        if lost in in_doubt
-    ]
-    run(session, REPLACEMENTS.insert(), rows)
 
 
 def _strength(found: FoundLink) -> tuple[int, bool]:

@@ -32,6 +32,7 @@ from brokenly.store.tables.targets import (
 )
 
 _REREAD_AT_ONCE = 2000
+UNCHECKED = {"status": Status.PENDING, "reason": "not_checked", "message": ""}
 
 
 def read_from(url: str, destination: str | None, home: str) -> dict[str, Any]:
@@ -56,14 +57,9 @@ def bring_back(session: Session, target_ids: Sequence[int]) -> None:
     """What was known of a retired target is stale. If its problem counted as over, the next one is new."""
     query = sa.select(TARGET.id, TARGET.failing_since)
     back = run(session, query.where(TARGET.id.in_(target_ids), TARGET.retired_at.is_not(None))).all()
-    unchecked = {
-        "status": Status.PENDING,
-        "reason": "not_checked",
-        "message": "",
-    }
     afresh = {"conclusive_status": None, "conclusive_since": None}
     rows = {
-        row.id: {"retired_at": None, **unchecked, **({} if row.failing_since else afresh)} for row in back
+        row.id: {"retired_at": None, **UNCHECKED, **({} if row.failing_since else afresh)} for row in back
     }
     update_each(session, TARGETS, rows)
     if rows:

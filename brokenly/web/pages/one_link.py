@@ -7,7 +7,7 @@ from starlette.responses import Response
 from brokenly.model.errors import InvalidInput
 from brokenly.report.wording import counted
 from brokenly.service.actions import links as service
-from brokenly.store.queries import link_screens, links, overview
+from brokenly.store.queries import fixes, link_screens, links, overview
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
@@ -29,6 +29,7 @@ def link_page(visit: PageRequest, site: Site) -> Response:
         link=link,
         page=paged(visit, partial(link_screens.appearances_of, db, link.id), POSTS_A_PAGE),
         changes=links.changes_of(db, link.target_id),
+        unproven=fixes.unproven_replacements(db, link.target_id) if link.failing_since else [],
         checks=links.checks_of(db, link.target_id),
         active=active,
         failed=overview.failed_request(db, site.id),

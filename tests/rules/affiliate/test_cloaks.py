@@ -18,7 +18,7 @@ CASES = [
     ),
     (
         could_be_bare_cloak,
-        "/ridge-deal /ridge-deal/ /shop.com /gear/quilt",
+        "/ridge-deal /ridge-deal/ /shop.com /gear/quilt /tent?subid=1",
         "/ /category/tents /2024/05/tent/ /tent/2/ /tent/print/ /wp-content/a "
         "/deal?x=1 /feed/ /guide.pdf /about.html /logout /2024/",
     ),

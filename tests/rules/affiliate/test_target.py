@@ -1,6 +1,6 @@
 import pytest
 
-from brokenly.rules.affiliate.target import target_key
+from brokenly.rules.affiliate.target import is_relabelled, target_key
 from tests.support.markup import awin
 
 TENT, CLOAK = "https://shop.example/tent", "https://blog.example/go/tent"
@@ -47,3 +47,22 @@ def test_different_targets(one, other):
 def test_a_shortener_goes_by_its_code_alone():
     assert target_key("https://bit.ly/3abc?z=1") == target_key("https://bit.ly/3abc?z=2")
     assert target_key("https://bit.ly/3abc") != target_key("https://bit.ly/3abd")
+
+
+@pytest.mark.parametrize(
+    ("spelling", "expected"),
+    [
+        (CLOAK + "?v={}", True),
+        (awin(TENT + "?sid=") + "{}", True),
+        ("https://blog.example/go.php?id=5&v={}", True),
+        ("https://blog.example/go.php?v={}", False),
+        (CLOAK + "?asin={}", False),
+        (CLOAK + "?to=shop.example/{}", False),
+        (CLOAK + "{}?v=1", False),
+        (awin(TENT + "?variant=") + "{}", False),
+        (awin("https://shop.example/product?code=") + "{}", False),
+        (OPAQUE + "&zz={}", False),
+    ],
+)
+def test_whether_only_an_unknown_label_has_changed(spelling, expected):
+    assert is_relabelled(spelling.format(1), spelling.format(2)) is expected

@@ -43,7 +43,7 @@ def test_each_link_is_under_its_heading_and_the_costliest_is_first(blog):
         "New problems (3)": ["popular", "widespread", "quiet"],
         "Still open (1)": ["sold-out"],
         "Commission warning: Missing tag (1)": ["untagged"],
-        "Posts with links not marked sponsored (1)": [],
+        "Places with links not marked sponsored (1)": [],
         "Fixed (1)": ["mended"],
         "Could not verify (1)": ["walled"],
     }

@@ -62,7 +62,7 @@ async def test_a_menu_is_one_task_and_a_copy_is_none(owner, site):
     page = await owner.get(f"/sites/{site.id}/links?view=post")
     assert [title.split(" (")[0] for title in page.texts("section h2")] == ["On every page", "Палатки"]
     assert page.texts("section td.w-wide") == ["“Our shop”", "“the Ridge tent” “Check its price”"]
-    assert "2 posts" in (await owner.get(f"/sites/{site.id}/audit")).text
+    assert "2 places" in (await owner.get(f"/sites/{site.id}/audit")).text
     assert [row["title"] for row in (await owner.get(page.href("CSV"))).rows] == [
         "On every page",
         *["Палатки"] * 2,
@@ -82,7 +82,8 @@ async def test_a_rescan_confirms_a_fix_wherever_the_link_was_shown(
     page = await owner.get(dead_id)
     assert "Fixed" in page.texts(".verdict")[0] and "Replaced by awin1.com" in page.text
     assert "Replace the link" not in page.text
-    assert len((await owner.get(f"/sites/{site.id}/fixed")).texts(".rows li")) == 2
+    assert len(names := (await owner.get(f"/sites/{site.id}/fixed")).texts(".rows .title")) == 2
+    assert "Our shop" in names
 
 
 async def test_a_replacement_is_no_fix_until_it_is_seen_to_work(
@@ -228,3 +229,17 @@ async def test_a_webhooks_error_stands_by_its_field_until_a_test_gets_through(db
     internet.routes[hook] = "ok"
     assert not (await owner.press(path, "Test")).texts("#webhook_url-error")
     assert b'"event":"test"' in internet.requests[-1].body
+
+
+async def test_a_replacement_that_is_blocked_is_named_until_it_works(owner, site, internet, scan):
+    dead = (await owner.get(f"/sites/{site.id}/links?q=ridge")).href("the Ridge tent")
+    publish(internet, tent=GOOD)
+    internet.routes[SHOP + "good"] = Reply(403)
+    for _ in range(2):
+        scan()
+        [verdict] = (await owner.get(dead)).texts(".verdict")
+        assert "Replaced by awin1.com" in verdict and "Blocked" in verdict and "Fixed" not in verdict
+    publish(internet, tent=GOOD)
+    scan()
+    [verdict] = (await owner.get(dead)).texts(".verdict")
+    assert "Fixed" in verdict and "no fix" not in verdict

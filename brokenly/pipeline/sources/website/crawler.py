@@ -155,10 +155,11 @@ class _Crawl:
         return len(there)
 
     async def _see_if_deleted(self, unlisted: set[str], deliver: Deliver) -> None:
-        """Deleting a post fixes its problems. Only hiding it from the sitemap does not."""
+        """Deleting a post fixes its problems, and renaming it may. Hiding it from the sitemap does not."""
 
         async def if_gone(document: Document) -> None:
-            if document.fate is Fate.VANISHED:
+            has_moved = not document.fate and document.ended_at != document.found.url
+            if has_moved or document.fate is Fate.VANISHED:
                 await deliver(document)
 
         troubled = await self._run.store(placements.pages_with_problems, self._run.claim)

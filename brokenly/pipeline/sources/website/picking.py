@@ -88,6 +88,9 @@ class Picker:
         url = anchor.url
         if anchor.cloak_markup and not may_act(url):
             return LinkKind.AFFILIATE
+        if looks is LinkKind.OTHER and anchor.sponsored and "?" in url and self._may_ask(url):
+            is_bare = could_be_bare_cloak(url.partition("?")[0]) and page_key(url) not in self._pages
+            return LinkKind.AFFILIATE if is_bare else looks
         if looks is not LinkKind.CANDIDATE:
             return looks
         if page_key(url) in self._pages:

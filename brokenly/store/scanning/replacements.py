@@ -1,0 +1,103 @@
+"""What took the place of the links that pages lost."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from brokenly.model.findings import LinkFacts
+from brokenly.model.links import LinkKind
+from brokenly.model.verdict import Status
+from brokenly.rules.affiliate.target import is_relabelled
+from brokenly.rules.verdicts.fixes import Spot, successors
+from brokenly.store.database import in_chunks, run, update_each
+from brokenly.store.scanning.claims import Claim
+from brokenly.store.scanning.standing import show_on_links
+from brokenly.store.scanning.targets import UNCHECKED
+from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.targets import REPLACEMENT, REPLACEMENTS, TARGET, TARGETS
+
+
+def note_edited(session: Session, claim: Claim, now_held: Mapping[int, list[Spot]]) -> None:
+    """Before these pages' placements are replaced. A link that worked is noted only if it was relabelled."""
+    held, sound = _spots_on(session, now_held)
+    rows = []
+    for page_id, before in held.items():
+        urls = {spot.target_id: spot.url for spot in (*before, *now_held[page_id])}
+        rows += [
+            (lost, successor)
+            for lost, successor in successors(before, now_held[page_id])
+            if lost not in sound or (successor and is_relabelled(urls[lost], urls[successor]))
+        ]
+    about = {"site_id": claim.site_id, "job_id": claim.job_id}
+    values = [about | {"target_id": lost, "successor_id": one} for lost, one in dict.fromkeys(rows)]
+    run(session, REPLACEMENTS.insert(), values)
+
+
+def note_gone(session: Session, claim: Claim, heirs: Mapping[int, int | None]) -> None:
+    """Before these pages are deleted, each with the page that it was renamed to, if any."""
+    held, _ = _spots_on(session, [heir for heir in heirs.values() if heir])
+    note_edited(session, claim, {page_id: held.get(heir or 0, []) for page_id, heir in heirs.items()})
+
+
+def rejoin_relabelled(session: Session, claim: Claim) -> None:
+    """A link whose unknown label has changed keeps its target: its problem, muting and turn in the queue.
+
+    Only once the old spelling has left the whole site, since the two might lead to different things.
+    """
+    query = sa.select(REPLACEMENT.target_id, REPLACEMENT.successor_id).order_by(REPLACEMENT.id)
+    query = query.where(REPLACEMENT.site_id == claim.site_id, REPLACEMENT.job_id == claim.job_id)
+    pairs = run(session, query.where(REPLACEMENT.successor_id.is_not(None))).all()
+    latest: dict[int, Any] = {}
+    for ids in in_chunks(sorted({target_id for pair in pairs for target_id in pair})):
+        links = sa.select(*LINK, TARGET.key_hash, TARGET.checked_at).select_from(LINKS_WITH_TARGETS)
+        links = links.where(TARGET.id.in_(ids), TARGET.job_id.is_distinct_from(claim.job_id))
+        latest |= {link.target_id: link for link in run(session, links.order_by(LINK.posts, LINK.id))}
+    joined = []
+    for old_id, new_id in pairs:
+        old, new = latest.get(old_id), latest.get(new_id)
+        if not (old and new) or old.posts or not new.posts or new.checked_at:
+            continue
+        if is_relabelled(old.url, new.url):
+            joined.append((latest.pop(old_id), latest.pop(new_id)))
+    for chunk in in_chunks(joined):
+        _join(session, chunk)
+
+
+def _join(session: Session, pairs: Collection[tuple[Any, Any]]) -> None:
+    """Each pair is of links: one of the target that stays, and one of the target that goes."""
+    kept, spare = [old.target_id for old, _ in pairs], [new.target_id for _, new in pairs]
+    run(session, REPLACEMENTS.delete().where(REPLACEMENT.target_id.in_(kept)))
+    passed_on = {new.target_id: {"successor_id": old.target_id} for old, new in pairs}
+    update_each(session, REPLACEMENTS, passed_on, REPLACEMENT.successor_id)
+    moved = {new.target_id: {"target_id": old.target_id, **_hidden_in(old, new)} for old, new in pairs}
+    update_each(session, LINKS, moved, LINK.target_id)
+    run(session, TARGETS.delete().where(TARGET.id.in_(spare)))
+    # A problem stands until the link is seen to work, but Healthy is not taken on trust.
+    values = {
+        old.target_id: {"key_hash": new.key_hash, **(UNCHECKED if old.status is Status.HEALTHY else {})}
+        for old, new in pairs
+    }
+    update_each(session, TARGETS, values)
+    show_on_links(session, kept)
+
+
+def _hidden_in(old: Any, new: Any) -> dict[str, Any]:
+    """What a cloak or short link was last seen to hide."""
+    if new.destination or old.kind is not LinkKind.AFFILIATE:
+        return {}
+    return {"kind": old.kind, **{name: getattr(old, name) for name in LinkFacts().by_name()}}
+
+
+def _spots_on(session: Session, page_ids: Collection[int]) -> tuple[dict[int, list[Spot]], set[int]]:
+    """Also gives those of their targets that work."""
+    query = sa.select(PLACEMENT.page_id, LINK.target_id, PLACEMENT.anchor_text, LINK.url, LINK.status)
+    query = query.join_from(PLACEMENTS, LINKS).where(PLACEMENT.page_id.in_(list(page_ids)))
+    held: dict[int, list[Spot]] = {}
+    sound: set[int] = set()
+    for page_id, target_id, text, url, status in run(session, query.order_by(PLACEMENT.id)):
+        held.setdefault(page_id, []).append(Spot(target_id, text, url))
+        if status is Status.HEALTHY:
+            sound.add(target_id)
+    return held, sound
