@@ -15,8 +15,11 @@ def backup(
     """Write everything in the database to FILE. Safe while Brokenly runs."""
     from brokenly.settings import read_settings
     from brokenly.store.backup import back_up, open_existing
+    from brokenly.store.clear_secrets import seal_clear_secrets
 
-    db = open_existing(read_settings().database)
+    settings = read_settings()
+    db = open_existing(settings.database)
+    seal_clear_secrets(db, settings)
     if file.exists() and not db.is_postgres and file.samefile(str(db)):
         raise Conflict(f"{file} is the database itself. Name another file.")
     if file.exists() and not replace:
@@ -30,10 +33,13 @@ def restore(
     """Load a backup into the database, SQLite or PostgreSQL. Stop Brokenly first."""
     from brokenly.settings import read_settings
     from brokenly.store import backup
+    from brokenly.store.clear_secrets import seal_clear_secrets
     from brokenly.store.database import Database
 
-    db = Database(read_settings().database)
+    settings = read_settings()
+    db = Database(settings.database)
     restored = backup.restore(db, file, replace)
+    seal_clear_secrets(db, settings)
     say(f"Restored {_summary(restored.rows)} to the database at {db}.")
     if not restored.had_checksum:
         say("This backup is from before they had checksums. It passed all other checks. Make a new one.")

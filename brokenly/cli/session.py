@@ -29,6 +29,7 @@ def open_session(account: str | None = None, may_add: bool = False) -> Session:
     """With `may_add`, an account that does not exist yet is made."""
     from brokenly.settings import read_settings
     from brokenly.store.accounts.accounts import account_named, add_account
+    from brokenly.store.clear_secrets import seal_clear_secrets
     from brokenly.store.database import Database
     from brokenly.store.presence import announce
     from brokenly.store.schema import migrate
@@ -37,6 +38,7 @@ def open_session(account: str | None = None, may_add: bool = False) -> Session:
     db = Database(settings.database, settings.database_connections)
     announce(db)
     migrate(db)
+    seal_clear_secrets(db, settings)
     if may_add and account:
         with suppress(Conflict):
             print(f"Added the account {add_account(db, account).name}.", file=sys.stderr)

@@ -1,5 +1,7 @@
 """Choosing who hears of a site: recipients of mail, a webhook and Slack."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from brokenly.model.errors import InvalidInput
@@ -8,12 +10,22 @@ from brokenly.rules.calendar import check_zone
 from brokenly.rules.urls import urls
 from brokenly.settings import Settings
 from brokenly.store.accounts import accounts
+from brokenly.store.accounts.credentials import SecretUnreadable
 from brokenly.store.database import Database
-from brokenly.store.notifications import subscribers
-from brokenly.store.tables.mail import AlertSettings, Recipient
+from brokenly.store.notifications import hooks, subscribers
+from brokenly.store.notifications.outbox import hook_errors
+from brokenly.store.tables.mail import Channel, Recipient
 from brokenly.store.tables.sites import Site
 
 MAX_TYPED = 2000
+
+
+class AlertChoices(NamedTuple):
+    on_recovery: bool
+    on_move: bool
+    hooks: dict[Channel, hooks.Hook]
+    unreadable: set[Channel]  # they are set, but the key does not fit
+    errors: dict[Channel, str]
 
 
 def check_address(text: str) -> str:
@@ -56,12 +68,30 @@ def remove_recipient(db: Database, site: Site, recipient_id: int) -> None:
     subscribers.remove_recipient(db, site.id, recipient_id)
 
 
+def alert_choices(db: Database, settings: Settings, site_id: int) -> AlertChoices:
+    stored, errors = subscribers.alert_settings(db, site_id), hook_errors(db, site_id)
+    readable, unreadable = {}, set()
+    for channel in stored.hooks:
+        try:
+            if hook := hooks.hook_of(db, settings, stored, channel):
+                readable[channel] = hook
+        except SecretUnreadable as error:
+            errors[channel] = str(error)
+            unreadable.add(channel)
+    return AlertChoices(stored.on_recovery, stored.on_move, readable, unreadable, errors)
+
+
 def set_alert_settings(
-    db: Database, site: Site, on_recovery: bool, on_move: bool, webhook_url: str | None, slack_url: str | None
-) -> AlertSettings:
-    """An empty URL turns that channel off. A webhook keeps its secret until then."""
-    webhook, slack = _check_url(webhook_url, "webhook_url"), _check_url(slack_url, "slack_url")
-    return subscribers.save_alert_settings(db, site.id, on_recovery, on_move, webhook, slack)
+    db: Database,
+    settings: Settings,
+    site: Site,
+    on_recovery: bool,
+    on_move: bool,
+    typed: Mapping[Channel, str | None],
+) -> None:
+    """An empty address turns its channel off, and one left out stays. A webhook keeps its secret while on."""
+    checked = {channel: _check_url(text, f"{channel}_url") for channel, text in typed.items()}
+    hooks.save_alert_settings(db, settings, site.id, on_recovery, on_move, checked)
 
 
 def _check_url(text: str | None, field: str) -> str | None:

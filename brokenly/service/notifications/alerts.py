@@ -65,18 +65,17 @@ def _messages(
         if recipient.alerts and (alert := alert_for(recipient, site_page_for(db, settings, site, recipient))):
             messages.append(mail_to(settings, site, recipient, alert.content))
     if wanted.hooks and (alert := alert_for(None, site_page(settings, site))):
-        messages += (hook_message(site, channel, url, alert) for channel, url in wanted.hooks.items())
+        messages += (hook_message(site, channel, alert) for channel in wanted.hooks)
     return messages
 
 
-def hook_message(site: Site, channel: Channel, url: str, alert: Alert) -> Message:
+def hook_message(site: Site, channel: Channel, alert: Alert) -> Message:
     """Not yet stored."""
     body = alert.event | {"at": now()} if channel is Channel.WEBHOOK else slack_message(alert.content)
     return Message(
         account_id=site.account_id,
         site_id=site.id,
         channel=channel,
-        target=url,
         body=orjson.dumps(body).decode(),
         due_at=now(),
     )

@@ -14,8 +14,10 @@ from brokenly.service.actions.subscribers import check_address
 from brokenly.service.notifications.alerts import hook_message
 from brokenly.service.notifications.messages import site_page
 from brokenly.settings import Settings
+from brokenly.store.accounts.credentials import SecretUnreadable
 from brokenly.store.database import Database
 from brokenly.store.notifications import outbox
+from brokenly.store.notifications.hooks import hook_of
 from brokenly.store.notifications.subscribers import alert_settings
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import Channel, Message
@@ -91,7 +93,7 @@ async def _post_hooks(db: Database, settings: Settings) -> None:
     while message := await asyncio.to_thread(outbox.lease, db, HOOKS):
         try:
             await _post(db, settings, message)
-        except webhook.WebhookFailed as failure:
+        except (webhook.WebhookFailed, SecretUnreadable) as failure:
             await asyncio.to_thread(_refused, db, message, failure)
         else:
             await asyncio.to_thread(outbox.delivered, db, message)
@@ -99,20 +101,20 @@ async def _post_hooks(db: Database, settings: Settings) -> None:
 
 def send_test(db: Database, settings: Settings, site: Site, channel: Channel) -> None:
     """Posts to the site's webhook or Slack at once, and raises with the cause if that fails."""
-    if not (url := alert_settings(db, site.id).hooks.get(channel)):
+    if channel not in alert_settings(db, site.id).hooks:
         raise InvalidInput("Save an address first.", f"{channel}_url")
-    message = hook_message(site, channel, url, test_alert(site, site_page(settings, site)))
+    message = hook_message(site, channel, test_alert(site, site_page(settings, site)))
     try:
         asyncio.run(_post(db, settings, message))
-    except webhook.WebhookFailed as failure:
+    except (webhook.WebhookFailed, SecretUnreadable) as failure:
         raise InvalidInput(str(failure), f"{channel}_url") from None
     outbox.hook_works(db, site.id, channel)
 
 
 async def _post(db: Database, settings: Settings, message: Message) -> None:
     wanted = await asyncio.to_thread(alert_settings, db, message.site_id)
-    secret = wanted.webhook_secret if message.channel is Channel.WEBHOOK else None
-    await webhook.post(message.target, message.body, message.reference, secret, settings.allow_private)
+    if hook := await asyncio.to_thread(hook_of, db, settings, wanted, message.channel):
+        await webhook.post(hook.url, message.body, message.reference, hook.secret, settings.allow_private)
 
 
 def _refused(db: Database, message: Message, error: Exception) -> None:

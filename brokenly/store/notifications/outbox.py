@@ -40,8 +40,11 @@ def lease(db: Database, channels: Collection[Channel]) -> Message | None:
 
 def delivered(db: Database, message: Message) -> None:
     """What was given up for the same address goes too: its error is no longer true."""
-    outdated = (
-        (MESSAGE.site_id == message.site_id) & (MESSAGE.target == message.target) & MESSAGE.due_at.is_(None)
+    outdated = sa.and_(
+        MESSAGE.site_id == message.site_id,
+        MESSAGE.channel == message.channel,
+        MESSAGE.target == message.target,
+        MESSAGE.due_at.is_(None),
     )
     with db.write() as session:
         run(session, MESSAGES.delete().where((MESSAGE.id == message.id) | outdated))

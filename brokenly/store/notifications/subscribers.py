@@ -1,7 +1,5 @@
 """Who hears of a site's changes."""
 
-import secrets
-
 import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
@@ -11,7 +9,7 @@ from brokenly.rules.calendar import next_digest
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now
-from brokenly.store.tables.mail import AlertSettings, Channel, Message, Recipient
+from brokenly.store.tables.mail import AlertSettings, Message, Recipient
 from brokenly.store.tables.sites import Site
 
 MAX_RECIPIENTS = 100
@@ -94,32 +92,6 @@ def lock_alert_settings(session: Session, site_id: int) -> AlertSettings:
     return settings
 
 
-def save_alert_settings(
-    db: Database, site_id: int, on_recovery: bool, on_move: bool, webhook: str | None, slack: str | None
-) -> AlertSettings:
-    with db.write() as session:
-        settings = lock_alert_settings(session, site_id)
-        if webhook != settings.webhook_url:
-            _redirect(session, site_id, Channel.WEBHOOK, webhook)
-        if slack != settings.slack_url:
-            _redirect(session, site_id, Channel.SLACK, slack)
-        if not settings.hooks:
-            settings.news_from = now()
-        settings.webhook_secret = (settings.webhook_secret or secrets.token_hex(32)) if webhook else None
-        settings.on_recovery, settings.on_move = on_recovery, on_move
-        settings.webhook_url, settings.slack_url = webhook, slack
-        return settings
-
-
 def _settings_of(session: Session, site_id: int) -> AlertSettings:
     stored = session.exec(select(AlertSettings).where(AlertSettings.site_id == site_id)).first()
     return stored or AlertSettings(site_id=site_id)
-
-
-def _redirect(session: Session, site_id: int, channel: Channel, url: str | None) -> None:
-    """What could not be delivered follows a corrected address, and goes with a removed one."""
-    waiting = (col(Message.site_id) == site_id, col(Message.channel) == channel)
-    change = (
-        sa.update(Message).values(target=url, due_at=now(), last_error=None) if url else sa.delete(Message)
-    )
-    run(session, change.where(*waiting))

@@ -10,6 +10,8 @@ from sqlmodel import Field, SQLModel
 from brokenly.model.schedule import DigestFrequency
 from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
 
+SEALED = "sealed:"  # begins a value that is encrypted
+
 
 def _token() -> str:
     return secrets.token_urlsafe(24)
@@ -56,6 +58,7 @@ class AlertSettings(SQLModel, table=True):
     site_id: int = owner("site", index=False)
     on_recovery: bool = False
     on_move: bool = False
+    # These three are encrypted: see store/notifications/hooks.py.
     webhook_url: str | None = text(default=None)
     webhook_secret: str | None = None
     slack_url: str | None = text(default=None)
@@ -63,9 +66,9 @@ class AlertSettings(SQLModel, table=True):
     failed_scan_seen: int = 0  # the latest failed scan that has been weighed for an alert
 
     @property
-    def hooks(self) -> dict[Channel, str]:
+    def hooks(self) -> list[Channel]:
         addresses = {Channel.WEBHOOK: self.webhook_url, Channel.SLACK: self.slack_url}
-        return {channel: url for channel, url in addresses.items() if url}
+        return [channel for channel, url in addresses.items() if url]
 
 
 class Message(SQLModel, table=True):
@@ -79,7 +82,7 @@ class Message(SQLModel, table=True):
     site_id: int = owner("site")
     recipient_id: int | None = Field(default=None, foreign_key="recipient.id", ondelete="CASCADE", index=True)
     channel: Channel = choice(Channel)
-    target: str = text()  # a mail address or a URL
+    target: str = text(default="")  # a mail address. A hook's is looked up when it is posted to
     reference: str = Field(default_factory=lambda: secrets.token_hex(16))  # the same at every attempt
     subject: str = text(default="")
     body: str = text()  # a mail's plain text, or JSON

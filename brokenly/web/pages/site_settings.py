@@ -13,10 +13,9 @@ from brokenly.service.actions import secret_headers, subscribers, wordpress
 from brokenly.service.actions import sites as service
 from brokenly.service.actions.traffic import matches_in
 from brokenly.service.notifications import digests
-from brokenly.service.notifications.outbox import send_test
+from brokenly.service.notifications.outbox import HOOKS, send_test
 from brokenly.store import sites
-from brokenly.store.notifications.outbox import hook_errors
-from brokenly.store.notifications.subscribers import alert_settings, list_recipients
+from brokenly.store.notifications.subscribers import list_recipients
 from brokenly.store.tables.mail import Channel
 from brokenly.store.tables.sites import Site
 from brokenly.store.traffic import summary
@@ -50,7 +49,7 @@ def _traffic(visit: PageRequest, site: Site) -> dict[str, Any]:
 
 
 def _alerts(visit: PageRequest, site: Site) -> dict[str, Any]:
-    return {"alerts": alert_settings(visit.db, site.id), "errors": hook_errors(visit.db, site.id)}
+    return {"alerts": subscribers.alert_choices(visit.db, visit.settings, site.id)}
 
 
 SECTIONS = [
@@ -155,9 +154,10 @@ def remove_recipient(visit: PageRequest, site: Site) -> Response:
 
 def save_alerts(visit: PageRequest, site: Site) -> Response:
     events = ("on_recovery" in visit.form, "on_move" in visit.form)
-    subscribers.set_alert_settings(
-        visit.db, site, *events, visit.field("webhook_url"), visit.field("slack_url")
-    )
+    # An address that could not be shown has not been cleared by the user.
+    unshown = subscribers.alert_choices(visit.db, visit.settings, site.id).unreadable
+    typed = {hook: url for hook in HOOKS if (url := visit.field(f"{hook}_url")) or hook not in unshown}
+    subscribers.set_alert_settings(visit.db, visit.settings, site, *events, typed)
     if channel := visit.field_choice("test", Channel):
         send_test(visit.db, visit.settings, site, channel)
         return saved(visit, "alerts", "Saved, and the test was delivered.")

@@ -2,12 +2,14 @@ import hmac
 import json
 
 import pytest
+from pydantic import SecretStr
 
 from brokenly.model.jobs import JobStatus
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import AlertState, ChangeKind
 from brokenly.service.actions import subscribers
 from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.mail import Channel
 from tests.support import markup
 from tests.support.internet import Reply, in_turn
 from tests.support.mailbox import text_of
@@ -63,7 +65,7 @@ def test_muted_retired_and_unconfirmed_failures_are_not_told(blog, mailbox):
     [(False, False, []), (True, False, ["1 link working again"]), (False, True, ["1 link moved"])],
 )
 def test_recoveries_and_moves_are_told_only_if_asked_for(blog, mailbox, recovery, move, said):
-    subscribers.set_alert_settings(blog.db, blog.site, recovery, move, "", "")
+    subscribers.set_alert_settings(blog.db, blog.settings, blog.site, recovery, move, {})
     blog.link("stove", "ok", change=ChangeKind.RECOVERED)
     blog.change(
         blog.link("tent", "ok", final_url="https://b.example/"),
@@ -111,8 +113,10 @@ def test_scans_that_keep_failing_are_told_once_for_each_run_of_failures(blog, ma
 
 @pytest.mark.both_databases
 def test_a_webhook_is_signed_and_tried_again_under_the_same_id(blog, internet):
+    blog.settings = blog.settings.model_copy(update={"secret_key": SecretStr("a long phrase")})
     blog.use_server(None)
-    secret = subscribers.set_alert_settings(blog.db, blog.site, False, False, HOOK, None).webhook_secret
+    subscribers.set_alert_settings(blog.db, blog.settings, blog.site, False, False, {Channel.WEBHOOK: HOOK})
+    secret = subscribers.alert_choices(blog.db, blog.settings, blog.site.id).hooks[Channel.WEBHOOK].secret
     internet.routes[HOOK] = in_turn(Reply(503), Reply(204))
     link = blog.link("stove", change=BROKE)
     blog.tick()
@@ -130,7 +134,7 @@ def test_a_webhook_is_signed_and_tried_again_under_the_same_id(blog, internet):
 
 
 def test_slack_gets_crawled_text_as_text_and_no_affiliate_link(blog, mailbox, internet):
-    subscribers.set_alert_settings(blog.db, blog.site, False, False, None, SLACK)
+    subscribers.set_alert_settings(blog.db, blog.settings, blog.site, False, False, {Channel.SLACK: SLACK})
     internet.routes[SLACK] = "ok"
     link = blog.link("stove", on=[blog.post("stoves", title="<!channel> & co")], change=BROKE)
     blog.tick()
@@ -140,7 +144,7 @@ def test_slack_gets_crawled_text_as_text_and_no_affiliate_link(blog, mailbox, in
 
 def test_a_webhook_at_a_private_address_needs_the_operators_leave(blog, mailbox, internet):
     internet.routes[url := f"{internet.address}/hook"] = "ok"
-    subscribers.set_alert_settings(blog.db, blog.site, False, False, url, None)
+    subscribers.set_alert_settings(blog.db, blog.settings, blog.site, False, False, {Channel.WEBHOOK: url})
     blog.link("stove", change=BROKE)
     blog.tick()
     assert not internet.requests and "private address" in blog.backlog[1]
@@ -151,9 +155,11 @@ def test_a_webhook_at_a_private_address_needs_the_operators_leave(blog, mailbox,
 
 def test_a_waiting_event_follows_a_corrected_address(blog, mailbox, internet):
     internet.routes[HOOK] = "ok"
-    subscribers.set_alert_settings(blog.db, blog.site, False, False, HOOK + "typo", None)
+    subscribers.set_alert_settings(
+        blog.db, blog.settings, blog.site, False, False, {Channel.WEBHOOK: HOOK + "typo"}
+    )
     blog.link("stove", change=BROKE)
     blog.tick()
-    subscribers.set_alert_settings(blog.db, blog.site, False, False, HOOK, None)
+    subscribers.set_alert_settings(blog.db, blog.settings, blog.site, False, False, {Channel.WEBHOOK: HOOK})
     blog.tick()
     assert (internet.asked(), blog.backlog) == ([HOOK + "typo", HOOK], (0, None))

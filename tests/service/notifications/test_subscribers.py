@@ -8,6 +8,7 @@ from brokenly.service.actions import subscribers
 from brokenly.service.actions.sites import add_site
 from brokenly.store.accounts.accounts import set_time_zone
 from brokenly.store.notifications.subscribers import has_subscribers, list_recipients, subscription
+from brokenly.store.tables.mail import Channel
 
 
 @pytest.mark.parametrize(
@@ -51,4 +52,4 @@ def test_a_recipient_is_removed_only_through_its_own_site(blog, db, account):
 @pytest.mark.parametrize("url", ["hooks.example/x", "ftp://hooks.example/", "https://a:b@hooks.example/"])
 def test_a_webhook_must_be_a_plain_web_address(blog, db, url):
     with pytest.raises(InvalidInput, match="webhook_url"):
-        subscribers.set_alert_settings(db, blog.site, False, False, url, None)
+        subscribers.set_alert_settings(db, blog.settings, blog.site, False, False, {Channel.WEBHOOK: url})

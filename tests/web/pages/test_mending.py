@@ -218,9 +218,11 @@ async def test_carry_over_has_one_figure_and_ends_everywhere(db, account, owner,
     )
 
 
-async def test_a_webhooks_error_stands_by_its_field_until_a_test_gets_through(db, owner, site, internet):
+async def test_a_webhooks_error_stands_by_its_field_until_a_test_gets_through(
+    settings, db, owner, site, internet
+):
     hook, path = "https://hooks.example/s3cret", f"/sites/{site.id}/settings"
-    subscribers.set_alert_settings(db, site, False, False, hook, None)
+    subscribers.set_alert_settings(db, settings, site, False, False, {Channel.WEBHOOK: hook})
     with db.write() as session:
         about = {"account_id": site.account_id, "site_id": site.id, "channel": Channel.WEBHOOK}
         session.add(Message(**about, target=hook, body="{}", last_error="It answered HTTP 500."))

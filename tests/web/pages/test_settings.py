@@ -5,8 +5,10 @@ from brokenly.model.schedule import Interval
 from brokenly.rules.affiliate.patterns import check_pattern
 from brokenly.service.actions import subscribers, tokens
 from brokenly.service.actions.sites import add_site
+from brokenly.service.actions.subscribers import alert_choices
+from brokenly.settings import read_settings
 from brokenly.store import sites
-from brokenly.store.notifications.subscribers import alert_settings, list_recipients
+from brokenly.store.notifications.subscribers import list_recipients
 from tests.support.visitor import EMAIL, PASSWORD, STOVE, Visitor
 
 
@@ -82,8 +84,8 @@ async def test_recipients_and_alerts_are_managed(db, owner, site, path):
     await owner.press(path, "Remove")
     assert list_recipients(db, site.id) == []
     page = await owner.press(path, "Save", "#alerts", on_move="on", webhook_url="https://example.com/hook")
-    alerts = alert_settings(db, site.id)
-    assert (alerts.on_move, alerts.on_recovery, alerts.webhook_secret) == (
+    alerts = alert_choices(db, read_settings(), site.id)
+    assert (alerts.on_move, alerts.on_recovery, alerts.hooks["webhook"].secret) == (
         True,
         False,
         page.value("#webhook-secret"),

@@ -12,6 +12,7 @@ from brokenly.store.accounts import accounts
 from brokenly.store.notifications.subscribers import list_recipients
 from brokenly.store.queries.overview import Counted
 from brokenly.store.scanning import jobs
+from brokenly.store.tables.mail import Channel
 from brokenly.web.app import create_app
 from brokenly.web.pages.charts import chart_of, trend_of
 from tests.support import markup
@@ -43,7 +44,9 @@ async def test_whoever_adds_a_site_hears_of_it_if_mail_can_reach_them(db, accoun
     assert (f"will go to {email}" in page.text, len(jobs.active_jobs(db))) == (bool(told), 1)
 
 
-async def test_the_owner_alone_is_shown_that_nobody_would_be_told(db, owner, mailing, stranger, blog, base):
+async def test_the_owner_alone_is_shown_that_nobody_would_be_told(
+    settings, db, owner, mailing, stranger, blog, base
+):
     set_schedule(db, blog.site, Interval.WEEKLY)
     await mailing.sign_in()
     assert "Add a recipient" in (await mailing.get(base)).text
@@ -51,7 +54,9 @@ async def test_the_owner_alone_is_shown_that_nobody_would_be_told(db, owner, mai
     subscribers.add_recipient(db, blog.site, EMAIL)
     assert "Nobody is told" not in (await mailing.get(base)).text
     assert "mail is not set up" in (await owner.get(base)).text
-    subscribers.set_alert_settings(db, blog.site, False, False, None, "https://chat.example/hook")
+    subscribers.set_alert_settings(
+        db, settings, blog.site, False, False, {Channel.SLACK: "https://chat.example/hook"}
+    )
     assert "Nobody is told" not in (await owner.get(base)).text
 
 

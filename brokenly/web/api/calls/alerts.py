@@ -6,8 +6,6 @@ from pydantic import Field
 
 from brokenly.service.actions import subscribers
 from brokenly.service.notifications.outbox import send_test
-from brokenly.store.notifications.outbox import hook_errors
-from brokenly.store.notifications.subscribers import alert_settings
 from brokenly.store.tables.mail import Channel
 from brokenly.store.tables.sites import Site
 from brokenly.web.api.endpoint import Caller, Endpoints
@@ -40,16 +38,26 @@ class AlertChanges(Body):
 @endpoints.add("GET", "/sites/{site_id}/alerts")
 def get_alerts(caller: Caller, site: Site) -> AlertsData:
     """Read the site's alert settings."""
-    errors = {f"{channel}_error": error for channel, error in hook_errors(caller.db, site.id).items()}
-    return AlertsData.model_validate(alert_settings(caller.db, site.id).model_dump() | errors)
+    chosen = subscribers.alert_choices(caller.db, caller.settings, site.id)
+    webhook, slack = chosen.hooks.get(Channel.WEBHOOK), chosen.hooks.get(Channel.SLACK)
+    return AlertsData(
+        on_recovery=chosen.on_recovery,
+        on_move=chosen.on_move,
+        webhook_url=webhook.url if webhook else None,
+        webhook_secret=webhook.secret if webhook else None,
+        slack_url=slack.url if slack else None,
+        webhook_error=chosen.errors.get(Channel.WEBHOOK),
+        slack_error=chosen.errors.get(Channel.SLACK),
+    )
 
 
 @endpoints.add("PATCH", "/sites/{site_id}/alerts")
 def change_alerts(caller: Caller, site: Site, body: AlertChanges) -> AlertsData:
     """Change the alert settings that are given, and keep the others."""
-    kept = get_alerts(caller, site).model_dump(include=set(AlertChanges.model_fields))
-    wanted = kept | body.model_dump(exclude_unset=True)
-    subscribers.set_alert_settings(caller.db, site, **wanted)
+    given = body.model_dump(exclude_unset=True)
+    wanted = get_alerts(caller, site).model_copy(update=given)
+    urls = {channel: given[f"{channel}_url"] for channel in Channel if f"{channel}_url" in given}
+    subscribers.set_alert_settings(caller.db, caller.settings, site, wanted.on_recovery, wanted.on_move, urls)
     return get_alerts(caller, site)
 
 
