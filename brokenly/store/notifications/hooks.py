@@ -66,8 +66,13 @@ def seal_rows(db: Database, settings: Settings, which: sa.ColumnElement[bool]) -
 
 
 def _opened(db: Database, settings: Settings, text: str) -> str:
-    """The first release's stay in the clear until there is a key."""
-    return unsealed(db, settings, text.removeprefix(SEALED), "address") if text.startswith(SEALED) else text
+    if not text.startswith(SEALED):  # the first release's, until there is a key
+        return text
+    token = text.removeprefix(SEALED)
+    # Any command encrypts the first release's, and one that lacks the server's variable uses the key file.
+    with suppress(SecretUnreadable):
+        return unsealed(db, settings.model_copy(update={"secret_key": None}), token)
+    return unsealed(db, settings, token, "address")
 
 
 def _redirect(session: Session, site_id: int, channel: Channel, is_on: bool) -> None:
