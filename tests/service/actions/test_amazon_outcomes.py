@@ -114,14 +114,19 @@ def test_the_operators_credential_serves_the_default_account_alone(db, account):
     assert WORKS not in own.summary
 
 
-def test_nothing_of_an_answer_is_stored(db, account, connected, scan, internet):
+def test_nothing_of_an_answer_is_stored_and_its_stock_is_shown_with_the_time(
+    db, account, connected, scan, internet
+):
     item = offered("IN_STOCK") | {"itemInfo": {"title": {"displayValue": "Licensed Lantern"}}}
     item["offersV2"]["listings"][0]["price"] = {"money": {"displayAmount": "$43.21"}}
     connected.catalogue[asin(1)] = item
     internet.publish({"/a/": [amazon_link(1)]})
-    scan()
+    scanned = scan()
     with db.read() as session:
         stored = str(
             [session.connection().execute(t.select()).all() for t in SQLModel.metadata.sorted_tables]
         )
     assert "api_in_stock" in stored and "Licensed Lantern" not in stored and "$43.21" not in stored
+    path = f"/sites/{scanned.site.id}/links/{scanned.links[amazon_link(1)]['id']}"
+    page = asyncio.run(Visitor(create_app(db, read_settings(), account.id)).get(path))
+    assert "As of " in page.text and "subject to change" in page.text
