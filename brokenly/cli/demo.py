@@ -22,10 +22,10 @@ def demo(
     """Scan a small built-in blog, with no network, then browse its report and fix its links."""
     from brokenly.cli.foreground import print_report, run_here
     from brokenly.demo.blog import BLOG, USER
-    from brokenly.demo.world import TIP
+    from brokenly.demo.world import FEED, TIP
     from brokenly.pipeline.run import WorkerContext
     from brokenly.report.site_report import SiteReport
-    from brokenly.service.actions import jobs, sites, wordpress
+    from brokenly.service.actions import feeds, jobs, sites, wordpress
     from brokenly.service.workers.background import unattended
     from brokenly.web import server
     from brokenly.web.app import create_app
@@ -33,6 +33,7 @@ def demo(
     with _sealed_off() as password:
         settings, db, account = session = open_session()
         site = sites.set_options(db, sites.add_site(db, account.id, BLOG)[0], {"host_delay": 0})
+        feeds.add_address(db, settings, account.id, FEED)
         job = run_here(session, *jobs.take_scan(db, account.id, BLOG, {}))
         print_report(SiteReport.of(db, site, job), o.ReportFormat.TEXT)
         if serve:

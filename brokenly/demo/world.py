@@ -13,6 +13,8 @@ from brokenly.rules.urls import urls
 _STOVES, _PANS, _LAMPS = "https://emberware.example", "https://ironpan.example", "https://lumen-lamps.example"
 _AMAZON, _AWIN = "https://www.amazon.com", "https://www.awin1.com"
 _CLOSED_MERCHANT = "303"
+_COOLERS = "https://coldfront.example"  # it turns every robot away, and has a feed
+FEED = "https://feeds.example/coldfront.csv"
 
 
 def _to(location: str) -> Reply:
@@ -68,6 +70,8 @@ _POSTS: Mapping[str, Mapping[str, str]] = {
         "titanium pot": _amazon(9),
         "long spoon": _amazon(10, tag="gearpicks-20"),
         "griddle": _awin("202", f"{_PANS}/products/griddle"),
+        "Frost 25 cooler": _awin("404", f"{_COOLERS}/products/frost-25-cooler"),
+        "slim ice pack": _awin("404", f"{_COOLERS}/products/slim-ice-pack"),
         "spice kit": _amazon(11),
         "cutting board": _amazon(12),
     },
@@ -91,6 +95,11 @@ _IN_STOCK = {
     1: "Canister stand", 4: "Chain-mail scrubber", 5: "Hand grinder", 6: "Pour-over cone", 8: "Headlamp",
     9: "Titanium pot", 10: "Long spoon", 11: "Spice kit", 12: "Cutting board", 13: "Steel lid lifter",
 }  # fmt: skip
+_FEED_ROWS = f"""aw_deep_link,merchant_name,product_name,merchant_deep_link,in_stock
+{_AWIN}/pclick.php?p=1&a=40404&m=404,Coldfront,Frost 25 cooler,{_COOLERS}/products/frost-25-cooler,0
+{_AWIN}/pclick.php?p=2&a=40404&m=404,Coldfront,Frost 30 cooler,{_COOLERS}/products/frost-30-cooler,1
+{_AWIN}/pclick.php?p=3&a=40404&m=404,Coldfront,Slim ice pack,{_COOLERS}/products/slim-ice-pack,1
+"""
 _ROUTES: Mapping[str, Reply] = {
     **{_amazon(number, tag=""): _amazon_product(name) for number, name in _IN_STOCK.items()},
     _amazon(2, tag=""): _amazon_product(
@@ -105,9 +114,10 @@ _ROUTES: Mapping[str, Reply] = {
     f"{_PANS}/products/skillet": _to("/"),
     f"{_PANS}/products/dutch-oven": _product("Dutch oven"),
     f"{_PANS}/products/griddle": _to("/search?q=griddle"),
+    FEED: Reply(body=_FEED_ROWS.encode(), headers={"content-type": "text/csv"}),
     f"{_PANS}/search": page("Search"),
 }
-HOSTS = frozenset(map(urls.host_of, (BLOG, *_ROUTES)))
+HOSTS = frozenset(map(urls.host_of, (BLOG, _COOLERS, *_ROUTES)))
 
 
 TIP = (
@@ -128,5 +138,7 @@ class World:
             asked = dict(parse_qsl(urls.query_of(url)))
             is_open = asked.get("awinmid") != _CLOSED_MERCHANT and asked.get("ued", "").isprintable()
             return _to(asked.get("ued", "/") if is_open else "/closedMerchant.html")
+        if url.startswith(f"{_COOLERS}/"):
+            return Reply(403, b"<title>Just a moment...</title>", {"cf-mitigated": "challenge"})
         otherwise = page("Welcome") if urls.path_of(url) == "/" else page("Not found", status=404)
         return _ROUTES.get(url.partition("?")[0], otherwise)

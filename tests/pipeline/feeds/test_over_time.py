@@ -8,12 +8,14 @@ from email.utils import format_datetime
 import pytest
 import sqlalchemy as sa
 
-from brokenly.model.errors import Conflict, InvalidInput
+from brokenly.model.errors import Conflict, InvalidInput, NotFound
+from brokenly.model.feeds import FeedProduct
 from brokenly.net.http.pool import Pool
 from brokenly.service.actions import feeds
 from brokenly.store import backup
 from brokenly.store.accounts.accounts import add_account
 from brokenly.store.accounts.credentials import secret_names
+from brokenly.store.feeds import copies
 from brokenly.store.feeds.feeds import feeds_of, update_feed
 from brokenly.store.queries.walled_shops import walled_shops
 from brokenly.store.tables.columns import now
@@ -254,3 +256,20 @@ def test_the_commands(walled, command, tmp_path):
     assert [one.returncode for one in done] == [0, 0, 0, 0, 2, 0]
     assert done[-1].stdout == f"1. walled-shop.com: 2 products of walled-shop.com, dated {now():%F}.\n"
     assert KEY not in "".join(one.stdout + one.stderr for one in done)
+
+
+@pytest.mark.both_databases
+def test_a_feed_that_is_removed_while_it_loads_leaves_nothing(walled, add, db):
+    feed = add()
+
+    def products():
+        feeds.remove(db, feed)
+        yield FeedProduct(url=page("tent"))
+
+    with pytest.raises(NotFound):
+        copies.put_in_use(db, feed.id, copies.write_copy(db, feed.id, products()))
+    assert stored(db) == [0, 0, 0]
+
+
+def test_the_demo_knows_a_walled_shops_stock_by_its_feed(command):
+    assert "The feed “Coldfront” of" in command("demo", "--no-serve").stdout
