@@ -38,7 +38,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "cannot_ship": "The link works, but Amazon does not ship the product to where it was checked from.",
         "choose_variant": "The link works. Stock shows only once a size or colour is chosen.",
         "feed_in_stock": (
-            "The feed “{feed}” of {date} says that the product can be bought. The page {unknown}."
+            "The page {unknown}, but the feed “{feed}” of {date} says that the product can be bought."
         ),
         "api_in_stock": "Amazon's API says that the product can be bought.",
     },
@@ -94,7 +94,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
     Status.OUT_OF_STOCK: {
         "out_of_stock": "{host} says that the product is out of stock. If that lasts, link to another one.",
         "feed_out_of_stock": (
-            "The feed “{feed}” of {date} says that the product is out of stock. The page {unknown}. "
+            "The page {unknown}, but the feed “{feed}” of {date} says that the product is out of stock. "
             "If that lasts, link to another one."
         ),
         "api_out_of_stock": (

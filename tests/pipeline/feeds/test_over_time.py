@@ -272,4 +272,4 @@ def test_a_feed_that_is_removed_while_it_loads_leaves_nothing(walled, add, db):
 
 
 def test_the_demo_knows_a_walled_shops_stock_by_its_feed(command):
-    assert "The feed “Coldfront” of" in command("demo", "--no-serve").stdout
+    assert "feed “Coldfront” of" in command("demo", "--no-serve").stdout
