@@ -37,6 +37,7 @@ class Settings(BaseSettings):
     amazon_credential_id: str | None = None
     amazon_credential_secret: SecretStr | None = None
     amazon_credential_version: str | None = None
+    youtube_key: SecretStr | None = None
 
     def link_to(self, path: str) -> str:
         """A page's full address, for mail and for the command line."""

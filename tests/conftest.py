@@ -26,6 +26,7 @@ pytest_plugins = [
     "tests.support.postgres",
     "tests.support.processes",
     "tests.support.wordpress",
+    "tests.support.youtube",
 ]
 
 

@@ -46,7 +46,8 @@ def run_quick(session: Session, site: Site, wanted: Job) -> Job:
     if job.kind is JobKind.RECHECK:
         is_done, otherwise = job.links_checked > 0, "The link was not checked."
     else:
-        is_done, otherwise = job.completed_tasks > 0 and not job.carried_over, "The post was not read."
+        is_done = job.completed_tasks > 0 and not job.carried_over
+        otherwise = f"The {site.kind.words.post} was not read."
     if not is_done:
         raise ScanFailed(" ".join(notice["message"] for notice in job.notices) or otherwise)
     return job

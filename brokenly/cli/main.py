@@ -26,6 +26,7 @@ from brokenly.cli import (
     traffic,
     users,
     wordpress,
+    youtube,
 )
 from brokenly.model.errors import BrokenlyError
 
@@ -57,6 +58,7 @@ app.add_typer(wordpress.app, name="wordpress")
 app.add_typer(traffic.app, name="traffic")
 app.add_typer(feed.app, name="feed")
 app.add_typer(amazon.app, name="amazon")
+app.add_typer(youtube.app, name="youtube")
 app.add_typer(plans.app, name="plan")
 app.add_typer(accounts.app, name="account")
 app.add_typer(users.app, name="user")

@@ -34,7 +34,9 @@ class Shape(StrEnum):
     JSON = "json"
 
 
-SiteName = Annotated[str, Argument(metavar="SITE", help="A domain, a URL or a sitemap's address.")]
+SiteName = Annotated[
+    str, Argument(metavar="SITE", help="A domain, a URL, a YouTube channel, or a path to a folder or a list.")
+]
 AccountName = Annotated[str | None, Option("--account", metavar="NAME", help="[default: default]")]
 OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
 AnyReportFormat = Annotated[

@@ -28,11 +28,11 @@ def recheck(
 
 def rescan(
     name: o.SiteName,
-    post: Annotated[str, Argument(metavar="POST", help="Its URL or path.")],
+    post: Annotated[str, Argument(metavar="POST", help="Its URL or path, or a video's address.")],
     output: o.OutputFormat = o.Format.TEXT,
     account: o.AccountName = None,
 ) -> None:
-    """Read one post again and check its links, to confirm a fix."""
+    """Read one post, video or file again and check its links, to confirm a fix."""
     from brokenly.cli.foreground import print_links, run_quick
     from brokenly.service.actions import links
     from brokenly.store.queries.links import links_read_by

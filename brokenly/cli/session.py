@@ -5,6 +5,7 @@ import resource
 import sys
 from collections.abc import Coroutine
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from brokenly.model.errors import Conflict
@@ -29,6 +30,7 @@ def open_session(account: str | None = None, may_add: bool = False) -> Session:
     """With `may_add`, an account that does not exist yet is made."""
     from brokenly.settings import read_settings
     from brokenly.store.accounts.accounts import account_named, add_account
+    from brokenly.store.channels import delete_stale
     from brokenly.store.clear_secrets import seal_clear_secrets
     from brokenly.store.database import Database
     from brokenly.store.presence import announce
@@ -39,6 +41,7 @@ def open_session(account: str | None = None, may_add: bool = False) -> Session:
     announce(db)
     migrate(db)
     seal_clear_secrets(db, settings)
+    delete_stale(db, datetime.now(UTC))  # the service may never run
     if may_add and account:
         with suppress(Conflict):
             print(f"Added the account {add_account(db, account).name}.", file=sys.stderr)

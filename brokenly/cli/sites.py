@@ -9,8 +9,10 @@ from brokenly.cli import options as o
 from brokenly.cli.output import say, write_bytes
 from brokenly.cli.secret_headers import headers
 from brokenly.cli.session import open_session, open_site
+from brokenly.cli.youtube import show_connection
 from brokenly.model.errors import InvalidInput
 from brokenly.model.schedule import DigestFrequency, Interval
+from brokenly.model.site_kinds import SiteKind
 
 app = typer.Typer(help="The sites that are watched.", no_args_is_help=True)
 _INTERVALS: dict[str, Interval | None] = {interval.value: interval for interval in Interval}
@@ -66,7 +68,7 @@ def add_or_set(
     zone = check_zone(time_zone) if time_zone else None
 
     adding = context.info_name == "add"
-    _, db, owner = open_session(account, may_add=adding)
+    _, db, owner = session = open_session(account, may_add=adding)
     site = (sites.watch_site if adding else sites.site_named)(db, owner.id, name)
     site = sites.set_options(db, site, changes)
     for address in addresses:
@@ -78,6 +80,8 @@ def add_or_set(
         sites.scan_at_next_tick(db, site)
     told = f" Mail goes to {', '.join(addresses)}." if addresses else ""
     say(f"{site.domain}: {sites.schedule_of(site)}.{told}")
+    if adding and site.kind is SiteKind.YOUTUBE:
+        show_connection(session)
 
 
 @app.command("list")

@@ -47,6 +47,7 @@ class PageContent:
     outline: Outline
     found_links: list[FoundLink]
     edit_url: str | None = None
+    views: int | None = None  # if its source counts them
     hidden_by: tuple[str, ...] = ()  # what keeps some of its links from us
     readers_links: tuple[str, ...] = ()  # the affiliate links in its comments
     internal_links: list[str] | None = None  # kept only while links are followed

@@ -1,20 +1,21 @@
 """The kinds of site: what each calls its parts, and what applies to it."""
 
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import Enum, StrEnum
 
 
 class Feature(Enum):
     """Something that only some kinds of site have."""
 
-    CRAWLING = auto()  # sitemaps, robots.txt, secret headers, status codes and response times
-    PATHS = auto()  # some of it may be included or left out by path
-    PAGE_VIEWS = auto()  # imported, or from Analytics
-    VIEWS = auto()  # from wherever they come
-    REL = auto()  # its links can be marked as sponsored
-    WORDPRESS = auto()
-    RESCAN = auto()  # one of its posts can be read by itself
-    FIXING = auto()
+    CRAWLING = (
+        "Settings for crawling"  # sitemaps, robots.txt, secret headers, status codes and response times
+    )
+    PATHS = "Paths"  # some of it may be included or left out by path
+    PAGE_VIEWS = "Page views"  # imported, or from Analytics
+    REL = "rel=sponsored"  # its links can be marked as sponsored
+    WORDPRESS = "WordPress"
+    RESCAN = "Rescan"  # one of its posts can be read by itself
+    FIXING = "Fix"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,8 +26,10 @@ class Words:
     on: str = "in"  # as in "on 3 posts"
     crawled: str = "read"
     line: str = "line"
+    link: str = "affiliate link"  # what is tracked
     edit: str = "Edit"  # on the link to where a post is edited
-    everywhere: str = ""  # the one place that shows a link on every page
+    everywhere: str = "on every page"  # where a link is that one edit or one task covers
+    frame: str = "a menu, widget or footer"  # and what holds it there
 
     @property
     def posts(self) -> str:
@@ -35,6 +38,12 @@ class Words:
     @property
     def pages(self) -> str:
         return f"{self.page}s"
+
+    def at(self, post: str, line: int | None) -> str:
+        """A file's line as editors and terminals open it, and a list's row in words."""
+        if line is None:
+            return post
+        return f"{post}:{line}" if self.line == "line" else f"{post}, {self.line} {line}"
 
 
 class SiteKind(StrEnum):
@@ -53,16 +62,23 @@ class SiteKind(StrEnum):
 
 _KINDS: dict[SiteKind, tuple[Words, frozenset[Feature]]] = {
     SiteKind.WEBSITE: (
-        Words(site="site", post="post", page="page", on="on", crawled="crawled"),
+        Words(site="site", post="post", page="page", on="on", crawled="crawled", edit="Edit in WordPress"),
         frozenset(Feature),
     ),
     SiteKind.YOUTUBE: (
-        Words(site="channel", post="video", page="video", edit="Edit in YouTube Studio"),
-        frozenset({Feature.VIEWS, Feature.RESCAN, Feature.FIXING}),
+        Words(
+            site="channel",
+            post="video",
+            page="video",
+            edit="Edit in YouTube Studio",
+            everywhere="in many descriptions",
+            frame="a block that they repeat",
+        ),
+        frozenset({Feature.RESCAN, Feature.FIXING}),
     ),
     SiteKind.FOLDER: (
         Words(site="folder", post="file", page="file"),
         frozenset({Feature.PATHS, Feature.REL, Feature.RESCAN, Feature.FIXING}),
     ),
-    SiteKind.LIST: (Words(site="list", post="list", page="list", line="row"), frozenset()),
+    SiteKind.LIST: (Words(site="list", post="list", page="list", line="row", link="link"), frozenset()),
 }

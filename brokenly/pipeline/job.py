@@ -9,6 +9,7 @@ from datetime import timedelta
 from brokenly.model.errors import BrokenlyError
 from brokenly.model.jobs import JobKind
 from brokenly.model.notices import NoticeCode, Notices
+from brokenly.model.site_kinds import SiteKind
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.pipeline.checking.amazon_api import open_api
@@ -145,9 +146,13 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
             run = Run(
                 claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread, amazon
             )
+            is_list = site.kind is SiteKind.LIST
+            checks = CheckContext(
+                fetcher, classifier, options, None if is_list else own, amazon, own_ids, feeds, is_list
+            )
             beat = min(HEARTBEAT_SECONDS, settings.worker_timeout / 3)
             async with repeating(lambda: run.store(claim.record), beat):
-                await _stages(run, CheckContext(fetcher, classifier, options, own, amazon, own_ids, feeds))
+                await _stages(run, checks)
             if amazon and amazon.outcomes:
                 await asyncio.to_thread(note_outcomes, db, claim.account_id, amazon.outcomes)
     finally:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from brokenly.model.links import LinkKind
+from brokenly.model.site_kinds import SiteKind
 from brokenly.report.records import attempt_error, message_of
 from brokenly.report.spreadsheet import to_csv
 from brokenly.store.queries.link_lists import ListedLink
@@ -31,11 +32,13 @@ def pages_csv(tasks: Iterable[Task]) -> Iterator[bytes]:
 def _link_row(listed: ListedLink, shared: bool) -> Sequence[object]:
     link = listed.link
     texts = dict.fromkeys(a.anchor_text for a in listed.appearances if a.anchor_text)
+    pages = dict.fromkeys(f"{a.url}:{a.line}" if a.line else a.url for a in listed.appearances)
+    earns = link.kind is LinkKind.AFFILIATE and (link.network or link.site_kind is not SiteKind.LIST)
     return (
         link.url, link.status, link.reason, message_of(link, shared), link.warnings, link.network, link.shop,
-        link.http_status, link.final_url, link.views, link.posts, " ".join(listed.pages), " | ".join(texts),
+        link.http_status, link.final_url, link.views, link.posts, " ".join(pages), " | ".join(texts),
         link.conclusive_since, link.checked_at, " ".join(link.notes),
-        "affiliate" if link.kind is LinkKind.AFFILIATE else "other", link.product, link.stock, "",
+        "affiliate" if earns else "other", link.product, link.stock, "",
     )  # fmt: skip
 
 

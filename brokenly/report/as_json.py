@@ -13,7 +13,9 @@ _PIECE_BYTES = 65_536
 
 
 def report_json(report: SiteReport) -> Iterator[bytes]:
-    yield orjson.dumps({"site": report.site.domain, "summary": _summary(report)}).removesuffix(b"}")
+    yield orjson.dumps(
+        {"site": report.site.domain, "kind": report.site.kind, "summary": _summary(report)}
+    ).removesuffix(b"}")
     yield from _member("pages", (task_record(t) | {"http_status": t.status_code} for t in report.pages()))
     yield from _member("links", map(link_record, report.links()))
     if report.other_counts is not None:

@@ -5,6 +5,7 @@ from itertools import islice
 from rich.text import Text
 
 from brokenly.model.links import LinkKind
+from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status, problems_in
 from brokenly.report.records import failing_for, last_known, message_of, slip_in
 from brokenly.report.site_report import SiteReport
@@ -56,15 +57,21 @@ def link_text(listed: ListedLink) -> Lines:
 
 
 def _posts(listed: ListedLink) -> Lines:
-    posts = listed.posts
+    posts, kind = listed.places_to_edit, listed.link.site_kind
+    words = kind.words
     if listed.link.everywhere:
-        yield Text("  on every page, in a menu, widget or footer", "dim")
+        yield Text(f"  {words.everywhere}, in {words.frame}", "dim")
     for post in posts[:POSTS_SHOWN]:
         text = f"  “{post.anchor_text}”" if post.anchor_text else ""
         views = f"  {counted(post.views, 'view')}" if post.views else ""
-        yield Text.assemble(("  on ", "dim"), plain(post.url, "cyan"), plain(text + views, "dim"))
+        is_video = kind is SiteKind.YOUTUBE
+        where = plain((is_video and post.title) or words.at(post.url, post.line), "cyan")
+        yield Text.assemble((f"  {words.on} ", "dim"), where, plain(text + views, "dim"))
+        if is_video:
+            yield plain(f"    {post.edit_url}", "dim")
     if len(posts) > POSTS_SHOWN:
-        yield Text(f"  and {counted(len(posts) - POSTS_SHOWN, 'more post')}", "dim")
+        more = counted(len(posts) - POSTS_SHOWN, f"more {words.line if posts[0].line else words.post}")
+        yield Text(f"  and {more}", "dim")
 
 
 def _warnings(report: SiteReport) -> Lines:
@@ -88,10 +95,10 @@ def _warnings(report: SiteReport) -> Lines:
 
 
 def _summary(report: SiteReport) -> Lines:
-    job = report.job
-    crawled = counted(job.completed_tasks + job.failed_tasks, "page")
-    found = counted(sum(report.counts.values()), "affiliate link")
-    tail = f": {crawled} crawled, {found}, {counted(job.links_checked, 'check')}"
+    job, words = report.job, report.site.kind.words
+    crawled = counted(job.completed_tasks + job.failed_tasks, words.page)
+    found = counted(sum(report.counts.values()), words.link)
+    tail = f": {crawled} {words.crawled}, {found}, {counted(job.links_checked, 'check')}"
     yield Text.assemble("\n", plain(report.site.domain, "bold"), tail)
     if gap := job.coverage_gap:
         yield plain(f"! This may not be all. {job.error or gap}", "yellow")

@@ -24,7 +24,7 @@ _SHORT = 45  # characters
 
 def message_of(link: LinkRow, shared: bool = False) -> str:
     if not link.posts:
-        return "This link is no longer on the site."
+        return f"This link is no longer {link.site_kind.words.on} the {link.site_kind.words.site}."
     message = link.message or REASONS[link.reason].sentence
     if shared:
         message = for_a_guest(message)
@@ -38,7 +38,7 @@ def slip_in(link: LinkRow) -> str:
     if link.meant_id:
         return f"Its ID {link.publisher_id} is nearly your {link.meant_id}: a typing slip?"
     if AuditWarning.MISSING_TAG in link.warnings and hides_its_id(link.url):
-        return "A doubled &amp; hides its ID from the shop: write &amp; once where the post has &amp;amp;."
+        return "A doubled &amp; hides its ID from the shop: write &amp; once where you have &amp;amp;."
     return ""
 
 
@@ -117,7 +117,8 @@ def link_record(listed: ListedLink) -> Record:
         "everywhere": link.everywhere,
         "pages": listed.pages,
         "placements": [
-            {"page": a.url, "place": a.place, "text": a.anchor_text}
+            {"page": a.url, "title": a.title, "line": a.line, "edit_url": a.edit_url}
+            | {"place": a.place, "text": a.anchor_text}
             | {"rel": a.rel, "section": a.section, "hidden": a.hidden}
             for a in listed.appearances
         ],

@@ -5,6 +5,7 @@ from typing import Any
 from sqlmodel import Session, col, func, select
 
 from brokenly.model.errors import Conflict, NotFound
+from brokenly.model.site_kinds import Feature
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.credentials import SealedSecret
@@ -71,6 +72,11 @@ def lock_site(session: Session, site_id: int) -> Site:
     if not site:
         raise NotFound("The site has been deleted.")
     return site
+
+
+def require(site: Site, feature: Feature) -> None:
+    if not site.kind.has(feature):
+        raise Conflict(f"{feature.value} cannot be used on a {site.kind.words.site}.")
 
 
 def refuse_server_files(site: Site) -> None:

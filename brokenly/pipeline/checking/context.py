@@ -25,6 +25,7 @@ class CheckContext:
     amazon: AmazonApi | None = None
     own_ids: dict[str, list[str]] = field(default_factory=dict)  # by scope; a job learns more as it goes
     feeds: "JobFeeds | None" = None
+    is_list: bool = False  # which may be a pasted newsletter, with its link to unsubscribe
     made_up_answers: Once[str, Trace] = field(default_factory=Once)  # by host
     sibling_looks: SiblingLooks | None = None  # None: each product is looked at afresh
 

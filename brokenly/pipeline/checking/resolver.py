@@ -1,10 +1,13 @@
 """Learns what a short or cloaked link hides, which takes no click."""
 
+from dataclasses import replace
+
 from brokenly.model.findings import CheckResult, DueLink
 from brokenly.model.links import LinkKind
-from brokenly.model.trace import Trace
+from brokenly.model.trace import Failure, Trace
 from brokenly.pipeline.checking.context import CheckContext
-from brokenly.pipeline.checking.tracer import Tracer, is_halted
+from brokenly.pipeline.checking.tracer import Tracer, halted_at, is_halted
+from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.affiliate.link_kind import kind_of_unrecognised, ordinary_for
 from brokenly.rules.amazon.urls import amazon_product
@@ -13,7 +16,10 @@ from brokenly.rules.verdicts.own_site import is_cloak_gone_astray
 
 
 async def resolve(context: CheckContext, tracer: Tracer, link: DueLink) -> tuple[CheckResult, Trace]:
-    trace = await tracer.resolve(link.url)
+    if context.is_list and may_act(link.url) and not context.classifier.classify(link.url):
+        trace = replace(halted_at(link.url), failure=Failure.MAY_ACT)
+    else:
+        trace = await tracer.resolve(link.url)
     kind, end = _kind_of(context, tracer, link, trace), trace.last.url
     facts = facts_of(end, tracer.halted_before(trace)) if is_halted(trace) else None
     believed = None

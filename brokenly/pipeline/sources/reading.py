@@ -13,8 +13,10 @@ from brokenly.pipeline.concurrency.batches import Batches
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.folder.source import Folder
 from brokenly.pipeline.sources.left_out import note_left_out
+from brokenly.pipeline.sources.lists.source import ListSource
 from brokenly.pipeline.sources.source import Deliver, Source
 from brokenly.pipeline.sources.website.crawler import Website
+from brokenly.pipeline.sources.youtube.channel import ChannelSource
 from brokenly.rules.affiliate.link_kind import ORDINARY_PAGE_FOR
 from brokenly.rules.crawling.crawl_belief import Disbelief, judge_crawl
 from brokenly.store.queries import tasks
@@ -23,6 +25,8 @@ from brokenly.store.scanning import crawl_tally, held_pages, jobs, pages, placem
 _SOURCES: dict[SiteKind, Callable[[Run], Source]] = {
     SiteKind.WEBSITE: Website,
     SiteKind.FOLDER: Folder,
+    SiteKind.YOUTUBE: ChannelSource,
+    SiteKind.LIST: ListSource,
 }
 
 

@@ -1,6 +1,7 @@
 """Where a link lives, out of all the pages that show it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -34,6 +35,13 @@ class Showing(Protocol):
 def is_listing(url: str) -> bool:
     """A homepage, category or archive: the kind of page that repeats posts."""
     return is_web(url) and (is_homepage(url) or _LISTING.search(after_origin(url)) is not None)
+
+
+def places_in_descriptions(showings: Sequence[Showing], videos: int) -> list[Place]:
+    """For one target. Where many videos have it under the same words, they repeat one block."""
+    by_words = Counter(words for _, words in {(shown.page_id, shown.anchor_text) for shown in showings})
+    many = max(2, min(videos, 3), min(videos / 2, _PAGES_THAT_SHOW_A_TEMPLATE))
+    return [Place.EVERY_PAGE if by_words[shown.anchor_text] >= many else Place.POST for shown in showings]
 
 
 def places_of(showings: Sequence[Showing], listings: frozenset[int], posts_on_site: int) -> list[Place]:

@@ -65,14 +65,14 @@ def best_separator(text: str, fit: Callable[[Iterator[Row]], tuple[int, ...]]) -
     """The one whose first rows best fit what the caller expects. Titles and comments mislead csv.Sniffer."""
 
     def fit_of(separator: str) -> tuple[int, ...]:
-        return fit(_until_fault(islice(rows_in(text, separator), _ROWS_TO_FIND_SEPARATOR)))
+        return fit(first_rows(text, separator))
 
     return max(filter(text.__contains__, _SEPARATORS), key=fit_of, default=",")
 
 
-def _until_fault(rows: Iterator[Row]) -> Iterator[Row]:
+def first_rows(text: str, separator: str) -> Iterator[Row]:
     """A fault may come of trying the wrong separator. With the right one it is met again, and reported."""
     try:
-        yield from rows
+        yield from islice(rows_in(text, separator), _ROWS_TO_FIND_SEPARATOR)
     except InvalidInput:
         return

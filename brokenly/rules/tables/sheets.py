@@ -23,8 +23,13 @@ class Sheet(NamedTuple):
     separator: str | None = None  # known only for a workbook's
 
 
-def sheets_in(content: bytes, most_bytes: int, preferred: re.Pattern[str] = _ANY_NAME) -> list[Sheet]:
-    """At least one. Where some have a `preferred` name, only those."""
+def sheets_in(
+    content: bytes, most_bytes: int, preferred: re.Pattern[str] = _ANY_NAME, with_links: bool = False
+) -> list[Sheet]:
+    """At least one. Where some have a `preferred` name, only those.
+
+    `with_links` spells a workbook's linked cells as =HYPERLINK formulas.
+    """
     _check_size(len(content), most_bytes)
     if not content.startswith(b"PK\x03\x04"):
         return [Sheet("", _text_of(content))]
@@ -40,7 +45,7 @@ def sheets_in(content: bytes, most_bytes: int, preferred: re.Pattern[str] = _ANY
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         message = "The file is damaged or locked. Download it again, or give it as a CSV file."
         raise InvalidInput(message, "file") from None
-    texts = workbook_texts(content, most_bytes, preferred, MAX_SHEETS)
+    texts = workbook_texts(content, most_bytes, preferred, MAX_SHEETS, with_links)
     return [Sheet(name, text, SEPARATOR) for name, text in texts.items()]
 
 

@@ -7,6 +7,7 @@ import warnings
 from typing import Any
 
 from brokenly.model.errors import InvalidInput
+from brokenly.rules.tables.hyperlinks import hyperlinks_of, with_hyperlink
 from brokenly.rules.tables.rows import MAX_COLUMNS, MAX_LINES
 
 SEPARATOR = "\t"
@@ -14,7 +15,7 @@ MAX_CELLS = 5_000_000  # empty ones too: one far-off cell makes a row of thousan
 
 
 def workbook_texts(
-    content: bytes, most_bytes: int, preferred: re.Pattern[str], most_sheets: int
+    content: bytes, most_bytes: int, preferred: re.Pattern[str], most_sheets: int, with_links: bool
 ) -> dict[str, str]:
     """The visible sheets, by name."""
     from openpyxl import load_workbook  # slow to import, and seldom needed
@@ -26,21 +27,24 @@ def workbook_texts(
             sheets = [sheet for sheet in sheets if preferred.search(sheet.title)] or sheets
             if not 0 < len(sheets) <= most_sheets:
                 raise InvalidInput(f"A workbook must show between 1 and {most_sheets} sheets.", "file")
-            return _texts(sheets, most_bytes)
+            return _texts(sheets, most_bytes, with_links)
     except InvalidInput:
         raise
     except Exception:  # openpyxl lets out whatever a damaged part causes
         raise InvalidInput("This cannot be read as an Excel workbook. Save it as CSV.", "file") from None
 
 
-def _texts(sheets: list[Any], most_bytes: int) -> dict[str, str]:
+def _texts(sheets: list[Any], most_bytes: int, with_links: bool) -> dict[str, str]:
     texts, cells, length = {}, 0, 0
     for sheet in sheets:
         sheet.reset_dimensions()  # other programs state them wrongly
+        links = hyperlinks_of(sheet) if with_links else {}
         buffer = io.StringIO()
         writer = csv.writer(buffer, delimiter=SEPARATOR, lineterminator="\n")
         for line, row in enumerate(sheet.iter_rows(), 1):
             shown = list(map(_shown, row[: MAX_COLUMNS + 1]))
+            if links:
+                shown = [with_hyperlink(text, links.get((line, at))) for at, text in enumerate(shown, 1)]
             cells, length = cells + len(row) + 1, length + sum(map(len, shown))
             if line > MAX_LINES or cells > MAX_CELLS or length > most_bytes:
                 raise InvalidInput(

@@ -10,6 +10,8 @@ from brokenly.rules.urls import urls
 from brokenly.rules.urls.channel_address import channel_at, is_youtube
 
 MAX_SITE_LENGTH = 2_000
+LIST_PREFIX = "list:"  # before the name of a list that was uploaded
+_LONGEST_LIST_NAME = 100
 # Quotes and brackets, and the invisible marks that come along with pasted text.
 _WRAPPING = " \"'`<>“”„‘’«»\ufeff\u200b\u200e\u200f\u202a\u202c\u2060"
 _WEB_SCHEME = re.compile(r"(https?)(?::[/\\]*|//)", re.IGNORECASE)
@@ -29,8 +31,17 @@ def is_path(typed: str) -> bool:
     return typed.startswith((".", "/", "~")) and not typed.startswith("//")
 
 
+def list_named(typed: str) -> SiteAddress:
+    name = " ".join(typed.strip().removeprefix(LIST_PREFIX).split())
+    if not 0 < len(name) <= _LONGEST_LIST_NAME or not name.isprintable():
+        raise InvalidInput(f"Give the list a name of 1 to {_LONGEST_LIST_NAME} characters.", field="name")
+    return SiteAddress(LIST_PREFIX + name, LIST_PREFIX + name, SiteKind.LIST)
+
+
 def parse_site(typed: str) -> SiteAddress:
-    """A website or a channel."""
+    """A website, a channel or a list that was uploaded."""
+    if typed.strip().startswith(LIST_PREFIX):
+        return list_named(typed)
     if is_path(typed.strip()):
         raise _refusal("is a path, and only the command line can name files on the server")
     address = _web_address(_unwrapped(typed))

@@ -66,7 +66,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         Failure.CERTIFICATE_EXPIRED: "The certificate of {host} has expired, " + _WARNED,
         Failure.CERTIFICATE_WRONG_HOST: "The certificate of {host} is for another name, " + _WARNED,
         Failure.CERTIFICATE_SELF_SIGNED: "The certificate of {host} is self-signed, " + _WARNED,
-        Failure.BAD_URL: "This is not a valid web address. Correct it in the post.",
+        Failure.BAD_URL: "This is not a valid web address. Correct it.",
         Failure.BAD_REDIRECT: "The link redirects to a missing or invalid address. " + _REPLACE,
         Failure.REDIRECT_LOOP: "The link redirects in a circle and never reaches a page. " + _REPLACE,
         Failure.TOO_MANY_HOPS: "The link redirects more often than browsers allow. " + _REPLACE,

@@ -1,15 +1,21 @@
 """What can be done about a link or a post. Muting changes who is told, never the verdict."""
 
+import os
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.jobs import JobKind
+from brokenly.model.site_kinds import Feature, SiteKind
 from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.channel_address import video_at, watch_url
+from brokenly.rules.urls.mistyped import corrected
 from brokenly.service.actions.jobs import new_job
 from brokenly.store.database import Database
 from brokenly.store.queries import links
 from brokenly.store.scanning import jobs, ledger
+from brokenly.store.sites import require
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
@@ -20,7 +26,7 @@ MAX_SNOOZE_DAYS = 365
 def recheck_job(db: Database, site: Site, link: LinkRow) -> Job:
     """Not yet stored."""
     if not link.posts:
-        raise Conflict("The link is no longer on any post, so it is not checked.")
+        raise Conflict(f"The link is no longer on the {site.kind.words.site}, so it is not checked.")
     usage = ledger.usage(db, site.account_id)
     if usage.remaining == 0:
         raise Conflict(f"The plan's checks are used up until {usage.resets_at:%Y-%m-%d %H:%M} UTC.")
@@ -28,13 +34,39 @@ def recheck_job(db: Database, site: Site, link: LinkRow) -> Job:
 
 
 def rescan_job(site: Site, post: str) -> Job:
-    """Not yet stored. `post` is a URL on the site, or a path."""
+    """Not yet stored. `post` is a URL on the site, a path, or a video's address."""
+    require(site, Feature.RESCAN)
+    if site.path:
+        url = _file_in(site.path, post)
+    elif site.kind is SiteKind.YOUTUBE:
+        url = _video(post)
+    else:
+        url = _page_of(site, post)
+    return new_job(site, JobKind.RESCAN_POST, url, {"max_checks": None})
+
+
+def _file_in(folder: Path, post: str) -> str:
+    """By its spelling alone. The source sees to it that no link leads out of the folder."""
+    path = Path(os.path.normpath(folder / post))
+    if not path.is_relative_to(folder) or path == folder:
+        raise InvalidInput(f"url: {post[:200]!r} is not a file in that folder.", "url")
+    return path.relative_to(folder).as_posix()
+
+
+def _video(post: str) -> str:
+    typed = post.strip()
+    if not (video := video_at(corrected(typed) or typed) or video_at(f"https://youtu.be/{typed}")):
+        raise InvalidInput(f"url: {post[:200]!r} is not the address of a video.", "url")
+    return watch_url(video)
+
+
+def _page_of(site: Site, post: str) -> str:
     url = urls.requestable(urls.resolve(site.url, post.strip()) or "")
     if not url or urls.registered_domain(urls.host_of(url)) != urls.registered_domain(urls.host_of(site.url)):
         raise InvalidInput(f"url: {post[:200]!r} is not a page of {site.domain}.", "url")
     if may_act(url):
         raise InvalidInput("url: sign-in, cart and admin addresses are never requested.", "url")
-    return new_job(site, JobKind.RESCAN_POST, url, {"max_checks": None})
+    return url
 
 
 def recheck(db: Database, site: Site, link: LinkRow) -> Job:

@@ -16,8 +16,12 @@ from brokenly.model.site_kinds import SiteKind
 from brokenly.rules.calendar import next_scan
 from brokenly.rules.options import site_options
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.channel_address import channel_at
 from brokenly.rules.urls.site_address import SiteAddress, is_path, parse_site
+from brokenly.service.actions.youtube import add_channel
+from brokenly.settings import read_settings
 from brokenly.store import sites
+from brokenly.store.channels import known_channel
 from brokenly.store.database import Database
 from brokenly.store.tables.sites import Site
 
@@ -36,6 +40,10 @@ def add_site(db: Database, account_id: int, typed: str, by_operator: bool = Fals
         address = _on_disk(_full_path(typed))
     else:
         address = parse_site(typed)
+        if address.kind is SiteKind.YOUTUBE:
+            return add_channel(db, read_settings(), account_id, channel_at(address.url))
+        if address.kind is SiteKind.LIST:  # only an upload adds one
+            return site_named(db, account_id, typed), False
     new = Site(account_id=account_id, typed_by_operator=by_operator, **asdict(address))
     site, is_new = sites.add_site(db, new)
     if by_operator and not site.typed_by_operator:
@@ -66,8 +74,11 @@ def note_scanned_address(db: Database, site: Site, url: str) -> Site:
 
 
 def site_named(db: Database, account_id: int, typed: str) -> Site:
-    domain = str(_full_path(typed)) if is_path(typed) else parse_site(typed).domain
-    return sites.site_at(db, account_id, domain)
+    if is_path(typed):
+        return sites.site_at(db, account_id, str(_full_path(typed)))
+    address = parse_site(typed)
+    channel = address.kind is SiteKind.YOUTUBE and known_channel(db, account_id, channel_at(address.url))
+    return channel or sites.site_at(db, account_id, address.domain)
 
 
 def set_options(db: Database, site: Site, changes: Mapping[str, Any]) -> Site:

@@ -10,10 +10,12 @@ from brokenly.service.actions.jobs import new_job, start_carry_over
 from brokenly.service.notifications import alerts, digests, outbox
 from brokenly.service.workers.ticking import Chore, ticking
 from brokenly.settings import Settings
+from brokenly.store import channels
 from brokenly.store.database import Database
 from brokenly.store.scanning import ledger, schedules
 
 TICK_SECONDS = 3
+SELDOM_SECONDS = 600
 
 
 def start_due_jobs(db: Database) -> None:
@@ -30,5 +32,8 @@ async def scheduling(db: Database, settings: Settings) -> AsyncIterator[None]:
         "digests": lambda: asyncio.to_thread(digests.queue_due_digests, db, settings),
         "outbox": lambda: outbox.deliver(db, settings),
     }
-    async with ticking(chores, TICK_SECONDS):
+    seldom: dict[str, Chore] = {
+        "channels": lambda: asyncio.to_thread(channels.delete_stale, db, datetime.now(UTC))
+    }
+    async with ticking(chores, TICK_SECONDS), ticking(seldom, SELDOM_SECONDS):
         yield

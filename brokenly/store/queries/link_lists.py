@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.links import LinkKind, Place, Section
+from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import PROBLEMS, AuditWarning, Status
 from brokenly.store.database import Database, in_chunks, run
 from brokenly.store.queries.search import found_by
@@ -92,12 +93,19 @@ class ListedLink(NamedTuple):
 
     @property
     def posts(self) -> list[Appearance]:
-        """One appearance for each post that holds the link itself."""
-        first: dict[int, Appearance] = {}
+        """One appearance for each post that holds the link itself, or for each of its lines."""
+        first: dict[tuple[int, int | None], Appearance] = {}
         for appearance in self.appearances:
             if appearance.place is Place.POST:
-                first.setdefault(appearance.page_id, appearance)
+                first.setdefault((appearance.page_id, appearance.line), appearance)
         return list(first.values())
+
+    @property
+    def places_to_edit(self) -> list[Appearance]:
+        """Its posts. A block that descriptions repeat is one task, but is changed in each of them."""
+        if self.link.everywhere and self.link.site_kind is SiteKind.YOUTUBE:
+            return list({appearance.page_id: appearance for appearance in self.appearances}.values())
+        return self.posts
 
     @property
     def anchor_text(self) -> str:

@@ -9,11 +9,12 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.links import LinkKind, Place
+from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import Status
-from brokenly.rules.affiliate.places import is_listing, places_of
+from brokenly.rules.affiliate.places import is_listing, places_in_descriptions, places_of
 from brokenly.store.database import run, update_each
 from brokenly.store.tables.links import LINK, LINKS, LOOKS, PLACEMENT, PLACEMENTS
-from brokenly.store.tables.sites import PAGE
+from brokenly.store.tables.sites import PAGE, SITE
 
 
 class _Totals(NamedTuple):
@@ -47,6 +48,7 @@ def _place_and_sum(session: Session, site_id: int) -> dict[int, _Totals]:
     pages = run(session, sa.select(PAGE.id, PAGE.url, PAGE.views).where(PAGE.site_id == site_id)).all()
     views = {page.id: page.views for page in pages}
     listings = frozenset(page.id for page in pages if is_listing(page.url))
+    is_channel = session.scalar(sa.select(SITE.kind).where(SITE.id == site_id)) is SiteKind.YOUTUBE
     columns = (column for column in PLACEMENT if column.name not in ("rel", "hidden"))
     query = sa.select(LINK.target_id, *columns).join_from(LINKS, PLACEMENTS).where(LINK.site_id == site_id)
     totals: dict[int, _Totals] = {}
@@ -54,7 +56,9 @@ def _place_and_sum(session: Session, site_id: int) -> dict[int, _Totals]:
     for _, of_target in groupby(run(session, query.order_by(LINK.target_id)), attrgetter("target_id")):
         rows = list(of_target)
         by_link: dict[int, list[tuple[Any, Place]]] = {}
-        for row, place in zip(rows, places_of(rows, listings, len(pages) - len(listings)), strict=True):
+        posts = len(pages) - len(listings)
+        places = places_in_descriptions(rows, posts) if is_channel else places_of(rows, listings, posts)
+        for row, place in zip(rows, places, strict=True):
             by_link.setdefault(row.link_id, []).append((row, place))
             if place is not row.place:
                 moved[row.id] = {"place": place}

@@ -14,6 +14,7 @@ from sqlmodel import Session
 from brokenly.model.documents import Coverage, Document, FormerPage, KnownPage, Outline, PageContent
 from brokenly.model.jobs import Fate, PageOutcome
 from brokenly.model.links import LinkKind
+from brokenly.model.site_kinds import Feature
 from brokenly.rules.crawling.cdn import WARM
 from brokenly.rules.crawling.page_errors import MERGED
 from brokenly.rules.crawling.read_belief import Doubt, loses_nothing
@@ -140,9 +141,10 @@ def store_contents(
 def close_crawl(claim: Claim, ordinary_for: timedelta) -> None:
     """Brings the links' totals in line with the pages that are left."""
     with claim.write() as session:
-        lock_site(session, claim.site_id)  # or an import of views could be half seen
+        site = lock_site(session, claim.site_id)  # or an import of views could be half seen
         own = PAGE.site_id == claim.site_id
-        traffic.set_page_views(session, claim.site_id)
+        if site.kind.has(Feature.PAGE_VIEWS):
+            traffic.set_page_views(session, claim.site_id)
         link_totals.recount(session, claim.site_id)
         replacements.rejoin_relabelled(session, claim)
         are_pages = (LINK.kind == LinkKind.CANDIDATE, LINK.url_hash.in_(sa.select(PAGE.url_hash).where(own)))
@@ -249,7 +251,7 @@ def _save_rows(
 ) -> dict[int, int]:
     def values(page: PageContent) -> dict[str, Any]:
         links = page.internal_links
-        row = {
+        row: dict[str, Any] = {
             "title": page.outline.title,
             "outline": OUTLINE.dump_json(page.outline),
             "edit_url": page.edit_url,
@@ -259,6 +261,8 @@ def _save_rows(
             "last_modified": page.last_modified,
             "read_with": read_with,
         }
+        if page.views is not None:
+            row["views"] = page.views
         if links is None:  # a rescan follows none, and must not cut the way to other pages
             return row
         return row | {"internal_links": zlib.compress("\n".join(links).encode(), 1) if links else None}

@@ -7,8 +7,10 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from brokenly.model.links import LinkKind, Place, Section
+from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import Status
 from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
+from brokenly.store.tables.sites import SITE, SITES
 from brokenly.store.tables.targets import TARGET, TARGETS, Target
 
 # Where anchors to one URL look different, the strongest look counts.
@@ -113,11 +115,14 @@ PLACE_ID = sa.case(
     (PLACEMENT.place == Place.EVERY_PAGE, sa.literal_column(str(EVERY_PAGE_ID))),
 )
 LINKS_WITH_TARGETS = LINKS.join(TARGETS)
-LINK_ROW = (*LINK, *(column for column in TARGET if column.name not in LINK))
+_SITE_KIND = sa.select(SITE.kind).where(SITE.id == LINK.site_id).correlate_except(SITES).label("site_kind")
+LINK_ROW = (*LINK, *(column for column in TARGET if column.name not in LINK), _SITE_KIND)
 
 if TYPE_CHECKING:
 
     class LinkRow(Link, Target):  # type: ignore[misc]  # it is no table
         """A link with its target's columns, as reports read it."""
+
+        site_kind: SiteKind
 else:
     LinkRow = sa.Row

@@ -1,0 +1,1 @@
+"""A YouTube channel as a source: each video is a document."""

@@ -1,0 +1,1 @@
+"""The links in a text or a table that someone keeps."""

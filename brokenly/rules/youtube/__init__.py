@@ -1,0 +1,1 @@
+"""Video descriptions, and whether a channel was listed whole."""
