@@ -70,12 +70,12 @@ def add_or_set(
     adding = context.info_name == "add"
     _, db, owner = session = open_session(account, may_add=adding)
     site = (sites.watch_site if adding else sites.site_named)(db, owner.id, name)
-    site = sites.set_options(db, site, changes)
+    site = sites.set_options(db, site, changes, by_operator=True)
     for address in addresses:
         subscribers.add_recipient(db, site, address, zone, digest)
     kept = site.interval or (sites.DEFAULT_INTERVAL if adding else None)
     interval = _INTERVALS[every.lower()] if every else kept
-    site = sites.set_schedule(db, site, interval, site.paused if paused is None else paused)
+    site = sites.set_schedule(db, site, interval, site.paused if paused is None else paused, by_operator=True)
     if adding:
         sites.scan_at_next_tick(db, site)
     told = f" Mail goes to {', '.join(addresses)}." if addresses else ""
@@ -105,6 +105,7 @@ def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = 
                 "links": sum(site.counts.values()),
                 "problems": problems_in(site.counts),
                 "coverage_gap": gaps.get(site.id),
+                "kind": site.kind,
             }
             for site in found
         ]

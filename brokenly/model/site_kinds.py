@@ -16,6 +16,7 @@ class Feature(Enum):
     WORDPRESS = "WordPress"
     RESCAN = "Rescan"  # one of its posts can be read by itself
     FIXING = "Fix"
+    SAVING = "Applying or undoing edits"  # or else a preview gives the text to paste
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,7 +26,7 @@ class Words:
     page: str  # what is read
     on: str = "in"  # as in "on 3 posts"
     crawled: str = "read"
-    line: str = "line"
+    line: str | None = None  # what its posts are made of, where a placement says which
     link: str = "affiliate link"  # what is tracked
     edit: str = "Edit"  # on the link to where a post is edited
     everywhere: str = "on every page"  # where a link is that one edit or one task covers
@@ -38,6 +39,11 @@ class Words:
     @property
     def pages(self) -> str:
         return f"{self.page}s"
+
+    @property
+    def spot(self) -> str:
+        """The smallest place that a link is known to be in."""
+        return self.line or self.post
 
     def at(self, post: str, line: int | None) -> str:
         """A file's line as editors and terminals open it, and a list's row in words."""
@@ -77,8 +83,8 @@ _KINDS: dict[SiteKind, tuple[Words, frozenset[Feature]]] = {
         frozenset({Feature.RESCAN, Feature.FIXING}),
     ),
     SiteKind.FOLDER: (
-        Words(site="folder", post="file", page="file"),
-        frozenset({Feature.PATHS, Feature.REL, Feature.RESCAN, Feature.FIXING}),
+        Words(site="folder", post="file", page="file", line="line"),
+        frozenset({Feature.PATHS, Feature.REL, Feature.RESCAN, Feature.FIXING, Feature.SAVING}),
     ),
     SiteKind.LIST: (Words(site="list", post="list", page="list", line="row", link="link"), frozenset()),
 }

@@ -3,6 +3,7 @@
 from html import escape
 from typing import NamedTuple
 
+from brokenly.model.site_kinds import Words
 from brokenly.report.content import Content, Entry, Note, section
 from brokenly.report.records import Record, message_of
 from brokenly.report.wording import counted, printable
@@ -46,7 +47,13 @@ def changes_alert(site: Site, site_page: str, news: News) -> Alert:
         (news.ordinary, f"{counted(news.ordinary.total, 'problem')} in other links"),
     ]
     headline = ", ".join(words for listing, words in parts if listing.total)
-    content = Content(site.domain, site_page, headline, sections=[part for part in sections if part.total])
+    content = Content(
+        site.domain,
+        site_page,
+        headline,
+        sections=[part for part in sections if part.total],
+        words=site.kind.words,
+    )
     lists = {
         "broke": news.broke,
         "recovered": news.recovered,
@@ -61,13 +68,15 @@ def failing_scans_alert(site: Site, site_page: str, failed: list[Job]) -> Alert:
     last = failed[-1]
     note = Note(f"The last {len(failed):,} scans failed", last.error or "")
     summary = "Its links are not being checked until a scan succeeds."
-    content = Content(site.domain, site_page, "scans keep failing", summary, [note])
+    content = Content(site.domain, site_page, "scans keep failing", summary, [note], words=site.kind.words)
     details = {"job_id": last.id, "failures": len(failed), "error": last.error}
     return Alert(content, _event("scan.failing", site, content) | details)
 
 
 def test_alert(site: Site, site_page: str) -> Alert:
-    content = Content(site.domain, site_page, "this is a test, and alerts will arrive here")
+    content = Content(
+        site.domain, site_page, "this is a test, and alerts will arrive here", words=site.kind.words
+    )
     return Alert(content, _event("test", site, content))
 
 
@@ -76,7 +85,7 @@ def slack_message(content: Content) -> Record:
     lines += [_slack(f"{note.title}. {note.text}") for note in content.notes]
     for part in content.sections:
         shown = part.entries[:SLACK_ENTRIES]
-        lines += [f"\n*{part.title}*", *map(_slack_entry, shown)]
+        lines += [f"\n*{part.title}*", *(_slack_entry(entry, content.words) for entry in shown)]
         if more := part.total - sum(entry.size for entry in shown):
             lines.append(_slack_link(part.rest, f"And {more:,} more"))
     # To unfurl a link, Slack would request it.
@@ -84,7 +93,7 @@ def slack_message(content: Content) -> Record:
 
 
 def _event(name: str, site: Site, content: Content) -> Record:
-    about = {"id": site.id, "domain": site.domain, "status_page": content.site_page}
+    about = {"id": site.id, "domain": site.domain, "kind": site.kind, "status_page": content.site_page}
     return {"event": name, "site": about, "summary": content.headline}
 
 
@@ -114,13 +123,15 @@ def _record(listed: ListedLink, site_page: str, news: News) -> Record:
     }
 
 
-def _slack_entry(entry: Entry) -> str:
+def _slack_entry(entry: Entry, words: Words) -> str:
     link = entry.links[0]
     where = "".join(
-        f" on {_slack_link(post.url, post.title)}" for post in link.posts[:1] if len(entry.links) == 1
+        f" {words.on} {_slack_link(post.url, post.title) if post.is_page else _slack(post.title)}"
+        for post in link.posts[:1]
+        if len(entry.links) == 1
     )
     name = _slack_link(link.page, entry.heading or link.name)
-    return f"• {entry.label}: {name}{' on every page' if link.everywhere else where}"
+    return f"• {entry.label}: {name}{f' {words.everywhere}' if link.everywhere else where}"
 
 
 def _slack_link(url: str, label: str) -> str:

@@ -70,8 +70,7 @@ def _posts(listed: ListedLink) -> Lines:
         if is_video:
             yield plain(f"    {post.edit_url}", "dim")
     if len(posts) > POSTS_SHOWN:
-        more = counted(len(posts) - POSTS_SHOWN, f"more {words.line if posts[0].line else words.post}")
-        yield Text(f"  and {more}", "dim")
+        yield Text(f"  and {counted(len(posts) - POSTS_SHOWN, f'more {words.spot}')}", "dim")
 
 
 def _warnings(report: SiteReport) -> Lines:

@@ -7,10 +7,12 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
+from brokenly.model.site_kinds import SiteKind, Words
 from brokenly.model.verdict import Status
 from brokenly.report.records import as_published, failing_for, last_known, leads_to, message_of, name_of
 from brokenly.report.wording import counted, printable
 from brokenly.rules.affiliate.networks import network_name
+from brokenly.rules.urls.urls import is_web
 from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.queries.problems import Item, Listing
 from brokenly.store.tables.links import LinkRow
@@ -35,9 +37,14 @@ class Email(NamedTuple):
 
 
 class ShownPost(NamedTuple):
-    url: str
+    url: str  # or the name and line of a file or list
     title: str
     note: str
+    edit_url: str | None = None
+
+    @property
+    def is_page(self) -> bool:
+        return is_web(self.url)
 
 
 class ShownLink(NamedTuple):
@@ -95,6 +102,7 @@ class Content:
     summary: str = ""
     notes: list[Note] = field(default_factory=list)
     sections: list[MailSection] = field(default_factory=list)
+    words: Words = SiteKind.WEBSITE.words
 
     def email(self, unsubscribe_url: str | None = None) -> Email:
         """Lists are cut until it fits, the longest first."""
@@ -129,8 +137,9 @@ def section(
     return MailSection(title, listing.total, rest, entries, advice=advice)
 
 
-def post(url: str, title: str, *notes: str) -> ShownPost:
-    return ShownPost(url, _short(title or url, 100), ", ".join(filter(None, notes)))
+def post(url: str, title: str, *notes: str, edit_url: str | None = None) -> ShownPost:
+    shown = title if title and is_web(url) else url
+    return ShownPost(url, _short(shown, 100), ", ".join(filter(None, notes)), edit_url)
 
 
 def _entry(item: Item, site_page: str, rest: str, describe: Callable[[LinkRow], str] | None) -> Entry:
@@ -148,7 +157,8 @@ def _entry(item: Item, site_page: str, rest: str, describe: Callable[[LinkRow], 
     if item.size > 1:
         route = f" to {link.shop}" if link.shop else ""
         route += f" through {network_name(link.network)}" if link.network else ""
-        heading = f"{counted(item.size, 'link')}{route}, on {counted(item.posts, 'post')}"
+        words = link.site_kind.words
+        heading = f"{counted(item.size, 'link')}{route}, {words.on} {counted(item.posts, words.post)}"
         rest += "&" + urlencode({"shop": link.shop} if link.shop else {"network": link.network or ""})
     return Entry(
         label=label,
@@ -162,7 +172,7 @@ def _entry(item: Item, site_page: str, rest: str, describe: Callable[[LinkRow], 
 
 
 def _shown(listed: ListedLink, site_page: str, most: int) -> ShownLink:
-    link, posts = listed.link, listed.posts
+    link, posts = listed.link, listed.places_to_edit
     return ShownLink(
         name=_short(name_of(link, listed.anchor_text), 100),
         address=_short(as_published(link), 90),
@@ -171,10 +181,11 @@ def _shown(listed: ListedLink, site_page: str, most: int) -> ShownLink:
         everywhere=link.everywhere and bool(link.posts),
         posts=[
             post(
-                a.url,
+                link.site_kind.words.at(a.url, a.line),
                 a.title,
                 a.anchor_text and f"“{_short(a.anchor_text, 60)}”",
                 counted(a.views, "view") if a.views else "",
+                edit_url=a.edit_url if link.site_kind is SiteKind.YOUTUBE else None,
             )
             for a in posts[:most]
         ],

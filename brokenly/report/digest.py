@@ -44,7 +44,9 @@ def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Co
         notes[0].title[0].lower() + notes[0].title[1:] if notes else _all_quiet(found)
     )
     listed = [part for part in sections if part.total]
-    return Content(site.domain, site_page, headline, _summary(site, found, zone), notes, listed)
+    return Content(
+        site.domain, site_page, headline, _summary(site, found, zone), notes, listed, site.kind.words
+    )
 
 
 def _news(found: Findings) -> list[str]:
@@ -118,7 +120,9 @@ def _unmarked_posts(site_page: str, found: Findings) -> MailSection:
 
 def _summary(site: Site, found: Findings, zone: str) -> str:
     counts = found.counts
-    summary = f"{counted(sum(counts.values()), 'affiliate link')} tracked, {counts[Status.HEALTHY]:,} healthy"
+    summary = (
+        f"{counted(sum(counts.values()), site.kind.words.link)} tracked, {counts[Status.HEALTHY]:,} healthy"
+    )
     if problems := problems_in(counts):
         muted = f" ({found.muted_problems:,} ignored or snoozed)" if found.muted_problems else ""
         summary += f", {counted(problems, 'problem')}{muted}"

@@ -36,6 +36,12 @@ def known_channel(db: Database, account_id: int, address: ChannelAddress) -> Sit
         return session.exec(query).first()
 
 
+def titles_of(db: Database, site_id: int, urls: list[str]) -> dict[str, str]:
+    these = (PAGE.site_id == site_id, PAGE.url_hash.in_([url_hash(url) for url in urls]))
+    with db.read() as session:
+        return dict(run(session, sa.select(PAGE.url, PAGE.title).where(*these)).all())
+
+
 def delete_stale(db: Database, now: datetime) -> None:
     """Titles, views and descriptions that no scan has refreshed. The owner's links and their history stay."""
     with db.read() as session:

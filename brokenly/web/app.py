@@ -29,6 +29,7 @@ from brokenly.web.pages import (
     fix_problems,
     jobs,
     link_lists,
+    lists,
     mail,
     one_link,
     sign_in,
@@ -39,11 +40,12 @@ from brokenly.web.pages import (
     unsubscribe,
     users,
     wordpress,
+    youtube,
 )
 
 _PAGES = (
     sign_in, users, sites, status, link_lists, one_link, audit, crawled_pages, site_settings, traffic, jobs,
-    account, amazon, feeds, unsubscribe, fix_problems, fix_bulk, fix_batches, wordpress,
+    account, amazon, feeds, unsubscribe, fix_problems, fix_bulk, fix_batches, wordpress, youtube, lists,
     mail,
 )  # fmt: skip
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]

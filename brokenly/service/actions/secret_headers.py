@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from brokenly.model.site_kinds import Feature
 from brokenly.rules.secret_headers import checked_headers
 from brokenly.settings import Settings
 from brokenly.store.accounts import secret_headers as stored
 from brokenly.store.accounts.credentials import SecretUnreadable
 from brokenly.store.database import Database
+from brokenly.store.sites import require
 from brokenly.store.tables.sites import Site
 
 
@@ -21,6 +23,7 @@ class SavedHeaders:
 
 def set_headers(db: Database, settings: Settings, site: Site, typed: Iterable[tuple[str, str]]) -> None:
     """Replaces all that the site had."""
+    require(site, Feature.CRAWLING)
     stored.save_headers(db, settings, site, checked_headers(typed))
 
 

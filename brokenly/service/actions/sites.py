@@ -81,15 +81,21 @@ def site_named(db: Database, account_id: int, typed: str) -> Site:
     return channel or sites.site_at(db, account_id, address.domain)
 
 
-def set_options(db: Database, site: Site, changes: Mapping[str, Any]) -> Site:
+def set_options(db: Database, site: Site, changes: Mapping[str, Any], by_operator: bool = False) -> Site:
+    if changes and not by_operator:
+        sites.refuse_server_files(site)
     options = site_options(site.options, changes)
     return sites.change_site(db, site.id, options=options.model_dump(mode="json", exclude_defaults=True))
 
 
-def set_schedule(db: Database, site: Site, interval: Interval | None, paused: bool = False) -> Site:
+def set_schedule(
+    db: Database, site: Site, interval: Interval | None, paused: bool = False, by_operator: bool = False
+) -> Site:
     """With no interval, the site is scanned only when asked. An unchanged interval keeps its slots."""
     if (interval, paused) == (site.interval, site.paused):
         return site
+    if interval and not paused and not by_operator:
+        sites.refuse_server_files(site)
     now = datetime.now(UTC)
     anchor = site.scheduled_from if interval is site.interval else now
     next_at = next_scan(anchor, interval, now) if interval and not paused else None

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeVar
 
 from brokenly.model.options import ScanOptions
+from brokenly.model.site_kinds import Feature
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.pipeline.traffic import fetch_views, refresh_views
@@ -16,6 +17,7 @@ from brokenly.settings import Settings
 from brokenly.store import traffic
 from brokenly.store.accounts.credentials import forget_secret, save_secret
 from brokenly.store.database import Database
+from brokenly.store.sites import require
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.traffic import Traffic, ga4_secret_name
 from brokenly.store.traffic import TrafficSummary
@@ -33,6 +35,7 @@ class Imported(NamedTuple):
 
 
 def import_file(db: Database, site: Site, content: bytes, wanted: Wanted) -> Imported:
+    require(site, Feature.PAGE_VIEWS)
     tally, column, notes = read_export(content, traffic.own_hosts(db, site), wanted)
     traffic.check_matches(db, site, tally)
     before = traffic.get_traffic(db, site.id)
@@ -48,6 +51,7 @@ def connect_ga4(
     db: Database, settings: Settings, site: Site, typed_property: str, key_file: bytes
 ) -> Imported:
     """The key is kept only once it has brought views."""
+    require(site, Feature.PAGE_VIEWS)
     property_id, key = parse_property(typed_property), parse_key(key_file)
     source, tally = _fetching(settings, lambda fetcher: fetch_views(db, site, fetcher, key, property_id))
     save_secret(db, settings, site.account_id, ga4_secret_name(site.id), key.model_dump_json())
@@ -61,6 +65,7 @@ def refresh_ga4(db: Database, settings: Settings, site: Site) -> Imported:
 
 
 def clear(db: Database, site: Site) -> None:
+    require(site, Feature.PAGE_VIEWS)
     traffic.clear_views(db, site.id)
     forget_secret(db, site.account_id, ga4_secret_name(site.id))
 

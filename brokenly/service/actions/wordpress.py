@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.fixing import Login
+from brokenly.model.site_kinds import Feature
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.net.services.wordpress import Rest, RestError, find_root
@@ -21,6 +22,7 @@ from brokenly.store.accounts import wordpress_logins as logins
 from brokenly.store.accounts.credentials import SecretUnreadable
 from brokenly.store.accounts.secret_headers import secret_headers_of
 from brokenly.store.database import Database
+from brokenly.store.sites import require
 from brokenly.store.tables.sites import Site
 
 T = TypeVar("T")
@@ -134,6 +136,7 @@ def _described(login: Login, saved_at: datetime) -> WordPressConnection:
 
 
 def _asking(db: Database, settings: Settings, site: Site, work: Callable[[Fetcher], Awaitable[T]]) -> T:
+    require(site, Feature.WORDPRESS)
     guard = Guard([site.url] if site.typed_by_operator else [], settings.allow_private)
     headers = secret_headers_of(db, settings, site)
 

@@ -24,6 +24,7 @@ REQUEST = TypeAdapter(FixRequest)
 PREVIEW_LASTS = timedelta(days=1)  # its checks grow stale
 _STOPPED = "It was stopped before it had finished."
 _SHOWN = [column for column in BATCH_PLACE if column.name not in ("old_text", "new_text")]
+_TO_PASTE = sa.case((BATCH_PLACE.handle.is_(None), BATCH_PLACE.new_text)).label("to_paste")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +76,7 @@ class PlaceView:
     reason: str | None
     note: str | None
     mentions: list[Mention]
+    to_paste: str | None  # all of its corrected text, where the owner must save that
     is_reachable: bool  # by the editor, when it was previewed
 
 

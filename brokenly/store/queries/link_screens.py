@@ -53,12 +53,14 @@ def one_link(db: Database, site_id: int, link_id: int) -> LinkRow:
     return link
 
 
-def appearances_of(db: Database, link_id: int, offset: int, limit: int) -> tuple[list[Appearance], int]:
-    """The most viewed post first, and how many there are. One page stands for all that share a template."""
+def appearances_of(
+    db: Database, link_id: int, folded: bool, offset: int, limit: int
+) -> tuple[list[Appearance], int]:
+    """The most viewed post first, and how many there are. `folded`: one page stands for its template."""
     its = PLACEMENT.link_id == link_id
     in_template = sa.select(sa.func.min(PLACEMENT.id)).where(its, PLACEMENT.place == Place.EVERY_PAGE)
     one_each = PLACEMENT.id.in_(in_template.group_by(PLACEMENT.anchor_text).correlate(None))
-    where = (its, (PLACEMENT.place != Place.EVERY_PAGE) | one_each)
+    where = (its, (PLACEMENT.place != Place.EVERY_PAGE) | one_each) if folded else (its,)
     query = sa.select(*APPEARANCE_COLUMNS).join(PAGES).where(*where)
     query = query.order_by(PLACEMENT.place != Place.EVERY_PAGE, *BEST_PLACE_FIRST).offset(offset).limit(limit)
     with db.read() as session:

@@ -34,4 +34,6 @@ class WithOptions(Body):
 
 
 class WithDomain(WithOptions):
-    domain: str = Field(description="A domain, a URL or a sitemap's address.", examples=["myblog.example"])
+    domain: str = Field(
+        description="A domain, a URL, a sitemap or a YouTube channel.", examples=["myblog.example"]
+    )

@@ -133,6 +133,11 @@ class PageRequest:
         values = (value for value in self.form.getlist(name) if isinstance(value, str))
         return [number for value in values if (number := _whole(value, MAX_ID))]
 
+    def file_name(self, name: str) -> str:
+        """Empty if no file was chosen."""
+        sent = self.form.get(name)
+        return (sent.filename or "") if isinstance(sent, UploadFile) else ""
+
     def file(self, name: str) -> bytes:
         return self.upload(name).file.read()
 

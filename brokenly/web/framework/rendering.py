@@ -10,6 +10,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from brokenly.model.jobs import JobKind
+from brokenly.model.site_kinds import Feature
 from brokenly.model.verdict import PROBLEMS, Status, problems_in
 from brokenly.report.records import (
     as_published,
@@ -29,6 +30,7 @@ from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable
 from brokenly.service.addresses import share_path
 from brokenly.store.tables.links import LinkRow
+from brokenly.store.tables.sites import Site
 from brokenly.web.framework.labels import LABELS, labelled
 
 STATIC = TEMPLATES / "static"
@@ -37,7 +39,7 @@ _JOB_KINDS = {
     JobKind.CARRY_OVER: "Carried-over checks",
     JobKind.SUGGEST: "Search for replacements",
     JobKind.RECHECK: "Recheck",
-    JobKind.RESCAN_POST: "Rescan of a post",
+    JobKind.RESCAN_POST: "Rescan",
     JobKind.PREVIEW_EDITS: "Preview of edits",
     JobKind.APPLY_EDITS: "Edits",
     JobKind.UNDO_EDITS: "Undoing edits",
@@ -48,7 +50,7 @@ _LONGEST_SHOWN = 300
 def web_environment() -> jinja2.Environment:
     made = environment()
     made.auto_reload = False
-    filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in)
+    filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in, verbatim)
     made.filters.update({helper.__name__: helper for helper in filters})
     made.filters["labelled"] = labelled
     made.tests["web_url"] = urls.is_web
@@ -61,6 +63,7 @@ def web_environment() -> jinja2.Environment:
         warning_advice,
         is_snoozed,
         last_known,
+        offers,
         share_path,
     )
     made.globals.update({helper.__name__: helper for helper in functions})
@@ -68,12 +71,18 @@ def web_environment() -> jinja2.Environment:
         message_of=_message_for_visitor,
         Status=Status,
         LABELS=LABELS,
+        Feature=Feature,
         PROBLEMS=PROBLEMS,
         WARNING_TEXT=WARNING_TEXT,
         JOB_KINDS=_JOB_KINDS,
         ASSETS=sha256(b"".join(path.read_bytes() for path in sorted(STATIC.iterdir()))).hexdigest()[:10],
     )
     return made
+
+
+def offers(site: Site, feature: str) -> bool:
+    """Whether the web shows a feature. It offers none that would read or write the server's files."""
+    return site.kind.has(Feature[feature]) and not site.path
 
 
 def number(value: int) -> str:
@@ -101,11 +110,18 @@ def _message_for_visitor(context: Context, link: LinkRow) -> str:
     return message_of(link, context["visit"].shared)
 
 
+def verbatim(text: str) -> Markup:
+    """For a textarea whose text is to be copied, line breaks and all."""
+    return Markup.escape(text)
+
+
 def short_url(url: str) -> str:
     return readable(url[:_LONGEST_SHOWN])
 
 
 def post_path(url: str) -> str:
+    if not urls.is_web(url):  # a file or a list
+        return url[:_LONGEST_SHOWN]
     return unquote(urls.after_origin(url)[:_LONGEST_SHOWN]) or "/"
 
 

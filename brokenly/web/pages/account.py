@@ -8,7 +8,8 @@ from starlette.routing import Route
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.rules.amazon.credentials import REGION_OF_VERSION
 from brokenly.rules.calendar import check_zone
-from brokenly.service.actions import access, amazon, feeds, tokens
+from brokenly.rules.youtube.key import STEPS
+from brokenly.service.actions import access, amazon, feeds, tokens, youtube
 from brokenly.service.addresses import access_path
 from brokenly.store.accounts import access_links, accounts
 from brokenly.store.accounts.access import users_of
@@ -58,6 +59,10 @@ def _tokens(visit: PageRequest) -> dict[str, Any]:
     }
 
 
+def _youtube(visit: PageRequest) -> dict[str, Any]:
+    return {"connection": youtube.connection(visit.db, visit.settings, visit.account.id), "steps": STEPS[:-1]}
+
+
 SECTIONS = [
     SettingsSection(
         "plan", "Plan and usage", "Every look at a link is one check. Retries and hops are free.", _plan
@@ -74,6 +79,9 @@ SECTIONS = [
         "Product feeds",
         "A shop's feed tells stock when its pages are blocked, and offers replacements.",
         lambda visit: {"feeds": feeds.list_feeds(visit.db, visit.account.id)},
+    ),
+    SettingsSection(
+        "youtube", "YouTube", "A key lets Brokenly read the descriptions of your videos.", _youtube
     ),
     SettingsSection(
         "timezone", "Time zone", "Times are shown in it, and new recipients get their digest by it."

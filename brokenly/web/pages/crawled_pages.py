@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from brokenly.model.errors import NotFound
 from brokenly.report.as_csv import pages_csv
+from brokenly.store.channels import titles_of
 from brokenly.store.queries import tasks
 from brokenly.store.queries.tasks import TaskView
 from brokenly.store.scanning import jobs
@@ -22,13 +23,15 @@ def pages_page(visit: PageRequest, site: Site) -> Response:
     if not job:
         return visit.render("pages.html", site=site, job=None)
     latest = not visit.query("job")
+    page = paged(visit, partial(tasks.list_tasks, visit.db, job.id, view, with_rescans=latest))
     return visit.render(
         "pages.html",
         site=site,
         job=job,
         view=view,
         counts=tasks.view_counts(visit.db, job.id, with_rescans=latest),
-        page=paged(visit, partial(tasks.list_tasks, visit.db, job.id, view, with_rescans=latest)),
+        page=page,
+        titles=titles_of(visit.db, site.id, [task.url for task in page.rows]) if site.channel_id else {},
         slow=tasks.SLOW_MILLISECONDS,
     )
 

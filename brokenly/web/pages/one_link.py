@@ -27,7 +27,7 @@ def link_page(visit: PageRequest, site: Site) -> Response:
         "link.html",
         site=site,
         link=link,
-        page=paged(visit, partial(link_screens.appearances_of, db, link.id), POSTS_A_PAGE),
+        page=paged(visit, partial(link_screens.appearances_of, db, link.id, bool(site.home)), POSTS_A_PAGE),
         changes=links.changes_of(db, link.target_id),
         unproven=fixes.unproven_replacements(db, link.target_id) if link.failing_since else [],
         checks=links.checks_of(db, link.target_id),

@@ -8,6 +8,7 @@ from starlette.routing import Route
 from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import DigestFrequency, Interval
+from brokenly.model.site_kinds import Feature, SiteKind
 from brokenly.rules.secret_headers import headers_in
 from brokenly.service.actions import secret_headers, subscribers, wordpress
 from brokenly.service.actions import sites as service
@@ -34,6 +35,7 @@ _VALUES = (
     "connections",
     "timeout",
 )
+_NEEDS = {"wordpress": Feature.WORDPRESS, "traffic": Feature.PAGE_VIEWS, "headers": Feature.CRAWLING}
 _LINES = ("include", "exclude", "patterns")
 # Mail is styled inline. The sandbox keeps it from everything else.
 _MAIL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
@@ -53,6 +55,9 @@ def _alerts(visit: PageRequest, site: Site) -> dict[str, Any]:
 
 
 SECTIONS = [
+    SettingsSection(
+        "list", "A newer list", "It replaces this one, and links that you mended count as fixed."
+    ),
     SettingsSection(
         "schedule", "Schedule", "How often the site is scanned.", lambda *_: {"intervals": Interval}
     ),
@@ -76,10 +81,8 @@ SECTIONS = [
     ),
     SettingsSection("traffic", "Traffic", "Page views put the costliest problem on top.", _traffic),
     SettingsSection("share", "Share link", "A read-only status page for a client, with no sign-in."),
-    SettingsSection(
-        "paths", "Paths and patterns", "Which pages are read, and which links are yours.", _options
-    ),
-    SettingsSection("scanning", "Scanning", "How pages are found and links are checked.", _options),
+    SettingsSection("paths", "Paths and patterns", "What is read, and which links are yours.", _options),
+    SettingsSection("scanning", "Scanning", "How links are found and checked.", _options),
     SettingsSection(
         "headers",
         "Secret headers",
@@ -90,8 +93,16 @@ SECTIONS = [
 ]
 
 
+def _applies(key: str, site: Site) -> bool:
+    if key == "list":
+        return site.kind is SiteKind.LIST and not site.path
+    if key in ("paths", "scanning"):
+        return not site.path
+    return key not in _NEEDS or site.kind.has(_NEEDS[key])
+
+
 def settings_page(visit: PageRequest, site: Site) -> Response:
-    sections = [(section, section.load(visit, site)) for section in SECTIONS]
+    sections = [(section, section.load(visit, site)) for section in SECTIONS if _applies(section.key, site)]
     return visit.render("site_settings.html", site=site, sections=sections)
 
 
@@ -185,7 +196,7 @@ def unshare(visit: PageRequest, site: Site) -> Response:
 
 
 def delete(visit: PageRequest, site: Site) -> Response:
-    if visit.field("confirmation").strip().lower() != site.domain:
+    if visit.field("confirmation").strip().lower() != site.domain.lower():
         raise InvalidInput(f"Type {site.domain} to confirm.", "confirmation")
     sites.delete_site(visit.db, site.id)
     return visit.redirect("/", f"{site.domain} has been deleted.")

@@ -45,12 +45,12 @@ def add_site(visit: PageRequest) -> Response:
     site, is_new = service.add_site(visit.db, visit.account.id, visit.field("domain"))
     if not is_new:
         return visit.redirect(site_path(site.id), f"{site.domain} is one of your sites already.")
-    flash = _subscribe_user(visit, site)
+    flash = subscribe_user(visit, site)
     start_scan(visit.db, service.set_schedule(visit.db, site, service.DEFAULT_INTERVAL))
     return visit.redirect(site_path(site.id), flash)
 
 
-def _subscribe_user(visit: PageRequest, site: Site) -> str:
+def subscribe_user(visit: PageRequest, site: Site) -> str:
     """Whoever adds a site wants to hear of it. Returns what to tell them."""
     if not visit.user or not visit.settings.smtp_url:
         return ""

@@ -59,7 +59,7 @@ def scan_now(visit: PageRequest, site: Site) -> Response:
 
 def rescan_post(visit: PageRequest, site: Site) -> Response:
     links.rescan_post(visit.db, site, visit.field("url"))
-    return visit.back(visit.base, "The post will be read again, and its links checked.")
+    return visit.back(visit.base, f"The {site.kind.words.post} will be read again, and its links checked.")
 
 
 ROUTES = [

@@ -8,6 +8,7 @@ from brokenly.web.api.calls import (
     feeds,
     jobs,
     links,
+    lists,
     recipients,
     schedulers,
     secret_headers,
@@ -17,12 +18,14 @@ from brokenly.web.api.calls import (
     traffic,
     usage,
     wordpress,
+    youtube,
 )
 
 _TOPICS = (
     jobs,
     tasks,
     sites,
+    lists,
     links,
     audit,
     suggestions,
@@ -36,5 +39,6 @@ _TOPICS = (
     usage,
     amazon,
     feeds,
+    youtube,
 )
 ENDPOINTS = tuple(endpoint for topic in _TOPICS for endpoint in topic.endpoints)

@@ -26,6 +26,9 @@ endpoints = Endpoints("Links")
 
 class PlacementData(Data):
     page: str
+    title: str
+    line: int | None = Field(description="Of a file, or the row of a list.")
+    edit_url: str | None
     place: Place
     text: str
     rel: str

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from brokenly.model.errors import Conflict
 from brokenly.model.options import ScanOptions
+from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import Status, problems_in
 from brokenly.service.actions import sites as managing
 from brokenly.service.addresses import share_path
@@ -22,6 +23,7 @@ endpoints = Endpoints("Sites")
 
 class SiteData(Data):
     id: int
+    kind: SiteKind
     domain: str
     url: str
     organisation_id: int
