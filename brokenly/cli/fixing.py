@@ -88,7 +88,7 @@ class Fixer:
         if self._output is Shape.JSON:
             write_json(batch_record(batch))
         else:
-            write_lines([*batch_lines(batch), *self._advice(batch)])
+            write_lines([*batch_lines(batch, self.site.kind.words), *self._advice(batch)])
 
     def _advice(self, batch: BatchView) -> list[str]:
         advice, which = [], f"{shlex.quote(self.site.domain)} {batch.id}"

@@ -5,6 +5,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from brokenly.model.site_kinds import Words
 from brokenly.pipeline.concurrency.repeating import repeating
 from brokenly.report.wording import inert, printable, time_left
 from brokenly.store.database import Database
@@ -23,14 +24,14 @@ async def progress(db: Database, site: Site, job: Job) -> AsyncIterator[None]:
     from rich.text import Text
 
     console, shown = Console(stderr=True), 0
-    doing = "Working on the links" if job.batch_id else "Finding the pages"
+    doing = "Working on the links" if job.batch_id else f"Finding the {site.kind.words.pages}"
     with console.status(Text(f"{doing} of {site.domain}")) as status:
 
         async def refresh() -> None:
             nonlocal shown
             now = await asyncio.to_thread(jobs.get_job, db, job.account_id, job.id)
             if now.total_tasks:
-                status.update(Text(f"{site.domain}: {_figures(now)}"))
+                status.update(Text(f"{site.domain}: {_figures(now, site.kind.words)}"))
             if job.kind.is_quick:  # its report follows at once
                 return
             for found in await asyncio.to_thread(breaks_in, db, now, shown):
@@ -42,9 +43,9 @@ async def progress(db: Database, site: Site, job: Job) -> AsyncIterator[None]:
             yield
 
 
-def _figures(job: Job) -> str:
+def _figures(job: Job, words: Words) -> str:
     figures = [
-        f"{job.finished_tasks:,} of {job.total_tasks:,} pages crawled",
+        f"{job.finished_tasks:,} of {job.total_tasks:,} {words.pages} {words.crawled}",
         f"{max(job.links_found, job.links_admitted):,} links found",
         f"{job.links_checked:,} checked",
     ]

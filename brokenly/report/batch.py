@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from brokenly.model.fixing import BatchState, EditState
+from brokenly.model.site_kinds import Words
 from brokenly.rules.edits.values import Mention
 from brokenly.store.queries.batches import BatchSummary, BatchView, LinkView, PlaceView
 
@@ -47,7 +48,7 @@ def summary_lines(batch: BatchSummary) -> Iterator[str]:
         yield f"  {batch.error}"
 
 
-def batch_lines(batch: BatchView) -> Iterator[str]:
+def batch_lines(batch: BatchView, words: Words) -> Iterator[str]:
     is_undone = batch.state is BatchState.UNDONE
     numbers = {link.url: number for number, link in enumerate(batch.links, 1)}
     for number, link in enumerate(() if is_undone else batch.links, 1):
@@ -55,7 +56,7 @@ def batch_lines(batch: BatchView) -> Iterator[str]:
     for place in batch.places:
         if not (is_undone and place.state is EditState.LEFT):
             yield ""
-            yield from _place_lines(place, {} if is_undone else numbers)
+            yield from _place_lines(place, {} if is_undone else numbers, words)
     if batch.links:
         yield ""
     else:
@@ -82,7 +83,7 @@ def _link_lines(number: int, link: LinkView) -> Iterator[str]:
         yield f"   Left: {link.reason}"
 
 
-def _place_lines(place: PlaceView, numbers: dict[str, int]) -> Iterator[str]:
+def _place_lines(place: PlaceView, numbers: dict[str, int], words: Words) -> Iterator[str]:
     yield f"{place.state.label}: {place.title} ({place.kind}) {place.url or ''}".rstrip()
     for mention in place.mentions if numbers else ():
         yield f"   {numbers.get(mention.url, '-')}. {_in_context(mention)}"
@@ -90,7 +91,13 @@ def _place_lines(place: PlaceView, numbers: dict[str, int]) -> Iterator[str]:
             yield f"      Left: {mention.left}"
     yield from (f"   {sentence}" for sentence in (place.reason, place.note) if sentence)
     if place.edit_url and (place.state.is_left or any(mention.left for mention in place.mentions)):
-        yield f"   Edit in WordPress: {place.edit_url}"
+        yield f"   {words.edit}: {place.edit_url}"
+    if place.to_paste is not None:
+        yield from (
+            "----- Copy from the next line -----",
+            *place.to_paste.splitlines(),
+            "----- to the line above -----",
+        )
 
 
 def _in_context(mention: Mention) -> str:

@@ -35,6 +35,7 @@ class Editable:
     includes: frozenset[str] = frozenset()  # the handles of shared documents that it is known to show
     is_default: bool = False  # it came with the theme, and a write makes a copy
     elsewhere: str | None = None  # why its page may show a link that is not in its text
+    is_pasted: bool = False  # only its owner can save it
     # These are known only once it has been read by itself.
     obstacle: str | None = None  # why it must not be saved as things stand
     details: Mapping[str, Any] = field(default_factory=dict)  # for the editor's own use

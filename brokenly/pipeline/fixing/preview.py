@@ -8,8 +8,10 @@ from brokenly.model.errors import Conflict
 from brokenly.model.findings import CheckResult
 from brokenly.model.fixing import EditState, FixKind, FixRequest
 from brokenly.model.links import Place
+from brokenly.model.site_kinds import Feature
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.fixing.changes import Changes, digest
+from brokenly.pipeline.fixing.descriptions import hand_over
 from brokenly.pipeline.fixing.editor import Editable, Editor, NotEditable
 from brokenly.pipeline.fixing.finding import Found, find
 from brokenly.pipeline.fixing.public_pages import a_few_at_once
@@ -63,11 +65,14 @@ async def preview(run: Run, context: CheckContext, editor: Editor | None, batch:
             _take_verdict(plan, link, results[plan.new_url], run.classifier)
     _leave_refused(places, links)
 
-    batch.connected = editor is not None
+    batch.connected = editor is not None and run.site.kind.has(Feature.SAVING)
     will_save = any(place.handle and not place.is_cloak for place in places)
     cautions = [_NOT_CONNECTED] if not editor else editor.cautions if will_save else ()
     batch.notes = [*_other_spellings(request, found), *(cautions if places else ())]
     batch.notes += [_UNSCANNED] if is_unscanned else []
+    if not batch.connected:
+        sound = Changes((link for link in links if not link.held_back), run.site.url)
+        hand_over(places, (document for document, _ in found.holders), sound)
     await run.store(progress.save_preview, run.claim, batch, links, places)
 
 

@@ -11,6 +11,7 @@ from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.finish import finish
 from brokenly.pipeline.fixing.changes import Changes
 from brokenly.pipeline.fixing.confirming import confirm
+from brokenly.pipeline.fixing.descriptions import DescriptionsEditor
 from brokenly.pipeline.fixing.editor import Editor
 from brokenly.pipeline.fixing.files import FilesEditor
 from brokenly.pipeline.fixing.preview import preview
@@ -31,6 +32,8 @@ _WRITTEN = tuple(state for state in EditState if state.is_written)
 async def editor_of(run: Run) -> Editor | None:
     if run.site.kind is SiteKind.FOLDER and run.site.path:
         return FilesEditor(run.site.path, run.options)
+    if run.site.kind is SiteKind.YOUTUBE:
+        return DescriptionsEditor(run)
     login = await run.store(login_of, run.claim.db, run.settings, run.site)
     return await WordPressEditor.open(run.fetcher, login) if login else None
 

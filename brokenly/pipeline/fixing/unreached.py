@@ -28,6 +28,7 @@ async def unreached_places(
     links: Sequence[BatchLink],
     standings: Mapping[str, Sequence[Standing]],
 ) -> list[BatchPlace]:
+    words = run.site.kind.words
     by_page: dict[str | None, Unreached] = defaultdict(list)  # None: every page
     for link, standing in _unreached(found, links, standings):
         by_page[None if standing.place is Place.EVERY_PAGE else standing.page].append((link, standing))
@@ -49,8 +50,10 @@ async def unreached_places(
             return None
         return BatchPlace(
             batch_id=batch.id,
-            kind=(document.kind if document else "post") if page else "menu, widget or footer",
-            title=(document.title if document else first.title or page) if page else "On every page",
+            kind=(document.kind if document else words.post) if page else words.frame.removeprefix("a "),
+            title=(document.title if document else first.title or page)
+            if page
+            else words.everywhere.capitalize(),
             url=page,
             edit_url=(document.edit_url if document else first.edit_url) if page else None,
             state=EditState.LEFT,

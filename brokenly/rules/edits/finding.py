@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 import orjson
 
-from brokenly.rules.edits.prose import ADDRESS, without_punctuation
+from brokenly.rules.edits.prose import ADDRESS, split_at_addresses, without_punctuation
 from brokenly.rules.edits.spelling import HtmlText, JsonString, Layer, Splice, link_key
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.urls.mistyped import corrected
@@ -94,7 +94,7 @@ class Spot:
     words_start: int  # in `Reading.words`
     words_end: int
     tag: Tag | None = None
-    brackets: tuple[Splice, ...] | None = None  # what to remove to unlink a Markdown link
+    brackets: tuple[Splice, ...] | None = None  # what to remove to unlink a link that has no tag
 
 
 class Reading:
@@ -111,6 +111,8 @@ class Reading:
             self._whole(document, Holder.FIELD)
         elif syntax is Syntax.TEXT:
             self._text(document, document)
+        elif syntax is Syntax.DESCRIPTION:
+            self._description(document)
         elif _is_json(text):
             self._json(document, 0, len(text), Holder.SETTING, depth=0)
         else:
@@ -138,6 +140,16 @@ class Reading:
             return None
         start = layer.text.index(written)
         return self._add(layer, start, start + len(written), holder)
+
+    def _description(self, layer: Layer) -> None:
+        words, addresses = split_at_addresses(layer.text)
+        for before, address in zip(words, addresses, strict=False):
+            self._say(before)
+            start, end = self._length, self._length + len(address)
+            if spot := self._add(layer, start, end, Holder.PROSE):
+                spot.words_end, spot.brackets = end, (Splice(start, end),)
+            self._say(address)
+        self._say(words[-1])
 
     def _html(self, layer: Layer, depth: int) -> None:
         text, position, in_sample = layer.text, 0, False

@@ -8,6 +8,7 @@ class Syntax(StrEnum):
     HTML = "html"  # with blocks, shortcodes and bare addresses; or a page builder's JSON
     ADDRESS = "address"  # a field that holds one address, as a menu item's or a cloak's does
     TEXT = "text"
+    DESCRIPTION = "description"  # a video's, where to unlink an address is to delete it
     MARKDOWN = "markdown"  # a static site's file, as are the next two
     MDX = "mdx"
     TEMPLATE = "template"  # HTML, perhaps with front matter and shortcodes

@@ -17,7 +17,8 @@ def hyperlinks_of(sheet: Any) -> dict[tuple[int, int], str]:
     from openpyxl.utils import coordinate_to_tuple
 
     archive, path = sheet.parent._archive, sheet._worksheet_path
-    related = get_dependents(archive, rels) if (rels := get_rels_path(path)) in archive.namelist() else ()
+    rels = get_rels_path(path)  # type: ignore[no-untyped-call]
+    related = get_dependents(archive, rels) if rels in archive.namelist() else ()
     targets = {relation.Id: relation.Target for relation in related}
     found = {}
     tags = ("{*}hyperlink", "{*}f", "{*}row")

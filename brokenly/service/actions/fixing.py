@@ -6,7 +6,7 @@ from contextlib import suppress
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.fixing import BatchState, EditState, FixKind, FixRequest, Wish
 from brokenly.model.jobs import JobKind
-from brokenly.model.site_kinds import SiteKind
+from brokenly.model.site_kinds import Feature, SiteKind
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.edits.import_file import UNLINK, read_replacements
 from brokenly.rules.edits.relink import check_example, checked_id
@@ -21,6 +21,7 @@ from brokenly.store.fixing import batches as steps
 from brokenly.store.queries.batches import REQUEST, BatchSummary, BatchView, applied_batches, get_batch
 from brokenly.store.scanning import jobs
 from brokenly.store.scanning.claims import is_held
+from brokenly.store.sites import require
 from brokenly.store.tables.edits import Batch
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
@@ -60,6 +61,7 @@ def tidying() -> FixRequest:
 
 def preview(db: Database, site: Site, request: FixRequest, by: str, here: bool = False) -> int:
     """Gives the new batch's id. With `here`, the caller is to run its job at once."""
+    require(site, Feature.FIXING)
     stored = REQUEST.dump_python(request, mode="json")
     made = Batch(site_id=site.id, kind=request.kind, summary=_summary(request), request=stored, made_by=by)
     steps.start_preview(db, made, _job(site, JobKind.PREVIEW_EDITS), here)
@@ -121,6 +123,7 @@ def _job(site: Site, kind: JobKind) -> Job:
 
 
 def _require_connection(db: Database, site: Site) -> None:
+    require(site, Feature.SAVING)
     if site.kind is not SiteKind.FOLDER and not wordpress_logins.saved_at(db, site):
         raise Conflict(
             f"{site.domain} is not connected to WordPress, so nothing was changed. "

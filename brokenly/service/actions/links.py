@@ -15,7 +15,7 @@ from brokenly.service.actions.jobs import new_job
 from brokenly.store.database import Database
 from brokenly.store.queries import links
 from brokenly.store.scanning import jobs, ledger
-from brokenly.store.sites import require
+from brokenly.store.sites import refuse_server_files, require
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
@@ -46,8 +46,10 @@ def rescan_job(site: Site, post: str) -> Job:
 
 
 def _file_in(folder: Path, post: str) -> str:
-    """By its spelling alone. The source sees to it that no link leads out of the folder."""
-    path = Path(os.path.normpath(folder / post))
+    """From the working directory if that is in the folder, or else from the folder itself."""
+    path = Path(os.path.abspath(post))  # noqa: PTH100  # by its spelling alone: the source minds links
+    if not path.is_relative_to(folder) or not os.path.lexists(path):
+        path = Path(os.path.normpath(folder / post))
     if not path.is_relative_to(folder) or path == folder:
         raise InvalidInput(f"url: {post[:200]!r} is not a file in that folder.", "url")
     return path.relative_to(folder).as_posix()
@@ -74,6 +76,7 @@ def recheck(db: Database, site: Site, link: LinkRow) -> Job:
 
 
 def rescan_post(db: Database, site: Site, post: str) -> Job:
+    refuse_server_files(site)
     return jobs.create_job(db, rescan_job(site, post))[0]
 
 

@@ -17,7 +17,7 @@ from brokenly.service.actions.amazon import CredentialSource
 from brokenly.settings import Settings
 from brokenly.store import channels, sites
 from brokenly.store.accounts import credentials
-from brokenly.store.accounts.youtube_keys import SECRET_NAME, key_of
+from brokenly.store.accounts.youtube_keys import SECRET_NAME, key_of, operators_key
 from brokenly.store.database import Database
 from brokenly.store.tables.sites import Site
 
@@ -47,7 +47,7 @@ def disconnect(db: Database, account_id: int) -> None:
 def connection(db: Database, settings: Settings, account_id: int) -> YouTubeConnection:
     if not (saved_at := credentials.secret_names(db, account_id).get(SECRET_NAME)):
         return YouTubeConnection(
-            CredentialSource.ENVIRONMENT if settings.youtube_key else CredentialSource.NONE
+            CredentialSource.ENVIRONMENT if operators_key(db, settings, account_id) else CredentialSource.NONE
         )
     try:
         key_of(db, settings, account_id)

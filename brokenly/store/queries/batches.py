@@ -16,6 +16,7 @@ from brokenly.model.jobs import JobKind, JobStatus
 from brokenly.model.verdict import Status
 from brokenly.rules.edits.values import Mention
 from brokenly.store.database import Database, in_chunks, row_by_id, run
+from brokenly.store.fixing.progress import unpacked
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.edits import BATCH, BATCH_PLACE, Batch, BatchLink
 from brokenly.store.tables.jobs import Job
@@ -118,7 +119,8 @@ def get_batch(db: Database, site_id: int, batch_id: int) -> BatchView:
         views = [_link_view(link, can_insist=not batch.applied_at) for link in links]
         held_back = {(link.url, link.is_cloak): link.reason for link in views}
         rows = run(
-            session, sa.select(*_SHOWN).where(BATCH_PLACE.batch_id == batch_id).order_by(BATCH_PLACE.id)
+            session,
+            sa.select(*_SHOWN, _TO_PASTE).where(BATCH_PLACE.batch_id == batch_id).order_by(BATCH_PLACE.id),
         )
         places = [_place_view(row, held_back, summary) for row in rows]
         request = REQUEST.validate_python(batch.request)
@@ -204,5 +206,6 @@ def _place_view(row: Any, held_back: dict[tuple[str, bool], str | None], batch: 
         reason=reason,
         note=row.note,
         mentions=[replace(one, left=one.left or held_back.get((one.url, row.is_cloak))) for one in mentions],
+        to_paste=unpacked(row.to_paste) if row.to_paste else None,
         is_reachable=row.handle is not None,
     )

@@ -25,7 +25,7 @@ def publish(scan, folder):
     def run(files):
         folder.write(files)
         site = scan(str(folder)).site
-        return sites.set_options(scan.db, site, {"host_delay": 0})
+        return sites.set_options(scan.db, site, {"host_delay": 0}, by_operator=True)
 
     return run
 

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -54,7 +55,9 @@ def test_every_call_has_a_curl_example_that_works(app, listen, db, account, blog
 
     environment = os.environ | {"API": listen(recording), "TOKEN": create_token(db, account.id, "manual")}
     for example in examples_in(MANUAL.replace(EDITING, "")):
-        curl(example, environment, tmp_path)
+        answer = curl(example, environment, tmp_path)
+        if "$API/lists" in example:
+            environment["LIST"] = str(json.loads(answer)["data"]["site_id"])
 
     assert [(e.method, e.path) for e in ENDPOINTS if e not in called and e.topic not in NEED_WORDPRESS] == []
     assert "amazon.com" in (tmp_path / "links.csv").read_text()

@@ -129,7 +129,7 @@ async def test_rescanning_a_post_confirms_the_fix_or_says_why_not(db, owner, blo
     internet.routes[f"{SITE}/stoves/"] = Reply(500)
     assert "Rescan queued" in (await owner.press(path, "Rescan this post")).text
     scan.run(jobs.active_jobs(db)[0])
-    assert "Rescan of a post failed" in (await owner.get(path)).text
+    assert "Rescan failed" in (await owner.get(path)).text
     internet.routes[f"{SITE}/stoves/"] = markup.post([WORKING])
     await owner.press(path, "Rescan this post")
     scan.run(jobs.active_jobs(db)[0])

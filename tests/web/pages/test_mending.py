@@ -181,12 +181,12 @@ async def test_a_failed_rescan_is_failed_everywhere_until_a_later_job(owner, sit
     internet.routes[f"{SITE}/tents/"] = Reply(503)
     rescan("/tents/")
     assert (await owner.get("/jobs")).texts("tbody .badge")[0] == "Failed"
-    assert "Rescan of a post failed" in (await owner.get(f"/sites/{site.id}")).text
+    assert "Rescan failed" in (await owner.get(f"/sites/{site.id}")).text
     assert "HTTP 503" in (await owner.get(details)).text
     assert "Failed (1)" in (await owner.get(f"/sites/{site.id}/pages")).text
     publish(internet)
     scan()
-    assert "Rescan of a post failed" not in (await owner.get(f"/sites/{site.id}")).text
+    assert "Rescan failed" not in (await owner.get(f"/sites/{site.id}")).text
 
 
 async def test_pages_that_seem_gone_can_be_confirmed(db, owner, site, internet, scan):

@@ -51,6 +51,7 @@ class EditedPlaceData(Data):
     reason: str | None
     note: str | None
     mentions: list[MentionData]
+    to_paste: str | None = Field(description="A video's whole description, corrected.")
     is_reachable: bool
 
 

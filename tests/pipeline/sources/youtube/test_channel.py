@@ -5,6 +5,7 @@ import pytest
 from brokenly.model.errors import Conflict
 from brokenly.service.actions import links, sites
 from brokenly.store import channels
+from brokenly.store.accounts.accounts import add_account
 from brokenly.store.queries import fixes
 from brokenly.store.scanning import jobs
 from tests.support import markup
@@ -133,3 +134,9 @@ def test_the_command_line_says_how_to_get_a_key_and_keeps_it_secret(command, mon
     assert f"https://studio.youtube.com/video/{video_id(7)}/edit" in done.stdout
     assert "120 videos read" in done.stdout
     assert "post" not in done.stdout
+
+
+def test_the_operators_key_serves_no_other_account(scan, db, youtube):
+    add_account(db, "client")
+    assert "only the default account" in scan(CHANNEL, account="client").job.error
+    assert youtube.units == 0
