@@ -29,6 +29,9 @@ def separator_of(text: str) -> str | None:
     """None for running text, and for a plain link on each line."""
     separator = best_separator(text, _fit)
     has_headings, in_columns, linked = _fit(first_rows(text, separator))
+    in_columns += len(
+        re.findall(rf"(?m)^https?://[^\s{separator}]+[{separator}]+\r?$", text)
+    )  # with empty cells
     return separator if has_headings or 2 * in_columns > linked else None
 
 

@@ -14,7 +14,7 @@ from brokenly.rules.edits.values import Syntax
 from brokenly.rules.lists.cells import held_by, homepage_in
 from brokenly.rules.lists.layout import link_columns, separator_of
 from brokenly.rules.tables.rows import cell_at, rows_in
-from brokenly.rules.tables.sheets import sheets_in
+from brokenly.rules.tables.sheets import Sheet, sheets_in
 from brokenly.rules.urls import urls
 
 MAX_LIST_BYTES = 20 * 2**20
@@ -29,7 +29,7 @@ _ENDS_IN_A_LABEL = re.compile(r"([,;])[A-Z][a-z]+$")
 class LinkList:
     anchors: list[Anchor] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # rows that have something else where a link belongs
-    is_empty: bool = True  # it has headings at most
+    is_emptied: bool = False  # it has its headings, and no row
 
     def add(self, url: str, label: str, line: int) -> None:
         if len(url) > urls.MAX_URL_LENGTH:
@@ -45,7 +45,6 @@ def read_list(data: bytes) -> LinkList:
     found = LinkList()
     sheets = sheets_in(data, MAX_LIST_BYTES, with_links=True)
     for sheet in sheets:
-        found.is_empty &= not _LINE_END.search(sheet.text.strip()) and "<" not in sheet.text
         separator = sheet.separator or separator_of(sheet.text)
         if separator and not sheet.text.lstrip().startswith("<"):
             _read_table(found, sheet.text, separator, sheet.name if len(sheets) > 1 else "")
@@ -53,8 +52,15 @@ def read_list(data: bytes) -> LinkList:
             _read_markup(found, sheet.text)
         else:
             _read_text(found, sheet.text)
+    found.is_emptied = any(sheet.text.strip() for sheet in sheets) and all(map(_has_no_rows, sheets))
     found.anchors = list(dict.fromkeys(found.anchors))
     return found
+
+
+def _has_no_rows(sheet: Sheet) -> bool:
+    text = sheet.text.strip()
+    headings = [cell.strip('" ') for cell in re.split(r"[,;\t]", text[:10_000])]
+    return not text or (not _LINE_END.search(text) and bool(link_columns(headings)))
 
 
 def _read_table(found: LinkList, text: str, separator: str, sheet: str) -> None:

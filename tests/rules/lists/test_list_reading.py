@@ -26,6 +26,7 @@ def read(data):
         (f'"{B}"\n{A},', [(1, B, ""), (2, A, "")]),
         (f"{A},Tent\n{A}x,Pegs", [(1, A, "Tent"), (2, A + "x", "Pegs")]),
         (f'My links\n\nName,URL,Shop\n"Tent, blue","{B}",rei.com', [(4, B, "Tent, blue · rei.com")]),
+        (f"{A},Tent\n{A}x,\n{A}y,", [(1, A, "Tent"), (2, A + "x", ""), (3, A + "y", "")]),
         (f"Name;Link\nTent;{B}", [(2, B, "Tent")]),
         (f"Tent\t{A}\t{B}", [(1, A, "Tent"), (1, B, "Tent")]),
         (f"Hi all, try the tent ({A}), or this: {B}.", [(1, A, "Hi all, try the tent"), (1, B, "or this")]),

@@ -68,9 +68,9 @@ class ListSource:
             return
         if not await run.store(pages.known_pages, run.claim):
             raise ScanFailed(f"Cannot read {self._name}. {NO_LINKS}")
-        if not (listed.is_empty or run.job.confirm_gone):
+        if not (listed.is_emptied or run.job.confirm_gone):  # a failed export leaves an empty file
             raise ScanFailed(
-                f"{self._name} has text but no link, so every link was kept. "
+                f"{self._name} holds no link now, so those that it had were kept. "
                 "If they are really gone, confirm it (scan --confirm-gone)."
             )
 

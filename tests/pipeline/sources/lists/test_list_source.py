@@ -31,6 +31,7 @@ def test_every_link_is_checked_at_each_scan_but_none_that_acts(scan, file, inter
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        (b"", "no link"),
         (None, "No such file"),
         (b"\0\1\2\0\0\0", "not a CSV"),
         (b"PK\3\4 cut", "damaged"),
@@ -39,7 +40,7 @@ def test_every_link_is_checked_at_each_scan_but_none_that_acts(scan, file, inter
 )
 def test_a_missing_or_unreadable_list_retires_nothing(scan, file, content, cause):
     before = scan(str(file))
-    file.write_bytes(content) if content else file.unlink()
+    file.unlink() if content is None else file.write_bytes(content)
     after = scan(str(file))
     assert cause in after.job.error
     assert after.statuses == before.statuses
