@@ -27,7 +27,7 @@ def held_by(cell: str, in_table: bool) -> Held:
         return Held(held_by(formula["url"], in_table=True).links, [shown, ""], is_whole=True)
     if "." not in text and "//" not in text:
         return Held([], [text])
-    if _ONE_ADDRESS.fullmatch(text) and (in_table or text[-1].isalnum()):
+    if _ONE_ADDRESS.fullmatch(text) and (in_table or text[-1].isalnum() or text[-1] in "}]"):
         return Held([text], ["", ""], is_whole=True)
     words, links = split_at_addresses(_NO_SCHEME.sub(_with_scheme, text))
     if links:

@@ -1,7 +1,8 @@
 """Whether a list is a table or running text. A comma may part two cells, or belong to an address."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from brokenly.rules.lists.cells import held_by
 from brokenly.rules.tables.rows import Row, best_separator, first_rows
@@ -12,6 +13,12 @@ _LINK_HEADING = re.compile(
     re.IGNORECASE,
 )
 _REST_OF_AN_ADDRESS = re.compile(r"\S*(?:[&?][\w.-]+=\S*|\.html?|%[0-9A-F]{2}\S*)|[\w.-]+=\S+|[\d.-]+z\S*")
+
+
+class LinkedRow(NamedTuple):
+    line: int
+    cells: list[str]
+    ends_in_link: bool
 
 
 def link_columns(cells: list[str]) -> list[int]:
@@ -33,6 +40,19 @@ def separator_of(text: str) -> str | None:
         re.findall(rf"(?m)^https?://[^\s{separator}]+[{separator}]+\r?$", text)
     )  # with empty cells
     return separator if has_headings or 2 * in_columns > linked else None
+
+
+def doubt_about(rows: Sequence[LinkedRow], headings: list[str], separator: str) -> str | None:
+    """Why a table's addresses may have been cut. `headings` is the row above them, which may be a title."""
+    if not rows or separator == "\t":
+        return None
+    cause = f"so a “{separator}” may be part of its address. Put quotation marks round that address, or"
+    wide = [row for row in rows if len(row.cells) > len(headings) and not row.ends_in_link]
+    if wide and (link_columns(headings) or (len(headings) > 1 and 2 * len(wide) < len(rows))):
+        return f"Line {wide[0].line} has more cells than there are headings, {cause} give each a heading."
+    if not headings and all(len(row.cells) > 1 and all(map(str.isdecimal, row.cells[1:])) for row in rows):
+        return f"Line {rows[0].line} has only numbers after its link, {cause} add a row of headings."
+    return None
 
 
 def _fit(rows: Iterator[Row]) -> tuple[bool, int, int]:

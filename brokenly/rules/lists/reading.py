@@ -12,7 +12,7 @@ from brokenly.rules.edits.prose import LONGEST_LABEL, label_of
 from brokenly.rules.edits.spelling import Splice
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.lists.cells import held_by, homepage_in
-from brokenly.rules.lists.layout import link_columns, separator_of
+from brokenly.rules.lists.layout import LinkedRow, doubt_about, link_columns, separator_of
 from brokenly.rules.tables.rows import cell_at, rows_in
 from brokenly.rules.tables.sheets import Sheet, sheets_in
 from brokenly.rules.urls import urls
@@ -66,14 +66,14 @@ def _has_no_rows(sheet: Sheet) -> bool:
 def _read_table(found: LinkList, text: str, separator: str, sheet: str) -> None:
     headings: list[str] = []
     columns: list[int] = []
-    is_under_way = False
+    linked: list[LinkedRow] = []
     for line, cells in rows_in(text, separator):
         held = [held_by(cell, in_table=True) for cell in cells]
         links = [url for one in held for url in one.links]
         words = [
             " ".join(filter(None, map(label_of, one.words))) if one.links else one.words[0] for one in held
         ]
-        if not links and (named := link_columns(cells)) and (not is_under_way or cells == headings):
+        if not links and (named := link_columns(cells)) and (not linked or cells == headings):
             headings, columns = cells, named
             continue
         if not links:
@@ -81,19 +81,16 @@ def _read_table(found: LinkList, text: str, separator: str, sheet: str) -> None:
                 if homepage := homepage_in(cell_at(cells, index)):
                     links, words[index] = [*links, homepage], ""
         if not links:
+            headings = headings if linked or columns else cells or headings
             if odd := next(filter(label_of, (cell_at(cells, index) for index in columns)), None):
                 found.unread.append(f"row {line}{sheet and f' of {sheet}'}: “{odd[:60]}”")
             continue
-        is_under_way = True
-        if headings and len(cells) > len(headings) and separator != "\t" and not held[-1].links:
-            raise InvalidInput(
-                f"Line {line} has more cells than there are headings, so a “{separator}” may be part of its "
-                "address. Put quotation marks round that address, or give every column a heading.",
-                "file",
-            )
+        linked.append(LinkedRow(line, cells, ends_in_link=bool(held[-1].links)))
         label = " · ".join(" ".join(one.split()) for one in (sheet, *words) if one)
         for url in links:
             found.add(url, label, line)
+    if doubt := doubt_about(linked, headings, separator):
+        raise InvalidInput(doubt, "file")
 
 
 def _read_text(found: LinkList, text: str) -> None:

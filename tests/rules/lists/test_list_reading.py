@@ -62,6 +62,8 @@ def test_a_workbooks_links_are_found_behind_their_words():
         (f"name,url\nTent,{B}", "Line 2 has more cells"),
         (f'name,url\n"Tent,{A}\nPegs,{A}x\n', "Line 2 opens a quotation mark"),
         (f"{A}\n{A}x\n{A}y,Tent", "line 3, “,Tent” may be a label"),
+        (f"name,site\nTent,{A},b\nPegs,{A}x\nMap,{A}y", "Line 2 has more cells"),
+        (f"{A}/1,2,3\n{A}/4,5,6", "Line 1 has only numbers"),
         ("%PDF-1.7", "PDF"),
     ],
 )
