@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from brokenly.model.trace import Failure
-from brokenly.model.verdict import AlertState, ChangeKind, Status
+from brokenly.model.verdict import AlertState, Availability, ChangeKind, Status, Verdict
 
 NO_ANSWER = frozenset({Failure.NO_SUCH_HOST, *(failure for failure in Failure if failure.is_transient)})
 _SILENT_SHARE = 0.9
@@ -41,6 +41,12 @@ def consequence_of(before: Status | None, after: Status, moved: bool, untold: Un
         return Consequence(was_a_blip=True)
     # Nobody heard of the break, so its end is no news either.
     return Consequence(ChangeKind.RECOVERED, untold_becomes=AlertState.DONE)
+
+
+def has_only_lapsed(last_reason: str, verdict: Verdict) -> bool:
+    """A feed said "sold out" and now says nothing, as the page never did. That is no recovery."""
+    is_silent = verdict.status is Status.HEALTHY and verdict.stock is Availability.UNKNOWN
+    return is_silent and last_reason == "feed_out_of_stock"
 
 
 def suspects_own_network(asked: Iterable[tuple[str, str]]) -> bool:

@@ -20,6 +20,7 @@ from brokenly.store.feeds.feeds import feeds_of, update_feed
 from brokenly.store.queries.walled_shops import walled_shops
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.feeds import COPIES, KEYS, ROWS
+from brokenly.store.tables.targets import CHANGE
 from tests.support import markup
 from tests.support.feeds import ADDRESS, KEY, WALL, awin, link, page, product_link, table
 from tests.support.internet import Reply, redirect
@@ -118,6 +119,16 @@ def test_an_unchanged_feed_is_not_sent_again_and_grows_old(walled, scan, add, da
     days_pass(6)
     scanned = scan()
     assert (statuses(scanned)[0], "too old" in scanned.notices["feed_stale"]) == ("blocked", True)
+
+
+def test_a_feed_that_lapses_brings_no_recovery(walled, scan, add, db):
+    walled.routes[page("pan")] = markup.page("Pan")
+    feed = add()
+    assert statuses(scan())[1] == "out_of_stock"
+    feeds.remove(db, feed)
+    assert statuses(scan())[1] == "healthy"
+    with db.read() as session:
+        assert list(session.scalars(sa.select(CHANGE.kind))) == ["broke"]
 
 
 def test_a_feed_is_as_old_as_its_server_or_its_rows_say(walled, scan, add):

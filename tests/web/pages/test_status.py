@@ -134,11 +134,11 @@ async def test_a_capped_scan_says_what_waits_and_until_when(db, account, owner, 
     assert "plan" not in (await stranger.get(f"/share/{share(db, capped.site)}")).text
 
 
-async def test_a_recheck_behind_a_scan_is_shown_as_queued(owner, blog, base):
+async def test_a_recheck_does_not_queue_behind_a_scan(owner, blog, base):
     await owner.press(base, "Scan now")
     page = await owner.press(f"{base}/links/{blog.links[STOVE]['id']}", "Recheck now")
     assert "Recheck queued" in page.text
-    assert "1 recheck queued behind the scan" in (await owner.get(base)).text
+    assert "1 recheck under way" in (await owner.get(base)).text
 
 
 @pytest.mark.both_databases
