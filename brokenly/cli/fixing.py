@@ -57,7 +57,7 @@ class Fixer:
             write_json([summary_record(batch) for batch in batches])
         else:
             lines = [line for batch in batches for line in summary_lines(batch)]
-            write_lines(lines or [f"Brokenly has not edited {self.site.domain}."])
+            write_lines(lines or [f"Brokenly has not edited {self.site.name}."])
 
     def _finish_interrupted(self) -> list[BatchView]:
         """What a killed process left comes first, so that edits are made in the order they were asked for."""

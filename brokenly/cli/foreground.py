@@ -59,7 +59,7 @@ def run_here(session: Session, site: Site, job: Job) -> Job:
     if job.error:
         raise ScanFailed(job.error)
     if job.status.is_active:
-        raise Conflict(f"Another process is running {site.domain}'s jobs. This one is job {job.id}.")
+        raise Conflict(f"Another process is running {site.name}'s jobs. This one is job {job.id}.")
     return job
 
 

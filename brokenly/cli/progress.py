@@ -25,13 +25,13 @@ async def progress(db: Database, site: Site, job: Job) -> AsyncIterator[None]:
 
     console, shown = Console(stderr=True), 0
     doing = "Working on the links" if job.batch_id else f"Finding the {site.kind.words.pages}"
-    with console.status(Text(f"{doing} of {site.domain}")) as status:
+    with console.status(Text(f"{doing} of {site.name}")) as status:
 
         async def refresh() -> None:
             nonlocal shown
             now = await asyncio.to_thread(jobs.get_job, db, job.account_id, job.id)
             if now.total_tasks:
-                status.update(Text(f"{site.domain}: {_figures(now, site.kind.words)}"))
+                status.update(Text(f"{site.name}: {_figures(now, site.kind.words)}"))
             if job.kind.is_quick:  # its report follows at once
                 return
             for found in await asyncio.to_thread(breaks_in, db, now, shown):

@@ -37,7 +37,7 @@ def headers(
         secret_headers.clear_headers(db, site)
     saved = secret_headers.saved_headers(db, settings, site)
     if saved.names:
-        say(f"Secret headers of {site.domain}: {', '.join(saved.names)}.")
+        say(f"Secret headers of {site.name}: {', '.join(saved.names)}.")
     if saved.problem:
         say(saved.problem)
     if not saved.saved_at:

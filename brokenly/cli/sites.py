@@ -79,7 +79,7 @@ def add_or_set(
     if adding:
         sites.scan_at_next_tick(db, site)
     told = f" Mail goes to {', '.join(addresses)}." if addresses else ""
-    say(f"{site.domain}: {sites.schedule_of(site)}.{told}")
+    say(f"{site.name}: {sites.schedule_of(site)}.{told}")
     if adding and site.kind is SiteKind.YOUTUBE:
         show_connection(session)
 
@@ -115,7 +115,7 @@ def list_sites(output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = 
         state = (
             f"{counted(problems_in(site.counts), 'problem')} in {counted(sum(site.counts.values()), 'link')}"
         )
-        say(f"{site.domain:32}  {state if site.last_scan_at else 'not scanned yet':30}  {schedule_of(site)}")
+        say(f"{site.name:32}  {state if site.last_scan_at else 'not scanned yet':30}  {schedule_of(site)}")
         if site.id in gaps:
             say(f"  {gaps[site.id]}")
     if not found:
@@ -133,7 +133,7 @@ def report(
 
     session, site = open_site(name, account)
     if not (job := last_scan(session.db, site.id, ended=True)):
-        raise InvalidInput(f"{site.domain} has not been scanned yet.")
+        raise InvalidInput(f"{site.name} has not been scanned yet.")
     known = SiteReport.of(session.db, site, job)
     print_report(known, output)
     raise typer.Exit(int(known.has_problems))
@@ -152,7 +152,7 @@ def share(
     session, site = open_site(name, account)
     if revoke:
         sites.unshare(session.db, site)
-        say(f"{site.domain} is no longer shared.")
+        say(f"{site.name} is no longer shared.")
     else:
         say(session.settings.link_to(share_path(sites.share(session.db, site))))
 
@@ -194,6 +194,6 @@ def remove(
 
     session, site = open_site(name, account)
     if not yes:
-        typer.confirm(f"Delete {site.domain} and all of its history?", abort=True)
+        typer.confirm(f"Delete {site.name} and all of its history?", abort=True)
     delete_site(session.db, site.id)
-    say(f"Deleted {site.domain}.")
+    say(f"Deleted {site.name}.")

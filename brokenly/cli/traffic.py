@@ -48,7 +48,7 @@ def import_file(
             raise InvalidInput(f"{error} Use --{error.field.replace('_', '-')}.") from None
         raise
     if is_new:
-        imported.notes.append(f"{site.domain} is new here, and has been added with no schedule.")
+        imported.notes.append(f"{site.name} is new here, and has been added with no schedule.")
     _print(imported, output)
 
 
@@ -90,7 +90,7 @@ def clear(name: o.SiteName, account: o.AccountName = None) -> None:
 
     session, site = open_site(name, account)
     traffic.clear(session.db, site)
-    say(f"{site.domain} has no page views now. Problems are ranked by how many posts hold them.")
+    say(f"{site.name} has no page views now. Problems are ranked by how many posts hold them.")
 
 
 def _read(file: Path, limit: int) -> bytes:

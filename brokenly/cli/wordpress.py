@@ -76,8 +76,8 @@ def _show(site: "Site", connection: "WordPressConnection | None", output: Shape)
         write_json({"connected": connection is not None, **(asdict(connection) if connection else {})})
     elif not connection:
         how = f"brokenly wordpress connect {site.domain} --user NAME"
-        write_lines([f"{site.domain} is not connected to WordPress. Connect it with: {how}"])
+        write_lines([f"{site.name} is not connected to WordPress. Connect it with: {how}"])
     elif connection.problem:
-        write_lines([f"{site.domain}'s connection to WordPress does not work. {connection.problem}"])
+        write_lines([f"{site.name}'s connection to WordPress does not work. {connection.problem}"])
     else:
         write_lines([f"Connected to {connection.address} as {connection.user}.", *connection.limits])

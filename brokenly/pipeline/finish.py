@@ -3,6 +3,7 @@
 from brokenly.model.notices import NoticeCode
 from brokenly.pipeline.run import Run
 from brokenly.rules.amazon.urls import is_amazon_host
+from brokenly.rules.urls.display import readable_host
 from brokenly.rules.verdicts.reasons import CONNECT_API
 from brokenly.store.scanning import audits, ledger
 
@@ -12,7 +13,8 @@ async def finish(run: Run) -> None:
 
     for host in sorted(run.fetcher.pacer.backed_off):
         advice = f" {CONNECT_API}" if is_amazon_host(host) and not run.amazon else ""
-        message = f"{host} kept refusing requests, so the rest are left for the next scan, uncharged."
+        name = readable_host(host)
+        message = f"{name} kept refusing requests, so the rest are left for the next scan, uncharged."
         run.notices.add(NoticeCode.BACKED_OFF, message + advice)
     waiting, by_plan = await run.store(ledger.carry_over, run.claim)
     if waiting and run.options.max_checks == 0:

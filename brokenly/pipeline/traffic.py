@@ -43,7 +43,7 @@ async def refresh_views(db: Database, settings: Settings, site: Site, fetcher: F
     known = await asyncio.to_thread(traffic.get_traffic, db, site.id)
     key = await asyncio.to_thread(read_secret, db, settings, site.account_id, ga4_secret_name(site.id))
     if not (known and known.ga4_property and key):
-        raise Conflict(f"{site.domain} is not connected to Google Analytics. Give a property ID and a key.")
+        raise Conflict(f"{site.name} is not connected to Google Analytics. Give a property ID and a key.")
     fetched = await fetch_views(db, site, fetcher, parse_key(key.encode()), known.ga4_property)
     await asyncio.to_thread(traffic.replace_views, db, *fetched, instead_of=known)
 

@@ -48,7 +48,7 @@ def changes_alert(site: Site, site_page: str, news: News) -> Alert:
     ]
     headline = ", ".join(words for listing, words in parts if listing.total)
     content = Content(
-        site.domain,
+        site.name,
         site_page,
         headline,
         sections=[part for part in sections if part.total],
@@ -68,14 +68,14 @@ def failing_scans_alert(site: Site, site_page: str, failed: list[Job]) -> Alert:
     last = failed[-1]
     note = Note(f"The last {len(failed):,} scans failed", last.error or "")
     summary = "Its links are not being checked until a scan succeeds."
-    content = Content(site.domain, site_page, "scans keep failing", summary, [note], words=site.kind.words)
+    content = Content(site.name, site_page, "scans keep failing", summary, [note], words=site.kind.words)
     details = {"job_id": last.id, "failures": len(failed), "error": last.error}
     return Alert(content, _event("scan.failing", site, content) | details)
 
 
 def test_alert(site: Site, site_page: str) -> Alert:
     content = Content(
-        site.domain, site_page, "this is a test, and alerts will arrive here", words=site.kind.words
+        site.name, site_page, "this is a test, and alerts will arrive here", words=site.kind.words
     )
     return Alert(content, _event("test", site, content))
 

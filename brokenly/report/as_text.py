@@ -98,7 +98,7 @@ def _summary(report: SiteReport) -> Lines:
     crawled = counted(job.completed_tasks + job.failed_tasks, words.page)
     found = counted(sum(report.counts.values()), words.link)
     tail = f": {crawled} {words.crawled}, {found}, {counted(job.links_checked, 'check')}"
-    yield Text.assemble("\n", plain(report.site.domain, "bold"), tail)
+    yield Text.assemble("\n", plain(report.site.name, "bold"), tail)
     if gap := job.coverage_gap:
         yield plain(f"! This may not be all. {job.error or gap}", "yellow")
     if any(report.counts.values()):

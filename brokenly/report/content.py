@@ -12,6 +12,7 @@ from brokenly.model.verdict import Status
 from brokenly.report.records import as_published, failing_for, last_known, leads_to, message_of, name_of
 from brokenly.report.wording import counted, printable
 from brokenly.rules.affiliate.networks import network_name
+from brokenly.rules.urls.display import readable_host
 from brokenly.rules.urls.urls import is_web
 from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.queries.problems import Item, Listing
@@ -155,7 +156,7 @@ def _entry(item: Item, site_page: str, rest: str, describe: Callable[[LinkRow], 
         label, tone = "Fixed", "good"
     heading = ""
     if item.size > 1:
-        route = f" to {link.shop}" if link.shop else ""
+        route = f" to {readable_host(link.shop)}" if link.shop else ""
         route += f" through {network_name(link.network)}" if link.network else ""
         words = link.site_kind.words
         heading = f"{counted(item.size, 'link')}{route}, {words.on} {counted(item.posts, words.post)}"

@@ -45,7 +45,7 @@ def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Co
     )
     listed = [part for part in sections if part.total]
     return Content(
-        site.domain, site_page, headline, _summary(site, found, zone), notes, listed, site.kind.words
+        site.name, site_page, headline, _summary(site, found, zone), notes, listed, site.kind.words
     )
 
 

@@ -6,6 +6,7 @@ from sqlmodel import Session, col, func, select
 
 from brokenly.model.errors import Conflict, NotFound
 from brokenly.model.site_kinds import Feature
+from brokenly.rules.urls.display import readable_host
 from brokenly.store.database import Database, row_by_id, run
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.credentials import SealedSecret
@@ -25,7 +26,7 @@ def site_at(db: Database, account_id: int, domain: str) -> Site:
     with db.read() as session:
         site = session.exec(select(Site).where(Site.account_id == account_id, Site.domain == domain)).first()
     if not site:
-        raise NotFound(f"{domain} is not one of this account's sites.")
+        raise NotFound(f"{readable_host(domain)} is not one of this account's sites.")
     return site
 
 

@@ -67,11 +67,11 @@ def check_matches(db: Database, site: Site, tally: Tally) -> None:
     index = PageIndex(crawled)
     matched = sum(rows for path, (_, rows) in tally.paths.items() if index.url_at(path))
     if matched:
-        found = f"Only {matched:,} of {tally.rows:,} rows would match a page of {site.domain}"
+        found = f"Only {matched:,} of {tally.rows:,} rows would match a page of {site.name}"
         stray = max((path for path in views if not index.url_at(path)), key=views.__getitem__, default="/")
         cause = f"It has no page at {stray[:100]!r}, for one"
     else:
-        found = f"No row of {tally.rows:,} matches a page of {site.domain}"
+        found = f"No row of {tally.rows:,} matches a page of {site.name}"
         known = f"its pages are like {crawled[0][:100]}" if views else "that is on another host"
         cause = f"{tally.first}, but {known}"
     raise InvalidInput(f"{found}. {cause}. Check that the views are this site's, or scan it first.", "file")

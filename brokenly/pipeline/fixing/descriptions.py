@@ -35,7 +35,7 @@ class DescriptionsEditor:
     async def documents(self) -> AsyncIterator[Editable]:
         run = self._run
         if not (ids := list(filter(None, map(video_at, await run.store(pages.known_pages, run.claim))))):
-            raise Conflict(f"Scan {run.site.domain} first, so that its videos are known.")
+            raise Conflict(f"Scan {run.site.name} first, so that its videos are known.")
         try:
             async for one, video in videos_by_id(await open_youtube(run), ids):
                 if video:

@@ -41,7 +41,7 @@ async def preview(run: Run, context: CheckContext, editor: Editor | None, batch:
     found = await find(run, editor, request)
     is_unscanned = not (run.site.last_scan_at or found.known)
     if is_unscanned and (request.kind is FixKind.TIDY or not editor):
-        raise Conflict(f"Scan {run.site.domain} first, so that its links are known.")
+        raise Conflict(f"Scan {run.site.name} first, so that its links are known.")
     urls = [plan.url for plan in found.plans]
     standings = await run.store(site_links.standings, run.claim.db, run.site.id, urls)
     links = [_link(batch, plan, standings[plan.url]) for plan in found.plans]

@@ -44,7 +44,7 @@ async def run_batch(run: Run, context: CheckContext) -> None:
         await preview(run, context, editor, batch)
         return
     if not editor:
-        raise Conflict(f"{run.site.domain} is not connected to WordPress.")
+        raise Conflict(f"{run.site.name} is not connected to WordPress.")
 
     async def places_in(states: Sequence[EditState]) -> list[BatchPlace]:
         return await run.store(progress.places_in, run.claim, batch.id, states)

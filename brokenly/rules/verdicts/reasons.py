@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from brokenly.model.trace import Failure, Hop
 from brokenly.model.verdict import Status, Verdict
+from brokenly.rules.urls.display import readable_host
 from brokenly.rules.urls.urls import bare_host
 
 
@@ -210,7 +211,7 @@ def verdict_for(
     """The host and HTTP status in the sentence come from the last hop, unless `details` gives them."""
     status, sentence = REASONS[reason]
     url, code = (hops[-1].url, hops[-1].status) if hops else (None, None)
-    known = {"host": bare_host(url or "") or "the site", "code": code or "error"}
+    known = {"host": readable_host(bare_host(url or "")) or "the site", "code": code or "error"}
     message = sentence.format_map(_WHEN_UNNAMED | known | details)
     return Verdict(status, str(reason), message, tuple(hops), code, url, tuple(notes))
 

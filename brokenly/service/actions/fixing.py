@@ -13,6 +13,7 @@ from brokenly.rules.edits.relink import check_example, checked_id
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.edits.typed import checked_address
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.display import readable_host
 from brokenly.rules.urls.mistyped import corrected
 from brokenly.service.actions.jobs import new_job
 from brokenly.store.accounts import wordpress_logins
@@ -126,7 +127,7 @@ def _require_connection(db: Database, site: Site) -> None:
     require(site, Feature.SAVING)
     if site.kind is not SiteKind.FOLDER and not wordpress_logins.saved_at(db, site):
         raise Conflict(
-            f"{site.domain} is not connected to WordPress, so nothing was changed. "
+            f"{site.name} is not connected to WordPress, so nothing was changed. "
             "Connect it in the site's settings, or with: brokenly wordpress connect"
         )
 
@@ -135,7 +136,7 @@ def _last_to_undo(db: Database, site: Site) -> BatchSummary:
     for applied in batches(db, site)[0]:
         if applied.can_undo or applied.state.is_busy:
             return applied
-    raise Conflict(f"{site.domain} has no edits to undo.")
+    raise Conflict(f"{site.name} has no edits to undo.")
 
 
 def _why_not_applied(seen: BatchView) -> str:
@@ -168,7 +169,7 @@ def _summary(request: FixRequest) -> str:
     if request.kind is FixKind.RETAG:
         return f"Retag {request.old_id} as {request.new_id}"
     if request.kind is FixKind.MOVE:
-        return f"Move the links to {request.shop}"
+        return f"Move the links to {readable_host(request.shop)}"
     if request.kind is FixKind.TIDY:
         return "Tidy the links"
     verb, count = request.kind.capitalize(), len(request.wishes)

@@ -65,7 +65,7 @@ def _video(post: str) -> str:
 def _page_of(site: Site, post: str) -> str:
     url = urls.requestable(urls.resolve(site.url, post.strip()) or "")
     if not url or urls.registered_domain(urls.host_of(url)) != urls.registered_domain(urls.host_of(site.url)):
-        raise InvalidInput(f"url: {post[:200]!r} is not a page of {site.domain}.", "url")
+        raise InvalidInput(f"url: {post[:200]!r} is not a page of {site.name}.", "url")
     if may_act(url):
         raise InvalidInput("url: sign-in, cart and admin addresses are never requested.", "url")
     return url

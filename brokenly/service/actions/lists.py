@@ -24,7 +24,7 @@ def add_list(db: Database, account_id: int, name: str, data: bytes) -> tuple[Sit
     site, is_new = sites.add_site(db, new)
     if not is_new:
         raise Conflict(
-            f"{site.domain} is site {site.id} already. Upload a newer list there, or choose another name."
+            f"{site.name} is site {site.id} already. Upload a newer list there, or choose another name."
         )
     return site, _save_and_scan(db, site, data)
 
@@ -32,7 +32,7 @@ def add_list(db: Database, account_id: int, name: str, data: bytes) -> tuple[Sit
 def replace_list(db: Database, site: Site, data: bytes) -> Job:
     sites.refuse_server_files(site)
     if site.kind is not SiteKind.LIST:
-        raise Conflict(f"{site.domain} is not a list.")
+        raise Conflict(f"{site.name} is not a list.")
     _check(data)
     return _save_and_scan(db, site, data)
 

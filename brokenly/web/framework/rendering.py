@@ -27,7 +27,7 @@ from brokenly.report.wording import duration
 from brokenly.rules.affiliate.audit import WARNING_TEXT, warning_advice
 from brokenly.rules.affiliate.networks import network_name
 from brokenly.rules.urls import urls
-from brokenly.rules.urls.display import readable
+from brokenly.rules.urls.display import readable, readable_host
 from brokenly.service.addresses import share_path
 from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
@@ -52,7 +52,7 @@ def web_environment() -> jinja2.Environment:
     made.auto_reload = False
     filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in, verbatim)
     made.filters.update({helper.__name__: helper for helper in filters})
-    made.filters["labelled"] = labelled
+    made.filters.update(labelled=labelled, readable_host=readable_host)
     made.tests["web_url"] = urls.is_web
     functions = (
         as_published,

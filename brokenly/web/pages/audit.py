@@ -6,6 +6,7 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from brokenly.rules.affiliate.networks import network_name
+from brokenly.rules.urls.display import readable_host
 from brokenly.service.actions.own_ids import set_own_ids
 from brokenly.store.queries import left_out, link_lists, link_screens, overview
 from brokenly.store.tables.sites import Site
@@ -58,7 +59,7 @@ def _scope(site: Site, key: str, links: Counter[str]) -> Scope:
     for publisher_id, count in links.items():
         folded[publisher_id.lower() if publisher_id.lower() in own else publisher_id] += count
     shown = dict(folded.most_common(IDS_SHOWN)) | {one: folded[one] for one in sorted(own)}
-    label = f"{network_name(network)}, {shop}" if shop else network_name(network)
+    label = f"{network_name(network)}, {readable_host(shop)}" if shop else network_name(network)
     return Scope(key, label, list(shown.items()), own, key in site.corrected_ids)
 
 

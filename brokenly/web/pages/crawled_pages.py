@@ -60,7 +60,7 @@ def _job(visit: PageRequest, site: Site) -> Job | None:
 def _own_job(visit: PageRequest, site: Site, job_id: int) -> Job:
     job = jobs.get_job(visit.db, site.account_id, job_id)
     if job.site_id != site.id:
-        raise NotFound(f"Job {job_id} is not one of {site.domain}.")
+        raise NotFound(f"Job {job_id} is not one of {site.name}.")
     return job
 
 

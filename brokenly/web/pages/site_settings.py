@@ -196,10 +196,10 @@ def unshare(visit: PageRequest, site: Site) -> Response:
 
 
 def delete(visit: PageRequest, site: Site) -> Response:
-    if visit.field("confirmation").strip().lower() != site.domain.lower():
-        raise InvalidInput(f"Type {site.domain} to confirm.", "confirmation")
+    if visit.field("confirmation").strip().lower() not in (site.domain.lower(), site.name.lower()):
+        raise InvalidInput(f"Type {site.name} to confirm.", "confirmation")
     sites.delete_site(visit.db, site.id)
-    return visit.redirect("/", f"{site.domain} has been deleted.")
+    return visit.redirect("/", f"{site.name} has been deleted.")
 
 
 def digest_preview(visit: PageRequest, site: Site) -> Response:

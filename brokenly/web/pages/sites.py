@@ -44,7 +44,7 @@ def add_site(visit: PageRequest) -> Response:
         raise InvalidInput(_NOT_IN_DEMO, "domain")
     site, is_new = service.add_site(visit.db, visit.account.id, visit.field("domain"))
     if not is_new:
-        return visit.redirect(site_path(site.id), f"{site.domain} is one of your sites already.")
+        return visit.redirect(site_path(site.id), f"{site.name} is one of your sites already.")
     flash = subscribe_user(visit, site)
     start_scan(visit.db, service.set_schedule(visit.db, site, service.DEFAULT_INTERVAL))
     return visit.redirect(site_path(site.id), flash)

@@ -61,7 +61,7 @@ class ChannelSource:
             # A known video is asked for by name, so that being left off the list never retires it.
             ids = list(dict.fromkeys(uploads.videos) | known)
         if not ids:
-            raise ScanFailed(f"{run.site.domain} has no public videos.")
+            raise ScanFailed(f"{run.site.name} has no public videos.")
         self.expected = len(ids)
         done = await run.store(pages.crawled_by, run.claim)
         async for one, video in videos_by_id(youtube, [one for one in ids if watch_url(one) not in done]):
@@ -81,7 +81,7 @@ class ChannelSource:
             if not video:
                 raise ScanFailed(f"Cannot read {watch_url(one)}: {_GONE}")
             if video.channel_id not in (None, channel_id):
-                raise ScanFailed(f"{watch_url(one)} is not a video of {run.site.domain}.")
+                raise ScanFailed(f"{watch_url(one)} is not a video of {run.site.name}.")
             await deliver(self._document(one, video))
 
     async def _channel(self, youtube: YouTube) -> Channel:
