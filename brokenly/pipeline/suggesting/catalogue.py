@@ -18,7 +18,7 @@ from brokenly.rules.suggestions.wanted import Wanted, barcode
 SHORTLIST = 30
 _WRITING_MEMORY = 50_000_000
 # In a small catalogue, a word is not rare just because few products have it.
-_IMAGINED_PRODUCTS = 200
+_IMAGINED_PRODUCTS, _ENOUGH_TO_TELL = 200, 1000
 
 
 class CannotIndex(BrokenlyError):
@@ -50,7 +50,7 @@ class Catalogue:
     def _rarity(self, word: str) -> float:
         products = self._searcher.num_docs + _IMAGINED_PRODUCTS
         having = max(1, self._searcher.doc_freq("terms", word))
-        return math.log(products / having) / math.log(products)
+        return math.log(products / having) / math.log(max(products, _ENOUGH_TO_TELL))
 
 
 @contextmanager

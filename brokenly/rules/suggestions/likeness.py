@@ -21,6 +21,7 @@ from brokenly.rules.suggestions.vocabulary import (
 Rarity = Callable[[str], float]  # of a word among the products on offer, from near 0 to 1
 _DIGITS = re.compile(r"\d+")
 _PART_NUMBER = 6  # a code this long names one item, and not a range
+_RARE = 0.8  # such a word names a range of products, and not a sort
 _ROUNDING = 0.03  # one shop's 15.4 inches are another's 15
 
 
@@ -63,12 +64,21 @@ def resemblance(wanted: Title, offered: Title, rarity: Rarity) -> Resemblance:
     }
     other_terms = bool(unshared & TERMS_OF_SALE) or _is_multipack(wanted) != _is_multipack(offered)
     other_maker = not any(list(there.values())[:1] + list(back.values())[:1])
-    # Makers of unrelated things hit on the same short model numbers.
-    by_chance = other_maker and not is_one_item and not any(there[word] for word in there if word.isalpha())
-    # A maker and a colour in common do not make two things alike.
-    telling = [word for word in wanted.words[1:] if there[word] > 0.7 and word not in COLOURS]
-    same_kind = wanted.kind in offered.own_words or (offered.kind in wanted.own_words and covered > 0.2)
-    alike = (same_kind and covered > 0.1) or covered > 0.8 or (len(telling) > 1 and covered + explained > 0.6)
+    if is_accessory:
+        # Shops differ in what they call a thing, but a case is never what it covers.
+        is_mere_wording = wanted.kind in ACCESSORIES - COVERINGS and covered + explained > 0.9
+        is_related = is_mere_wording or (model > 0.9 and not (wanted.kind and offered.kind in COVERINGS))
+    else:
+        # Makers of unrelated things hit on the same short model numbers.
+        by_chance = other_maker and not is_one_item and not any(there[w] for w in there if w.isalpha())
+        in_one_range = not other_maker and any(
+            rarity(w) > _RARE for w in _telling(wanted, there) if w.isalpha()
+        )
+        is_related = (
+            (model > 0.4 and not by_chance)
+            or in_one_range
+            or _is_alike(wanted, offered, there, covered, explained)
+        )
     return Resemblance(
         covered=covered,
         explained=explained,
@@ -80,10 +90,22 @@ def resemblance(wanted: Title, offered: Title, rarity: Rarity) -> Resemblance:
         other_edition=other_terms or bool(unshared & EDITIONS and not is_one_item),
         qualified=_is_qualified(offered, back),
         is_accessory=is_accessory,
-        is_related=model > 0.9 and not (wanted.kind and offered.kind in COVERINGS)
-        if is_accessory
-        else alike or (model > 0.4 and not by_chance),
+        is_related=is_related,
     )
+
+
+def _telling(title: Title, found: dict[str, float]) -> list[str]:
+    """A maker and a colour in common do not make two things alike."""
+    return [word for word in title.words[1:] if found[word] > 0.7 and word not in COLOURS]
+
+
+def _is_alike(
+    wanted: Title, offered: Title, found: dict[str, float], covered: float, explained: float
+) -> bool:
+    same_kind = (wanted.kind in offered.own_words and covered > 0.1) or (
+        offered.kind in wanted.own_words and covered > 0.2
+    )
+    return same_kind or covered > 0.8 or (len(_telling(wanted, found)) > 1 and covered + explained > 0.6)
 
 
 def _matches(title: Title, other: Title) -> dict[str, float]:
@@ -166,7 +188,9 @@ def _is_for(part: Title, whole: Title, found: dict[str, float]) -> bool:
     if not ACCESSORIES.isdisjoint(whole.own_words) or whole.fits:
         return False
     names_it = sum(found[word] == 1 for word in part.fits) > sum(found[word] == 1 for word in part.own_words)
-    return names_it or (part.kind in ACCESSORIES and not found[part.kind] and part.kind not in whole.joins)
+    return (names_it and not found.get(part.kind)) or (
+        part.kind in ACCESSORIES and not found[part.kind] and part.kind not in whole.joins
+    )
 
 
 def _differences(one: Title, other: Title) -> int:

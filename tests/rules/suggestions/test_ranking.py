@@ -17,7 +17,7 @@ def offer(title, **known):
 def judged(wanted, *offers):
     wanted = wanted if isinstance(wanted, Wanted) else Wanted(wanted)
     offers = [offer(one) if isinstance(one, str) else one for one in offers]
-    return [(match.candidate.title, bool(match.proof)) for match in ranked(wanted, offers, lambda _: 0.9)]
+    return [(match.candidate.title, bool(match.proof)) for match in ranked(wanted, offers, lambda _: 0.75)]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,7 @@ def test_the_same_product(wanted, offered):
         ("ledgerly home accounts 2024", "ledgerly home accounts 2024 upgrade"),
         ("Kestrel 6-Disc CD Changer", "Aurel 6-Disc CD Changer"),
         ("Aurel Red Camera Case LC-TW20/R", "Aurel Camera Case LC-TW20/B"),
+        ("Ledgerly Office for Mac Home Edition", "Ledgerly Office Mac Home Edition Upgrade"),
         ("camping stove", "Camping Stove"),
         ("2 Person Backpacking Tent", "Heron 2 Person Backpacking Tent"),
     ],
