@@ -1,7 +1,7 @@
 """A batch of edits as its owner reads it. Its state follows from its latest job."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -18,12 +18,13 @@ from brokenly.rules.edits.values import Mention
 from brokenly.store.database import Database, in_chunks, row_by_id, run
 from brokenly.store.fixing.progress import unpacked
 from brokenly.store.tables.columns import now
-from brokenly.store.tables.edits import BATCH, BATCH_PLACE, Batch, BatchLink
+from brokenly.store.tables.edits import BATCH, BATCH_LINK, BATCH_PLACE, HELD_BACK, Batch
 from brokenly.store.tables.jobs import Job
 
 REQUEST = TypeAdapter(FixRequest)
 PREVIEW_LASTS = timedelta(days=1)  # its checks grow stale
 _STOPPED = "It was stopped before it had finished."
+_LINK_SHOWN = [column for column in BATCH_LINK if column.name != "pages"]
 _SHOWN = [column for column in BATCH_PLACE if column.name not in ("old_text", "new_text")]
 _TO_PASTE = sa.case((BATCH_PLACE.handle.is_(None), BATCH_PLACE.new_text)).label("to_paste")
 
@@ -82,49 +83,85 @@ class PlaceView:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BatchView(BatchSummary):
+class BatchOutline(BatchSummary):
+    """All but its links and places, of which there may be very many."""
+
     request: FixRequest
+    notes: list[str]
+    has_links: bool
+    can_apply: bool  # a preview with something to write, if only by insisting; or something to try again
+    is_whole: bool  # the latest step left nothing
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchView(BatchOutline):
     links: list[LinkView]
     places: list[PlaceView]
-    notes: list[str]
-
-    @property
-    def can_apply(self) -> bool:
-        """A preview with something to write, if only by insisting; or a batch with something to try again."""
-        if self.state is BatchState.PREVIEWED:
-            return any(place.is_reachable for place in self.places) and now() - self.made_at < PREVIEW_LASTS
-        unsettled = (place for place in self.places if place.state is not EditState.FIXED)
-        return self.state is BatchState.APPLIED and any(place.is_reachable for place in unsettled)
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether the latest step left nothing."""
-        if self.error:
-            return False
-        if self.state is BatchState.UNDONE:
-            return not self.can_undo
-        some_left = (place.state.is_left or any(m.left for m in place.mentions) for place in self.places)
-        return not any(link.reason for link in self.links) and not any(some_left)
 
 
 def get_batch(db: Database, site_id: int, batch_id: int) -> BatchView:
     with db.snapshot() as session:
-        batch = row_by_id(session, Batch, batch_id)
-        if not batch or batch.site_id != site_id:
-            raise NotFound(f"There is no batch {batch_id}.")
-        [summary] = _summaries(session, [batch])
-        links = session.exec(
-            select(BatchLink).where(BatchLink.batch_id == batch_id).order_by(col(BatchLink.id))
-        )
-        views = [_link_view(link, can_insist=not batch.applied_at) for link in links]
-        held_back = {(link.url, link.is_cloak): link.reason for link in views}
-        rows = run(
-            session,
-            sa.select(*_SHOWN, _TO_PASTE).where(BATCH_PLACE.batch_id == batch_id).order_by(BATCH_PLACE.id),
-        )
-        places = [_place_view(row, held_back, summary) for row in rows]
-        request = REQUEST.validate_python(batch.request)
-        return BatchView(**vars(summary), request=request, links=views, places=places, notes=batch.notes)
+        batch = outline(session, site_id, batch_id)
+        links = link_views(session, batch)
+        return BatchView(**vars(batch), links=links, places=place_views(session, batch, links))
+
+
+def outline(session: Session, site_id: int, batch_id: int) -> BatchOutline:
+    batch = row_by_id(session, Batch, batch_id)
+    if not batch or batch.site_id != site_id:
+        raise NotFound(f"There is no batch {batch_id}.")
+    [summary] = _summaries(session, [batch])
+    return BatchOutline(
+        **vars(summary),
+        request=REQUEST.validate_python(batch.request),
+        notes=batch.notes,
+        has_links=_any(session, BATCH_LINK.batch_id == batch_id),
+        can_apply=_can_apply(session, summary),
+        is_whole=_is_whole(session, summary),
+    )
+
+
+def _can_apply(session: Session, batch: BatchSummary) -> bool:
+    reachable = (BATCH_PLACE.batch_id == batch.id, BATCH_PLACE.handle.is_not(None))
+    if batch.state is BatchState.PREVIEWED:
+        return now() - batch.made_at < PREVIEW_LASTS and _any(session, *reachable)
+    return batch.state is BatchState.APPLIED and _any(
+        session, *reachable, BATCH_PLACE.state != EditState.FIXED
+    )
+
+
+def _is_whole(session: Session, batch: BatchSummary) -> bool:
+    if batch.error:
+        return False
+    if batch.state is BatchState.UNDONE:
+        return not batch.can_undo
+    left_a_mention = sa.cast(BATCH_PLACE.mentions, sa.Text).contains(
+        '"left":"'
+    )  # within a text, " is escaped
+    return not (
+        any(state.is_left for state in batch.counts)
+        or _any(session, BATCH_LINK.batch_id == batch.id, HELD_BACK.is_not(None))
+        or _any(session, BATCH_PLACE.batch_id == batch.id, left_a_mention)
+    )
+
+
+def _any(session: Session, *where: Any) -> bool:
+    return bool(session.scalar(sa.select(sa.exists().where(*where))))
+
+
+def link_views(session: Session, batch: BatchSummary, *where: Any) -> list[LinkView]:
+    query = sa.select(*_LINK_SHOWN, HELD_BACK.label("held_back")).where(
+        BATCH_LINK.batch_id == batch.id, *where
+    )
+    rows = run(session, query.order_by(BATCH_LINK.id)).all()
+    return [_link_view(row, can_insist=not batch.applied_at) for row in rows]
+
+
+def place_views(session: Session, batch: BatchSummary, links: list[LinkView], *where: Any) -> list[PlaceView]:
+    """`links` holds at least those that the places mention."""
+    held_back = {(link.url, link.is_cloak): link.reason for link in links}
+    query = sa.select(*_SHOWN, _TO_PASTE).where(BATCH_PLACE.batch_id == batch.id, *where)
+    return [_place_view(row, held_back, batch) for row in run(session, query.order_by(BATCH_PLACE.id))]
 
 
 def applied_batches(
@@ -173,7 +210,7 @@ def _state_after(job: Job) -> BatchState:
     return BatchState.PREVIEWED if job.status is JobStatus.COMPLETED else BatchState.FAILED
 
 
-def _link_view(link: BatchLink, can_insist: bool) -> LinkView:
+def _link_view(link: Any, can_insist: bool) -> LinkView:
     verdict = orjson.loads(link.result)["verdict"] if link.result else None
     return LinkView(
         id=link.id,
@@ -192,7 +229,10 @@ def _link_view(link: BatchLink, can_insist: bool) -> LinkView:
 
 
 def _place_view(row: Any, held_back: dict[tuple[str, bool], str | None], batch: BatchSummary) -> PlaceView:
-    mentions = [Mention(**mention) for mention in row.mentions]
+    mentions = [
+        Mention(**one | {"left": one["left"] or held_back.get((one["url"], row.is_cloak))})
+        for one in row.mentions
+    ]
     state, reason = row.state, row.reason
     if state is EditState.PLANNED and batch.applied_at and batch.state is not BatchState.APPLYING:
         state, reason = EditState.LEFT, "The batch was stopped before it came to this."
@@ -205,7 +245,7 @@ def _place_view(row: Any, held_back: dict[tuple[str, bool], str | None], batch: 
         state=state,
         reason=reason,
         note=row.note,
-        mentions=[replace(one, left=one.left or held_back.get((one.url, row.is_cloak))) for one in mentions],
+        mentions=mentions,
         to_paste=unpacked(row.to_paste) if row.to_paste else None,
         is_reachable=row.handle is not None,
     )

@@ -7,13 +7,13 @@ from starlette.responses import Response
 
 from brokenly.model.fixing import EditState, FixRequest
 from brokenly.service.actions import fixing
+from brokenly.store.queries.batch_screen import batch_screen
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
-from brokenly.web.framework.paging import paged, paged_list
+from brokenly.web.framework.paging import ListPage, paged
 from brokenly.web.framework.routing import get, on_site, post
 
 PLACES_A_PAGE = 50
-DOUBTS_SHOWN = 100
 
 
 def start_preview(visit: PageRequest, site: Site, request: FixRequest, flash: str = "") -> Response:
@@ -22,11 +22,9 @@ def start_preview(visit: PageRequest, site: Site, request: FixRequest, flash: st
 
 
 def batch_page(visit: PageRequest, site: Site) -> Response:
-    batch = fixing.batch(visit.db, site, visit.number("batch"))
-    # While a job runs, the list keeps its order. Afterwards, what needs the owner comes first.
-    places = batch.places if batch.state.is_busy else sorted(batch.places, key=lambda p: not p.state.is_left)
-    refused = [link for link in batch.links if link.can_insist]  # all shown, as each needs its own tick
-    doubtful = [link for link in batch.links if not link.can_insist and (link.reason or not link.earns)]
+    offset = ((visit.query_number("page") or 1) - 1) * PLACES_A_PAGE
+    screen = batch_screen(visit.db, site.id, visit.number("batch"), offset, PLACES_A_PAGE)
+    batch, number = screen.batch, screen.offset // PLACES_A_PAGE + 1
     return visit.render(
         "fix/batch.html",
         site=site,
@@ -34,10 +32,10 @@ def batch_page(visit: PageRequest, site: Site) -> Response:
         counts=Counter(batch.counts),
         written=sum(count for state, count in batch.counts.items() if state.is_written),
         left=sum(count for state, count in batch.counts.items() if state.is_left),
-        doubtful=refused + doubtful[:DOUBTS_SHOWN],
-        more_doubtful=max(len(doubtful) - DOUBTS_SHOWN, 0),
-        links={link.url: link for link in batch.links},
-        page=paged_list(visit, places, PLACES_A_PAGE),
+        doubtful=screen.doubtful,
+        more_doubtful=screen.more_doubtful,
+        links={link.url: link for link in screen.links},
+        page=ListPage(screen.places, sum(batch.counts.values()), number, PLACES_A_PAGE),
         EditState=EditState,
     )
 

@@ -141,3 +141,24 @@ async def test_a_mistyped_link_comes_with_its_correction(internet, scan, owner):
     tab = f"/sites/{scan().site.id}/fix"
     assert (await owner.get(tab)).value("[inputmode=url]") == GONE
     assert "Making the preview" in (await owner.press(tab, "Preview changes")).text
+
+
+@pytest.mark.both_databases
+async def test_a_long_batch_is_paged_and_past_its_end_is_its_end(
+    internet, scan, owner, db, settings, monkeypatch
+):
+    monkeypatch.setattr("brokenly.web.pages.fix_batches.PLACES_A_PAGE", 2)
+    internet.publish({f"/{n}/": markup.post([f"{GONE}&ascsubtag={n}"], f"Post {n}") for n in range(3)})
+    base = f"/sites/{scan().site.id}"
+    [field] = fields(await owner.get(f"{base}/fix"))
+    page = await owner.press(f"{base}/fix", "Preview changes", unlink=field[4:])
+    with in_background(run_jobs(WorkerContext(db, settings))):
+        async with asyncio.timeout(60):
+            while page.html.css("[data-busy]"):
+                await asyncio.sleep(0.05)
+                page = await owner.get(page.path)
+    first, second, past = [
+        [text for text in (await owner.get(f"{page.path}?page={n}")).texts("#batch h2") if "Post" in text]
+        for n in (1, 2, 9)
+    ]
+    assert (len(first), len(second), len({*first, *second}), past) == (2, 1, 3, second)
