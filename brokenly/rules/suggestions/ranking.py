@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from brokenly.model.suggestions import Candidate
 from brokenly.rules.suggestions.likeness import Rarity, Resemblance, resemblance
 from brokenly.rules.suggestions.titles import Title, read_title
+from brokenly.rules.suggestions.vocabulary import COLOURS
 from brokenly.rules.suggestions.wanted import Wanted, barcode, part_number, with_brand
 
 _BY_BARCODE = 3.0  # above any score that words can earn
 _CLEAR_LEAD = 0.08
+_LONG_CODE = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,9 @@ def _titles(wanted: Wanted, candidate: Candidate) -> tuple[Title, Title]:
 
 def _proof(wanted: Title, offered: Title, alike: Resemblance, rarity: Rarity) -> str | None:
     if alike.differences or alike.is_accessory or alike.other_edition:
+        return None
+    # A name or a range's number goes for every colour, where a part number has its own.
+    if COLOURS.intersection(wanted.words) - set(offered.words) and len(alike.shared_code) < _LONG_CODE:
         return None
     if (
         alike.shared_code

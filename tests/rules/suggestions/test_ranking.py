@@ -92,6 +92,11 @@ def test_a_barcode_outweighs_the_name_either_way():
     assert judged(wanted, *offers) == [("Kocher", True), ("Firefly FX-200 Stove", False)]
 
 
+def test_a_name_that_does_not_state_the_wanted_colour_is_not_surely_the_same():
+    name = "Heron Atlas Alpine Touring Trekking Expedition Hiking Frame Pack"
+    assert [judged(wanted, name)[0][1] for wanted in (name, f"{name} Black")] == [True, False]
+
+
 def test_a_part_number_beside_the_name_counts():
     assert judged(Wanted("Firefly Stove", mpn="FX-200"), offer("Firefly Gas Stove", mpn="fx200"))[0][1]
 

@@ -136,7 +136,14 @@ def _point_links_at_targets() -> None:
         "link_addresses": "site_id kind url id posts",
     }.items():
         op.create_index(name, "link", columns.split(), postgresql_where=sa.text("false"))
-    ranked = ["site_id", "kind", "tier", sa.text("views DESC"), sa.text("posts DESC"), "id"]
+    ranked: list[str | sa.TextClause] = [
+        "site_id",
+        "kind",
+        "tier",
+        sa.text("views DESC"),
+        sa.text("posts DESC"),
+        "id",
+    ]
     rest = "status network warnings ignored snoozed_until shop conclusive_since target_id"
     rest += " searchable anchor_texts"
     op.create_index("link_search", "link", [*ranked, *rest.split()], postgresql_where=sa.text("false"))
