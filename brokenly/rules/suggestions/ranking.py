@@ -54,7 +54,7 @@ def _proof(wanted: Title, offered: Title, alike: Resemblance, rarity: Rarity) ->
     if alike.differences or alike.is_accessory or alike.other_edition:
         return None
     # A name or a range's number goes for every colour, where a part number has its own.
-    if COLOURS.intersection(wanted.words) - set(offered.words) and len(alike.shared_code) < _LONG_CODE:
+    if (COLOURS.keys() & wanted.words) - set(offered.words) and len(alike.shared_code) < _LONG_CODE:
         return None
     if (
         alike.shared_code
