@@ -4,8 +4,9 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 from brokenly.demo.world import TIP
-from brokenly.service.actions import sites, subscribers
+from brokenly.service.actions import access, lists, sites, subscribers, tokens, users
 from tests.support.browser import sign_in
+from tests.support.visitor import PASSWORD, STOVE
 
 # The window's width, and the size of text chosen in the browser's settings, where 16 is usual.
 SCREENS = [(320, 16), (900, 16), (320, 32), (1280, 32)]
@@ -50,10 +51,18 @@ def too_wide(page, *first, under="/"):
 def test_the_pages_of_an_account(db, account, user, blog, base, page):
     sites.add_site(db, account.id, f"{LONG}.com")
     recipient = subscribers.add_recipient(db, blog.site, f"{LONG}@example.com")
+    tokens.create_token(db, account.id, LONG, access.add_user(db, account.id, recipient.address, PASSWORD))
+    invited = users.invite(db, account.id, f"{LONG}@example.org", user)
+    lists.add_list(db, account.id, LONG, STOVE.encode())
     shared = f"/share/{sites.share(db, blog.site)}"
-    assert too_wide(page, "/sign-in", "/nowhere", f"/unsubscribe/{recipient.token}")[0] == ""
+    assert (
+        too_wide(page, "/sign-in", "/forgotten", "/nowhere", invited.path, f"/unsubscribe/{recipient.token}")[
+            0
+        ]
+        == ""
+    )
     sign_in(page, "/")
-    faults, kinds = too_wide(page, "/", base, "/sites/2/settings", f"{base}/settings", shared)
+    faults, kinds = too_wide(page, "/", base, f"{base}/settings", "/sites/2", "/sites/3/settings", shared)
     assert faults == ""
     assert kinds > {"/account", "/jobs", "/sites/N/links/N", "/sites/N/pages/N/N", "/sites/N/fix/bulk"}
 
