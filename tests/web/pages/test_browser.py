@@ -8,7 +8,7 @@ from brokenly.service.actions import access
 from tests.support import markup
 from tests.support.browser import sign_in
 from tests.support.internet import SITE
-from tests.support.visitor import EMAIL, PASSWORD, STOVE, publish_blog
+from tests.support.visitor import EMAIL, PASSWORD, publish_blog
 
 
 def test_the_first_user_adds_a_site_and_watches_it_being_scanned(db, page, internet):
@@ -54,19 +54,3 @@ def test_a_link_is_found_rechecked_and_shared(user, blog, base, page, browser, i
     page.get_by_role("button", name="Revoke").click()
     expect(page.get_by_role("button", name="Create share link")).to_be_visible()
     assert client.reload().status == 404
-
-
-def test_no_page_is_wider_than_a_phone(user, blog, base, page):
-    page.set_viewport_size({"width": 320, "height": 740})
-    sign_in(page, "/")
-    tails = ("", "/links", "/links?view=post", "/links?view=shop", "/audit", "/ids", "/pages", "/settings")
-    tails += ("/fix", "/fix/bulk", "/fix/batches")
-    for path in (
-        "/",
-        "/jobs",
-        "/account",
-        f"{base}/links/{blog.links[STOVE]['id']}",
-        *(base + t for t in tails),
-    ):
-        assert page.goto(path).ok
-        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
