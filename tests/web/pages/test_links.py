@@ -79,7 +79,8 @@ async def test_a_bad_query_names_its_parameter(owner, base):
         f"q={'a' * 3000}",
     ):
         page = await owner.get(f"{base}/links?{query}")
-        assert (page.status, f"{query.partition('=')[0]}: " in page.text) == (400, True)
+        label = query.partition("=")[0].replace("q", "search").capitalize()
+        assert (page.status, f"{label}: " in page.text) == (400, True)
     assert (await owner.get(f"{base}/links/{'9' * 5000}")).status == 404
 
 
@@ -117,7 +118,7 @@ async def test_muting_leaves_the_verdict(owner, blog, base):
     path = f"{base}/links/{blog.links[STOVE]['id']}"
     assert "Snoozed until" in (await owner.press(path, "Snooze")).text
     assert "Snoozed until" not in (await owner.press(path, "Unmute")).text
-    assert "days: " in (await owner.press(path, "Snooze", days="soon")).texts(".toast")[0]
+    assert "Days: " in (await owner.press(path, "Snooze", days="soon")).texts(".toast")[0]
     assert (await owner.press(path, "Ignore")).texts(".verdict .badge") == ["Broken"]
     status = await owner.get(base)
     assert status.texts(".major strong")[2] == "3"
