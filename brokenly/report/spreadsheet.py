@@ -26,9 +26,7 @@ def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.strftime("%Y-%m-%d %H:%M:%S")
-    if not isinstance(value, str):
-        return value
-    text = printable(value[:_LONGEST_CELL]) + ("…" if len(value) > _LONGEST_CELL else "")
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    if isinstance(value, str):
+        text = printable(value if len(value) <= _LONGEST_CELL else f"{value[:_LONGEST_CELL]}…")
+        return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return value.isoformat(" ", "seconds")[:19] if isinstance(value, datetime) else value  # with no zone

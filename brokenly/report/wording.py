@@ -10,7 +10,7 @@ _LAST_DOT_OF_HOST = re.compile(r"(?<=\w)\.(?=[^\W\d_]{2,24}(?::\d+)?[/?])")
 
 
 def printable(text: str) -> str:
-    return _CONTROLS.sub(" ", text)
+    return text if text.isprintable() else _CONTROLS.sub(" ", text)
 
 
 def inert(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlmodel import Session
@@ -60,9 +60,10 @@ class LinkFilter:
     sort: Sort = Sort.IMPACT
 
 
-class Appearance(Protocol):
-    """A link on a page: a row of APPEARANCE_COLUMNS."""
+class Appearance(NamedTuple):
+    """A link on a page."""
 
+    link_id: int
     page_id: int
     url: str
     title: str
@@ -76,10 +77,7 @@ class Appearance(Protocol):
     place: Place
 
 
-APPEARANCE_COLUMNS = (
-    *(PLACEMENT.page_id, PAGE.url, PAGE.title, PAGE.edit_url, PAGE.views),
-    *(PLACEMENT[name] for name in ("anchor_text", "line", "rel", "section", "hidden", "place")),
-)
+APPEARANCE_COLUMNS = tuple((PLACEMENT if name in PLACEMENT else PAGE)[name] for name in Appearance._fields)
 BEST_PLACE_FIRST = (PLACEMENT.place == Place.COPY, PAGE.views.desc(), PLACEMENT.id)
 
 
@@ -194,14 +192,15 @@ def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[Listed
 
 def link_rows(session: Session, ids: Collection[int]) -> dict[int, LinkRow]:
     query = sa.select(*LINK_ROW).select_from(LINKS_WITH_TARGETS).where(LINK.id.in_(ids))
-    return {row.id: row for row in run(session, query)}
+    return {link.id: link for link in map(LinkRow._make, run(session, query).all())}
 
 
 def with_appearances(session: Session, ids: Sequence[int]) -> list[ListedLink]:
     listed = {link_id: ListedLink(row, []) for link_id, row in link_rows(session, ids).items()}
-    query = sa.select(PLACEMENT.link_id, *APPEARANCE_COLUMNS).select_from(PLACEMENTS.join(PAGES))
-    for row in run(session, query.where(PLACEMENT.link_id.in_(list(listed))).order_by(*BEST_PLACE_FIRST)):
-        listed[row.link_id].appearances.append(row)
+    query = sa.select(*APPEARANCE_COLUMNS).select_from(PLACEMENTS.join(PAGES))
+    query = query.where(PLACEMENT.link_id.in_(list(listed))).order_by(*BEST_PLACE_FIRST)
+    for appearance in map(Appearance._make, run(session, query).all()):
+        listed[appearance.link_id].appearances.append(appearance)
     return [listed[link_id] for link_id in ids if link_id in listed]
 
 

@@ -81,7 +81,7 @@ def by_link(
             link_rows(session, ids),
             session.scalars(best_ids.where(LINK.id.in_(ids))).all(),
         )
-        query = sa.select(PLACEMENT.link_id, *APPEARANCE_COLUMNS).join(PAGES)
+        query = sa.select(*APPEARANCE_COLUMNS).join(PAGES)
         placed = {row.link_id: row for row in run(session, query.where(PLACEMENT.id.in_(placement_ids)))}
     return [PlacedLink(links[link_id], placed.get(link_id)) for link_id in ids if link_id in links], total
 

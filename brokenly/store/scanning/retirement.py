@@ -14,7 +14,7 @@ from brokenly.store.database import in_chunks, run
 from brokenly.store.scanning import targets
 from brokenly.store.scanning.link_queue import IS_TRACKED
 from brokenly.store.tables.columns import now
-from brokenly.store.tables.links import LINK, LINK_ROW, LINKS, LINKS_WITH_TARGETS, LinkRow
+from brokenly.store.tables.links import LINK, LINK_ROW, LINKS, LINKS_WITH_TARGETS
 from brokenly.store.tables.mail import TOLD, TOLD_ROWS
 from brokenly.store.tables.targets import CHANGE, CHANGES, REPLACEMENT, REPLACEMENTS, TARGET, TARGETS
 
@@ -38,10 +38,12 @@ def _end_problems(session: Session, site_id: int, job_id: int) -> None:
     for target_id, successor_id in run(session, query):
         replaced_by[target_id].add(successor_id)
     involved = sorted({*replaced_by, *filter(None, set().union(*replaced_by.values()))})
-    links: dict[int, LinkRow] = {}
+    links: dict[int, Any] = {}
     on_site: dict[int, Status] = {}
     for ids in in_chunks(involved):
-        rows = sa.select(*LINK_ROW, _MUST_WORK.label("must_work")).select_from(LINKS_WITH_TARGETS)
+        rows = sa.select(*LINK_ROW, TARGET.retired_at, _MUST_WORK.label("must_work")).select_from(
+            LINKS_WITH_TARGETS
+        )
         for link in run(session, rows.where(TARGET.id.in_(ids)).order_by(LINK.posts, LINK.id)):
             links[link.target_id] = link
             if link.must_work:
@@ -59,7 +61,7 @@ def _end_problems(session: Session, site_id: int, job_id: int) -> None:
         run(session, REPLACEMENTS.delete().where(REPLACEMENT.site_id == site_id, over.exists()))
 
 
-def _end(session: Session, job_id: int, link: LinkRow, ending: Ending, successor: LinkRow | None) -> None:
+def _end(session: Session, job_id: int, link: Any, ending: Ending, successor: Any) -> None:
     if successor and ending.kind is ChangeKind.REPLACED and is_same_problem(link, successor):
         targets.merge(session, successor.target_id, link.target_id)
         return

@@ -1,17 +1,17 @@
 """Links as they are published, and the pages that show them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from brokenly.model.links import LinkKind, Place, Section
 from brokenly.model.site_kinds import SiteKind
-from brokenly.model.verdict import Status
+from brokenly.model.verdict import Availability, Status
 from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
 from brokenly.store.tables.sites import SITE, SITES
-from brokenly.store.tables.targets import TARGET, TARGETS, Target
+from brokenly.store.tables.targets import TARGET, TARGETS
 
 # Where anchors to one URL look different, the strongest look counts.
 LOOKS = (LinkKind.OTHER, LinkKind.UNTAGGED, LinkKind.CANDIDATE, LinkKind.AFFILIATE)
@@ -116,13 +116,47 @@ PLACE_ID = sa.case(
 )
 LINKS_WITH_TARGETS = LINKS.join(TARGETS)
 _SITE_KIND = sa.select(SITE.kind).where(SITE.id == LINK.site_id).correlate_except(SITES).label("site_kind")
-LINK_ROW = (*LINK, *(column for column in TARGET if column.name not in LINK), _SITE_KIND)
 
-if TYPE_CHECKING:
 
-    class LinkRow(Link, Target):  # type: ignore[misc]  # it is no table
-        """A link with its target's columns, as reports read it."""
+class LinkRow(NamedTuple):
+    """A link and its target, as reports read them. An export reads many, so it holds no more than that."""
 
-        site_kind: SiteKind
-else:
-    LinkRow = sa.Row
+    id: int
+    site_id: int
+    site_kind: SiteKind
+    target_id: int
+    kind: LinkKind
+    url: str
+    first_seen_at: datetime
+    on_own_site: bool
+    destination: str | None
+    network: str | None
+    shop: str | None
+    publisher_id: str | None
+    meant_id: str | None
+    anchor_texts: str
+    warnings: str
+    posts: int
+    views: int
+    everywhere: bool
+    status: Status
+    reason: str
+    message: str
+    notes: list[str]
+    http_status: int | None
+    final_url: str | None
+    hops: list[dict[str, Any]]
+    product: str
+    stock: Availability
+    stock_unstated: bool
+    checked_at: datetime | None
+    conclusive_status: Status | None
+    conclusive_since: datetime | None
+    conclusive_at: datetime | None
+    failing_since: datetime | None
+    ignored: bool
+    snoozed_until: datetime | None
+
+
+_COLUMNS = {column.name: column for column in (*TARGET, *LINK, _SITE_KIND)}
+LINK_ROW = tuple(_COLUMNS[name] for name in LinkRow._fields)
