@@ -20,7 +20,8 @@ def demo(
     serve: Annotated[bool, Option(help="Serve the status page after the report.")] = True,
 ) -> None:
     """Scan a small built-in blog, with no network, then browse its report and fix its links."""
-    from brokenly.cli.foreground import print_report, run_here
+    from brokenly.cli.foreground import run_here
+    from brokenly.cli.printing import print_report
     from brokenly.demo.blog import BLOG, USER
     from brokenly.demo.world import FEED, TIP
     from brokenly.pipeline.run import WorkerContext

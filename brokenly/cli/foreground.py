@@ -2,28 +2,20 @@
 
 import sys
 from contextlib import suppress
-from itertools import chain
 
 import typer
 
-from brokenly.cli.options import Format, ReportFormat
-from brokenly.cli.output import write_bytes, write_text
+from brokenly.cli.options import ReportFormat
+from brokenly.cli.printing import print_report
 from brokenly.cli.progress import progress
 from brokenly.cli.session import Session, run_async
 from brokenly.model.errors import Conflict, ScanFailed
 from brokenly.model.jobs import JobKind, JobStatus
 from brokenly.pipeline.job import run_job
-from brokenly.report.as_csv import links_csv
-from brokenly.report.as_github import report_github
-from brokenly.report.as_json import report_json
-from brokenly.report.as_junit import report_junit
-from brokenly.report.records import link_record
 from brokenly.report.site_report import SiteReport
-from brokenly.report.tabular import records_as
 from brokenly.service.notifications import alerts, outbox
 from brokenly.service.workers.context import open_context
 from brokenly.service.workers.signals import until_signal
-from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
@@ -61,34 +53,6 @@ def run_here(session: Session, site: Site, job: Job) -> Job:
     if job.status.is_active:
         raise Conflict(f"Another process is running {site.name}'s jobs. This one is job {job.id}.")
     return job
-
-
-def print_report(report: SiteReport, output: ReportFormat) -> None:
-    if output is ReportFormat.JSON:
-        write_bytes(report_json(report))
-    elif output is ReportFormat.CSV:
-        write_bytes(links_csv(report.links_of_both_kinds()))
-    elif output is ReportFormat.JUNIT:
-        write_bytes(report_junit(report))
-    elif output is ReportFormat.GITHUB:
-        write_bytes(report_github(report))
-    else:
-        from brokenly.report.as_text import report_text
-
-        write_text(report_text(report))
-
-
-def print_links(links: list[ListedLink], output: Format) -> int:
-    """Returns the exit status."""
-    if output is Format.JSON:
-        write_bytes(records_as(output, [link_record(listed) for listed in links]))
-    elif output is Format.CSV:
-        write_bytes(links_csv(links))
-    else:
-        from brokenly.report.as_text import link_text
-
-        write_text(chain.from_iterable(map(link_text, links)) if links else ["It has no affiliate links."])
-    return int(any(listed.link.status.is_problem for listed in links))
 
 
 def exit_if_stopped(job: Job) -> None:

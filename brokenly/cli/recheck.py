@@ -16,7 +16,8 @@ def recheck(
     name: o.SiteName, url: Link, output: o.OutputFormat = o.Format.TEXT, account: o.AccountName = None
 ) -> None:
     """Check one of a site's links again, now."""
-    from brokenly.cli.foreground import print_links, run_quick
+    from brokenly.cli.foreground import run_quick
+    from brokenly.cli.printing import print_links
     from brokenly.service.actions import links
     from brokenly.store.queries.links import link_at
 
@@ -33,7 +34,8 @@ def rescan(
     account: o.AccountName = None,
 ) -> None:
     """Read one post, video or file again and check its links, to confirm a fix."""
-    from brokenly.cli.foreground import print_links, run_quick
+    from brokenly.cli.foreground import run_quick
+    from brokenly.cli.printing import print_links
     from brokenly.service.actions import links
     from brokenly.store.queries.links import links_read_by
 

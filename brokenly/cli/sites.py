@@ -127,7 +127,7 @@ def report(
     name: o.SiteName, output: o.AnyReportFormat = o.ReportFormat.TEXT, account: o.AccountName = None
 ) -> None:
     """Print what is known of a site, without scanning it."""
-    from brokenly.cli.foreground import print_report
+    from brokenly.cli.printing import print_report
     from brokenly.report.site_report import SiteReport
     from brokenly.store.scanning.jobs import last_scan
 

@@ -18,7 +18,6 @@ from brokenly.rules.options import site_options
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.channel_address import channel_at
 from brokenly.rules.urls.site_address import SiteAddress, is_path, parse_site
-from brokenly.service.actions.youtube import add_channel
 from brokenly.settings import read_settings
 from brokenly.store import sites
 from brokenly.store.channels import known_channel
@@ -41,6 +40,8 @@ def add_site(db: Database, account_id: int, typed: str, by_operator: bool = Fals
     else:
         address = parse_site(typed)
         if address.kind is SiteKind.YOUTUBE:
+            from brokenly.service.actions.youtube import add_channel  # it loads all that makes requests
+
             return add_channel(db, read_settings(), account_id, channel_at(address.url))
         if address.kind is SiteKind.LIST:  # only an upload adds one
             return site_named(db, account_id, typed), False
