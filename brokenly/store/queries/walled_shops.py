@@ -19,6 +19,7 @@ from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.targets import CHECK, TARGET
 
+_UNREAD = [status for status in Status if not status.is_conclusive]
 _BACKED_OFF = (Failure.BACKED_OFF, "rate_limited")
 
 
@@ -36,10 +37,14 @@ def walled_shops(db: Database, site: Site) -> list[WalledShop]:
     unread = sa.select(LINK.shop, TARGET.id, TARGET.final_url, refusals.scalar_subquery().label("refusals"))
     unread = unread.select_from(LINKS_WITH_TARGETS).where(
         live,
-        LINK.status.in_((Status.BLOCKED, Status.COULD_NOT_VERIFY, Status.PENDING)),
+        LINK.status.in_(_UNREAD),
         sa.or_(TARGET.status == Status.BLOCKED, TARGET.reason.in_(_BACKED_OFF)),
         sa.or_(LINK.network.is_(None), LINK.network != "amazon"),
     )
+    by_age = sorted(
+        (feed for feed in feeds_of(db, site.account_id) if feed.dated_at), key=lambda f: f.dated_at or now()
+    )
+    feed_of = {shop: feed for feed in by_age for shop in feed.shops}
     links: Counter[str] = Counter()
     refused: dict[str, dict[int, int]] = {}
     with db.read() as session:
@@ -52,13 +57,10 @@ def walled_shops(db: Database, site: Site) -> list[WalledShop]:
                 refused.setdefault(shop, {})[row.id] = row.refusals
         if not (shops := [shop for shop, _ in links.most_common(200) if sum(refused[shop].values()) > 1]):
             return []
-        read = sa.select(LINK.shop, sa.func.count()).select_from(LINKS_WITH_TARGETS).group_by(LINK.shop)
-        was_read = sa.and_(TARGET.conclusive_status == TARGET.status, TARGET.reason.not_like("feed%"))
-        let_through = dict(run(session, read.where(live, LINK.shop.in_(shops), was_read)).all())
-    by_age = sorted(
-        (feed for feed in feeds_of(db, site.account_id) if feed.dated_at), key=lambda f: f.dated_at or now()
-    )
-    feed_of = {shop: feed for feed in by_age for shop in feed.shops}
+        by_feed = sa.exists().where(TARGET.id == LINK.target_id, TARGET.reason.like("feed%"))
+        was_read = sa.and_(LINK.status.not_in(_UNREAD), ~(LINK.shop.in_(feed_of.keys() & shops) & by_feed))
+        read = sa.select(LINK.shop, sa.func.count()).where(live, LINK.shop.in_(shops), was_read)
+        let_through = dict(run(session, read.group_by(LINK.shop)).all())
     return [
         WalledShop(
             shop,
