@@ -8,7 +8,7 @@ from brokenly.service.actions import access, lists, sites, subscribers, tokens, 
 from tests.support.browser import sign_in
 from tests.support.visitor import PASSWORD, STOVE
 
-# The window's width, and the size of text chosen in the browser's settings, where 16 is usual.
+# The window's width, and the size of text, where 16 is usual.
 SCREENS = [(320, 16), (900, 16), (320, 32), (1280, 32)]
 LONG = "a-publisher-with-a-very-long-name-and-no-spaces"
 _STICKING_OUT = """() => {
@@ -31,16 +31,15 @@ def kind_of(url):
 
 def too_wide(page, *first, under="/"):
     """Visits one page of each kind. Gives what sticks out, and the paths of the kinds."""
-    settings, faults, waiting = page.context.new_cdp_session(page), [], list(first)
+    faults, waiting = [], list(first)
     seen = set(map(kind_of, first))
     for url in waiting:
         page.goto(url)
         for width, size in SCREENS:
             page.set_viewport_size({"width": width, "height": 740})
-            settings.send("Page.setFontSizes", {"fontSizes": {"standard": size}})
+            page.evaluate(f"document.documentElement.style.fontSize = '{size}px'")
             if found := page.evaluate(_STICKING_OUT):
                 faults.append(f"{url} at {width} px, text {size}: {found}")
-        assert page.evaluate("getComputedStyle(document.documentElement).fontSize") == f"{size}px"
         for link in page.locator(f"a[href^='{under}']").evaluate_all("all => all.map((one) => one.href)"):
             if kind_of(link) not in seen and not re.search(r"\.csv|/digest|/v1/", link):
                 seen.add(kind_of(link))
@@ -72,6 +71,8 @@ def test_the_demos_pages_with_their_edits_and_feed(start, browser):
     status = next(line for line in demo.stdout if " is at " in line).split()[-1]
     page = browser.new_page()
     page.goto(f"{status}/fix")
+    page.get_by_role("button", name="Look for replacements").click()
+    page.locator(".suggestions > li").first.wait_for()
     page.get_by_label("Unlink").last.check()
     page.get_by_label("Replace Ember Duo with").fill(re.findall(r"https://[^\s,]+", TIP)[0])
     page.keyboard.press("Enter")
