@@ -80,3 +80,9 @@ async def test_an_upload_meets_no_limit_but_brokenlys_own(internet, scan, origin
     refused = await upload(bytes(60 * 2**20))
     assert refused.status_code == 413
     assert "nginx" not in refused.text
+
+    products = (f"{n},Stove {n},https://shop.com/{n},in stock,{'Hot. ' * 4000}\n" for n in range(3500))
+    feed = {"file": ("shop.csv", "id,title,link,availability,description\n" + "".join(products))}
+    added = await owner.client.post("/account/feeds/upload", data={"csrf": csrf}, files=feed)
+    assert len(feed["file"][1]) > 60 * 2**20
+    assert "3,500 products" in added.text
