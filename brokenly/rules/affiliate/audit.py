@@ -36,7 +36,7 @@ WARNING_TEXT: Mapping[AuditWarning, WarningText] = {
     AuditWarning.FOREIGN_TAG: WarningText(
         "Someone else's ID",
         "The publisher ID is not one that this site normally uses, so the commission may go to someone "
-        "else. Is it a typing slip? Replace it, or add it to the site's own IDs if it is yours.",
+        "else. Replace it, or add it to the site's own IDs if it is yours.",
     ),
     AuditWarning.WRONG_STORE_TAG: WarningText(
         "Tag of another store",
