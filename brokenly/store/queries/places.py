@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly.model.links import Place
-from brokenly.model.verdict import AuditWarning
+from brokenly.model.verdict import AuditWarning, Status
 from brokenly.store.database import Database, in_chunks, run
 from brokenly.store.queries.link_lists import LinkFilter, link_rows, matching, site_wide
 from brokenly.store.tables.links import (
@@ -22,7 +22,7 @@ from brokenly.store.tables.links import (
 )
 from brokenly.store.tables.sites import PAGE
 
-SOUND_LINKS_SHOWN = 5  # those that need an edit are all shown
+LINKS_SHOWN, SOUND_LINKS_SHOWN = 100, 5  # of one place, which may be a list of thousands
 _JOINED = PLACEMENTS.join(LINKS)
 
 
@@ -90,20 +90,21 @@ def places_matching(
 def _fill(
     session: Session, shown: dict[int, PlaceLinks], anchor_rows: list[Any], all_need_edits: bool
 ) -> None:
-    anchors: dict[tuple[int, int], list[str]] = defaultdict(list)  # by place and link
-    for row in anchor_rows:
-        place = shown[row.place_id]
-        if (row.place_id, row.link_id) not in anchors:
-            place.matches += 1
-        anchors[row.place_id, row.link_id].append(row.anchor_text)
+    anchors: dict[int, dict[int, list[str]]] = defaultdict(dict)  # by place, then by link
+    chosen: list[tuple[int, int]] = []
+    for place_id, link_id, anchor_text, tier in anchor_rows:
+        of_place = anchors[place_id]
+        needs_edit = all_need_edits or tier == Status.BROKEN.tier
+        if link_id not in of_place and len(of_place) < (LINKS_SHOWN if needs_edit else SOUND_LINKS_SHOWN):
+            chosen.append((place_id, link_id))
+        of_place.setdefault(link_id, []).append(anchor_text)
     links: dict[int, LinkRow] = {}
-    for ids in in_chunks(list({link_id for _, link_id in anchors})):
+    for ids in in_chunks([link_id for _, link_id in chosen]):
         links |= link_rows(session, ids)
-    # A scan may prune a link between two of these reads.
-    for (place_id, link_id), texts in anchors.items():
-        place, link = shown[place_id], links.get(link_id)
-        if link and (all_need_edits or link.status.is_problem or len(place.links) < SOUND_LINKS_SHOWN):
-            place.links.append((link, texts))
+    for place_id, link_id in chosen:
+        shown[place_id].matches = len(anchors[place_id])
+        if link := links.get(link_id):  # a scan may have pruned it since
+            shown[place_id].links.append((link, anchors[place_id][link_id]))
 
 
 def _anchors(session: Session, shown: dict[int, PlaceLinks], where: list[Any], site_id: int) -> list[Any]:
@@ -112,10 +113,11 @@ def _anchors(session: Session, shown: dict[int, PlaceLinks], where: list[Any], s
     matches = its_link.where(*where).exists()
     on_posts = sa.select(PLACEMENT.page_id.label("place_id"), PLACEMENT.link_id, PLACEMENT.anchor_text)
     on_posts = on_posts.where(PLACEMENT.place == Place.POST, PLACEMENT.page_id.in_(list(shown)), matches)
-    rows = list(run(session, on_posts.order_by(its_link.scalar_subquery(), PLACEMENT.id)))
+    tier = its_link.scalar_subquery().label("tier")
+    rows = list(run(session, on_posts.add_columns(tier).order_by(tier, PLACEMENT.id)).all())
     if EVERY_PAGE_ID in shown:  # a template may give each page a sub-ID of its own
         first = (sa.literal(EVERY_PAGE_ID).label("place_id"), sa.func.min(LINK.id).label("link_id"))
-        framed = sa.select(*first, PLACEMENT.anchor_text).select_from(_JOINED).where(*where)
+        framed = sa.select(*first, PLACEMENT.anchor_text, LINK.tier).select_from(_JOINED).where(*where)
         framed = framed.where(LINK.id.in_(site_wide(site_id)), PLACEMENT.place == Place.EVERY_PAGE)
         alike = (LINK.tier, LINK.target_id, PLACEMENT.anchor_text)
         rows += run(session, framed.group_by(*alike).order_by(*alike))

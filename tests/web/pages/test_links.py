@@ -159,3 +159,12 @@ async def test_crawled_text_stays_text(owner, internet, scan):
         assert "<img src=x>" in page.text
         assert "\u202e" not in page.text
         assert not page.html.css("main img, a[href^=javascript]")
+
+
+@pytest.mark.both_databases
+async def test_a_place_with_very_many_problems_shows_some_and_counts_all(owner, base, monkeypatch):
+    monkeypatch.setattr("brokenly.store.queries.places.LINKS_SHOWN", 1)
+    posts = await owner.get(f"{base}/links?view=post")
+    assert sorted(posts.texts("section header p")) == ["/stoves/ · 2 problems", "/tents/ · 2 problems"]
+    assert len(posts.texts("section tbody tr")) == 2
+    assert "See all 2" in posts.text
