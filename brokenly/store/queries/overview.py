@@ -1,7 +1,7 @@
 """What the web shows of sites' latest scans and requests, in few queries however many sites there are."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -13,6 +13,7 @@ from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import JOB, Job
 from brokenly.store.tables.sites import SITE, SITES, SNAPSHOT, SNAPSHOTS
 
+_LONG_AGO = sa.literal(datetime(2000, 1, 1, tzinfo=UTC), SNAPSHOT.at.type)
 _JUST_NOW = timedelta(minutes=10)
 
 
@@ -24,15 +25,16 @@ class Counted(NamedTuple):
 def latest_counts(db: Database, site_ids: Sequence[int], most: int) -> dict[int, list[Counted]]:
     """Each site's last few snapshots, oldest first."""
     own = SNAPSHOTS.alias().c
-    newest = sa.select(own.id).where(own.site_id == SITE.id).order_by(own.at.desc()).limit(most)
+    newest = sa.select(own.at).where(own.site_id == SITE.id).order_by(own.at.desc()).correlate(SITES)
+    since = sa.func.coalesce(newest.offset(most - 1).limit(1).scalar_subquery(), _LONG_AGO)
     query = sa.select(SNAPSHOT.site_id, SNAPSHOT.at, SNAPSHOT.counts).select_from(
-        SITES.join(SNAPSHOTS, SNAPSHOT.id.in_(newest))
+        SITES.join(SNAPSHOTS, (SNAPSHOT.site_id == SITE.id) & (SNAPSHOT.at >= since))
     )
     found: dict[int, list[Counted]] = {site_id: [] for site_id in site_ids}
     with db.read() as session:
         for site_id, at, counts in run(session, query.where(SITE.id.in_(site_ids)).order_by(SNAPSHOT.at)):
             found[site_id].append(Counted(at, counts))
-    return found
+    return {site_id: counted[-most:] for site_id, counted in found.items()}
 
 
 def last_scans(db: Database, site_ids: Sequence[int], ended: bool = False) -> dict[int, Job]:
