@@ -9,14 +9,17 @@ import time
 from contextlib import closing
 from itertools import chain
 
+import sqlalchemy as sa
+
 from benchmarks.big_site import fill
 from benchmarks.internet import BROKENLY, Internet, staged
 from benchmarks.pages import serving
 from benchmarks.scan import limits
 from brokenly.service.actions.tokens import create_token
 from brokenly.store.accounts.accounts import account_named
-from brokenly.store.scanning import jobs, pages
+from brokenly.store.scanning import jobs
 from brokenly.store.schema import open_database
+from brokenly.store.tables.sites import PAGE
 
 SIZES = {"small": (50, 250, 1), "large": (10_000, 50_000, 200)}  # posts, links, sites in the account
 
@@ -28,7 +31,9 @@ def stored_features(posts, links, sites):
         site = fill(db, account.id, "ridgeline-notes.com", posts, links)
         for number in range(sites - 1):
             fill(db, account.id, f"client-{number}.com", 5, 20)
-        views = "".join(f"{url},{number}\n" for number, url in enumerate(pages.known_pages(db, site.id)))
+        with db.read() as session:
+            urls = session.scalars(sa.select(PAGE.url).where(PAGE.site_id == site.id)).all()
+        views = "".join(f"{url},{number}\n" for number, url in enumerate(urls))
         (stage.folder / "views.csv").write_text(f"Page,Views\n{views}")
         commands = {
             "--help": ["--help"],
