@@ -59,6 +59,9 @@ def _output() -> Iterator[None]:
         raise BrokenlyError("Cannot write the output: it is closed.")
     try:
         if isinstance(sys.stdout, io.TextIOWrapper):
+            if isinstance(sys.stdout.buffer, io.RawIOBase):
+                # Under PYTHONUNBUFFERED, the rest of a write that is interrupted would be dropped.
+                sys.stdout = io.TextIOWrapper(io.BufferedWriter(sys.stdout.buffer), sys.stdout.encoding)
             sys.stdout.reconfigure(errors="replace")
         yield
         sys.stdout.flush()
