@@ -1,6 +1,7 @@
 import socket
 
 import httpx
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from brokenly.store.scanning import jobs
@@ -9,6 +10,7 @@ from tests.support.internet import SITE, Reply
 from tests.support.mailbox import Mailbox
 from tests.support.processes import eventually
 from tests.support.scanning import stock_shelf
+from tests.support.youtube import CHANNEL
 
 
 def address_of(process):
@@ -34,6 +36,28 @@ def test_a_site_that_is_added_once_is_scanned_and_its_owner_told(db, internet, c
     text = mail.get_body("plain").get_content()
     assert f"{SITE}/post-1/" in text and address in text
     assert httpx.get(f"{address}/healthz").status_code == 200
+
+
+@pytest.mark.parametrize("kind", ["channel", "list", "folder"])
+def test_so_is_every_other_kind_of_site(db, internet, youtube, command, start, tmp_path, kind):
+    dead = markup.amazon_link(1)
+    internet.routes[markup.amazon_page(1)] = Reply(404)
+    youtube.upload(1, dead)
+    (folder := tmp_path / "content").mkdir()
+    (folder / "tents.md").write_text(f"[Tent]({dead})")
+    (tmp_path / "links.csv").write_text(f"name,url\nTent,{dead}\n")
+    site = {"channel": CHANNEL, "list": tmp_path / "links.csv", "folder": folder}[kind]
+    mailbox = Mailbox().open()
+    try:
+        assert (
+            command("site", "add", site, "--notify", "owner@example.com", "--host-delay", 0).returncode == 0
+        )
+        start("serve", PORT="0", BROKENLY_SMTP_URL=mailbox.url, BROKENLY_MAIL_FROM="links@example.com")
+        mail, *_ = eventually(lambda: mailbox.mails)
+    finally:
+        mailbox.close()
+
+    assert "Unavailable" in mail.get_body("plain").get_content()
 
 
 def test_metrics_need_their_token_and_no_worker_leaves_jobs_waiting(
