@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from brokenly.model.verdict import ChangeKind, Status
 from brokenly.store.database import Database, run
-from brokenly.store.tables.columns import now
+from brokenly.store.queries.link_lists import is_muted
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.links import LINK
 from brokenly.store.tables.targets import CHANGE, CHANGES, TARGET, TARGETS
@@ -26,7 +26,7 @@ def breaks_in(db: Database, job: Job, after_id: int) -> list[Break]:
     query = query.join_from(CHANGES, TARGETS).where(
         *(CHANGE.site_id == job.site_id, CHANGE.at >= job.created_at, CHANGE.job_id == job.id),
         *(CHANGE.id > after_id, CHANGE.kind == ChangeKind.BROKE),
-        *(~TARGET.ignored, TARGET.snoozed_until.is_(None) | (TARGET.snoozed_until < now())),
+        ~sa.exists().where(LINK.target_id == TARGET.id, is_muted()),
     )
     with db.read() as session:
         return [Break(**row) for row in run(session, query.order_by(CHANGE.id)).mappings()]
