@@ -1,6 +1,7 @@
 """The `brokenly` command."""
 
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -83,6 +84,7 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(500_000)  # the default spends a tenth of start-up looking for cycles
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every installed package
     # httpx has no other way to skip loading its own command line, with Rich and Pygments, at each start.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:

@@ -18,7 +18,7 @@ from sqlmodel import Session, SQLModel
 from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
 from brokenly.store.database import Database, StoreUnavailable, run
-from brokenly.store.schema import alembic_config, migrate, revisions, stored_revision
+from brokenly.store.schema import migrate, revisions, stored_revision, upgrade
 from brokenly.store.tables.columns import url_hash
 
 # The two fields of its header that SQLite leaves to applications.
@@ -117,10 +117,8 @@ def _examine_and_migrate(db: Database, scratch: Path) -> None:
 
 
 def _columns_at(revision: str, scratch: Path) -> set[Any]:
-    from alembic import command
-
     with closing(Database(address_of(scratch))) as model, model.write() as session:
-        command.upgrade(alembic_config(session.connection()), revision)
+        upgrade(session, revision)
         return set(run(session, sa.text(_COLUMNS)))
 
 

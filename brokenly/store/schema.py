@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+SQLITE_SCHEMA = MIGRATIONS / "sqlite.sql"  # what they make, with no need to load Alembic
 _LOCK = 0x62726F6B  # any number that all processes agree on
 
 
@@ -28,21 +29,29 @@ def open_database(address: str) -> Database:
 
 
 def migrate(database: Database) -> None:
+    known = revisions()
     with database.read() as session:
         stored = stored_revision(session)
-    if stored == revisions()[-1]:
+    if stored == known[-1]:
         return
-    if stored and stored not in revisions():
+    if stored and stored not in known:
         raise BrokenlyError(
             f"The database was made by a newer Brokenly (format {stored}). Upgrade to open it."
         )
-
-    from alembic import command
-
     with database.write() as session:
         if database.is_postgres:
             lock_schema(session)
-        command.upgrade(alembic_config(session.connection()), "head")
+        elif not stored_revision(session):  # asked again, since another process may have been quicker
+            for statement in SQLITE_SCHEMA.read_text().splitlines():
+                session.connection().exec_driver_sql(statement)
+        if stored_revision(session) != known[-1]:
+            upgrade(session, known[-1])
+
+
+def upgrade(session: Session, revision: str) -> None:
+    from alembic import command
+
+    command.upgrade(alembic_config(session.connection()), revision)
 
 
 def stored_revision(session: Session) -> str | None:

@@ -7,13 +7,32 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 from brokenly.model.errors import BrokenlyError
-from brokenly.store.schema import migrate, open_database
+from brokenly.store.database import Database
+from brokenly.store.schema import SQLITE_SCHEMA, migrate, open_database, revisions, stored_revision, upgrade
 
 
 @pytest.mark.both_databases
 def test_the_migrations_make_the_tables_that_the_code_uses(db):
     with db.read() as session:
         assert compare_metadata(MigrationContext.configure(session.connection()), SQLModel.metadata) == []
+
+
+def test_a_new_sqlite_database_is_exactly_what_the_migrations_make(db, tmp_path):
+    # SQLite chooses between the many indexes of `link` by their order, where it thinks them equally good.
+    order = "CASE tbl_name WHEN 'link' THEN rowid ELSE name END"
+
+    def statements(database):
+        with database.read() as session:
+            made = session.scalars(
+                sa.text(f"SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY {order}")
+            )
+            return [" ".join(statement.split()) for statement in made], stored_revision(session)
+
+    migrated = Database(f"sqlite:///{tmp_path}/migrated.db")
+    with migrated.write() as session:
+        upgrade(session, "head")
+    assert statements(db) == statements(migrated)
+    assert f"VALUES ('{revisions()[-1]}')" in SQLITE_SCHEMA.read_text(), "Run scripts/dump-schema."
 
 
 def test_a_database_from_a_newer_version_is_refused(db):

@@ -18,6 +18,10 @@ def _plain_types(kind: str, item: Any, _: object) -> str | Literal[False]:
     return False
 
 
+for table in SQLModel.metadata.tables.values():
+    for index in table.indexes:
+        index.dialect_kwargs.update({option: sa.text(value) for option, value in index.info.items()})
+
 context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=SQLModel.metadata,

@@ -3,12 +3,12 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, text
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, Stored, choice, key, owner, stamp, text
 
 
-class User(SQLModel, table=True):
+class User(Stored, table=True):
     __tablename__ = "app_user"
     __table_args__ = NEVER_REUSE_IDS
 
@@ -19,7 +19,7 @@ class User(SQLModel, table=True):
     created_at: datetime = stamp()
 
 
-class UserSession(SQLModel, table=True):
+class UserSession(Stored, table=True):
     __tablename__ = "user_session"
 
     digest: str = Field(primary_key=True)
@@ -27,7 +27,7 @@ class UserSession(SQLModel, table=True):
     expires_at: datetime
 
 
-class SetupToken(SQLModel, table=True):
+class SetupToken(Stored, table=True):
     """Lets its holder make the first user. Each server process prints its own."""
 
     __tablename__ = "setup_token"
@@ -41,7 +41,7 @@ class LinkPurpose(StrEnum):
     RESET = "reset"
 
 
-class AccessLink(SQLModel, table=True):
+class AccessLink(Stored, table=True):
     """Lets its holder choose a password for one email address, once."""
 
     __tablename__ = "access_link"
@@ -57,7 +57,7 @@ class AccessLink(SQLModel, table=True):
     expires_at: datetime
 
 
-class SignInAttempt(SQLModel, table=True):
+class SignInAttempt(Stored, table=True):
     """Stored before the password is looked at, and removed if it was right."""
 
     __tablename__ = "sign_in_attempt"

@@ -3,14 +3,14 @@
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.plans import Plan
 from brokenly.model.schedule import Period
-from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, Stored, choice, key, owner, stamp, table_of, text
 
 
-class Account(SQLModel, table=True):
+class Account(Stored, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = key()
@@ -26,7 +26,7 @@ class Account(SQLModel, table=True):
         return Plan(self.plan_checks, self.plan_period)
 
 
-class Charge(SQLModel, table=True):
+class Charge(Stored, table=True):
     """What one job took from one cycle. It outlives its site, so deleting a site gives nothing back."""
 
     __table_args__ = (sa.Index(None, "account_id", "at"),)

@@ -20,6 +20,12 @@ BIG: Any = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 MAX_ID = 2**31 - 1
 
 
+class Stored(SQLModel):
+    """The base of every table. Rows are never validated, so building their validators can wait."""
+
+    model_config = {"defer_build": True}
+
+
 class OutsideText(sa.TypeDecorator[str]):
     """Text from users or the web, which may hold what PostgreSQL refuses: NUL and lone surrogates."""
 
@@ -41,6 +47,11 @@ def url_hash(url: str) -> int:
 
 def table_of(model: type[SQLModel]) -> sa.Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
+def postgres_where(condition: str) -> dict[str, str]:
+    """An index's `info`, for migrations. `postgresql_where` would load that dialect at every start."""
+    return {"postgresql_where": condition}
 
 
 def key(big: bool = False) -> Any:

@@ -3,12 +3,12 @@
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from brokenly.store.tables.columns import key, owner, stamp, text
+from brokenly.store.tables.columns import Stored, key, owner, stamp, text
 
 
-class SealedSecret(SQLModel, table=True):
+class SealedSecret(Stored, table=True):
     __tablename__ = "credential"
     __table_args__ = (sa.UniqueConstraint("account_id", "name"),)
 
@@ -19,7 +19,7 @@ class SealedSecret(SQLModel, table=True):
     saved_at: datetime = stamp()
 
 
-class AmazonOutcome(SQLModel, table=True):
+class AmazonOutcome(Stored, table=True):
     """What came of a credential's last use."""
 
     __tablename__ = "amazon_outcome"

@@ -4,12 +4,13 @@ from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.fixing import EditState, FixKind
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
+    Stored,
     choice,
     json,
     key,
@@ -20,7 +21,7 @@ from brokenly.store.tables.columns import (
 )
 
 
-class Batch(SQLModel, table=True):
+class Batch(Stored, table=True):
     __tablename__ = "edit_batch"
     __table_args__ = (NEVER_REUSE_IDS,)
 
@@ -41,7 +42,7 @@ class Batch(SQLModel, table=True):
     undone_at: datetime | None = None
 
 
-class BatchLink(SQLModel, table=True):
+class BatchLink(Stored, table=True):
     __tablename__ = "edit_link"
 
     id: int = key(big=True)
@@ -67,7 +68,7 @@ class BatchLink(SQLModel, table=True):
         return self.reason or (None if self.insisted else self.refusal)
 
 
-class BatchPlace(SQLModel, table=True):
+class BatchPlace(Stored, table=True):
     __tablename__ = "edit_place"
     __table_args__ = (sa.Index(None, "batch_id", "state"),)
 

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.feeds import FeedKind
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
+    Stored,
     choice,
     json,
     key,
@@ -18,7 +19,7 @@ from brokenly.store.tables.columns import (
 )
 
 
-class Feed(SQLModel, table=True):
+class Feed(Stored, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = key()
@@ -47,7 +48,7 @@ class Feed(SQLModel, table=True):
     error: str = text(default="")  # of the last try
 
 
-class FeedCopy(SQLModel, table=True):
+class FeedCopy(Stored, table=True):
     """With no feed, it waits to be deleted."""
 
     __tablename__ = "feed_copy"
@@ -59,7 +60,7 @@ class FeedCopy(SQLModel, table=True):
 
 
 # These two have no foreign key: a million rows are written and deleted a part at a time.
-class FeedRow(SQLModel, table=True):
+class FeedRow(Stored, table=True):
     __tablename__ = "feed_row"
 
     copy_id: int = Field(primary_key=True)
@@ -77,7 +78,7 @@ class FeedRow(SQLModel, table=True):
     price: str
 
 
-class FeedKey(SQLModel, table=True):
+class FeedKey(Stored, table=True):
     """Finds a row by its address or product ID. Written in order, it costs a fraction of two indexes."""
 
     __tablename__ = "feed_key"

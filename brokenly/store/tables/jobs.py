@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.jobs import Fate, FoundBy, JobKind, JobStatus, TaskStatus
 from brokenly.model.notices import Notice, NoticeCode, Severity
@@ -12,22 +12,30 @@ from brokenly.model.options import ScanOptions
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
+    Stored,
     choice,
     json,
     key,
     now,
     owner,
+    postgres_where,
     stamp,
     table_of,
     text,
 )
 
-_RUNNING = sa.text("status = 'running'")
+_RUNNING = "status = 'running'"
 
 
-class Job(SQLModel, table=True):
+class Job(Stored, table=True):
     __table_args__ = (
-        sa.Index("one_running_job", "site_id", unique=True, sqlite_where=_RUNNING, postgresql_where=_RUNNING),
+        sa.Index(
+            "one_running_job",
+            "site_id",
+            unique=True,
+            sqlite_where=sa.text(_RUNNING),
+            info=postgres_where(_RUNNING),
+        ),
         NEVER_REUSE_IDS,
     )
 
@@ -136,7 +144,7 @@ class Job(SQLModel, table=True):
         return round(self.cache_hits / self.cache_answers, 4) if self.cache_answers else None
 
 
-class Task(SQLModel, table=True):
+class Task(Stored, table=True):
     __table_args__ = (sa.Index(None, "job_id", "status"),)
 
     id: int = key(big=True)
@@ -160,7 +168,7 @@ class Task(SQLModel, table=True):
     completed_at: datetime = stamp()
 
 
-class HeldPage(SQLModel, table=True):
+class HeldPage(Stored, table=True):
     """What a known page stands to lose, kept aside until its job's crawl has been judged."""
 
     __tablename__ = "held_page"
@@ -175,7 +183,7 @@ class HeldPage(SQLModel, table=True):
     content: bytes | None = None  # deflated JSON
 
 
-class HostTurn(SQLModel, table=True):
+class HostTurn(Stored, table=True):
     """When a host may next be asked, by any process."""
 
     __tablename__ = "host_turn"

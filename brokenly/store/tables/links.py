@@ -4,12 +4,23 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.links import LinkKind, Place, Section
 from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import Availability, Status
-from brokenly.store.tables.columns import BIG, NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
+from brokenly.store.tables.columns import (
+    BIG,
+    NEVER_REUSE_IDS,
+    Stored,
+    choice,
+    key,
+    owner,
+    postgres_where,
+    stamp,
+    table_of,
+    text,
+)
 from brokenly.store.tables.sites import SITE, SITES
 from brokenly.store.tables.targets import TARGET, TARGETS
 
@@ -20,10 +31,10 @@ _MUTING = ("ignored", "snoozed_until")
 
 def _covering(name: str, *columns: Any) -> sa.Index:
     """Left empty on PostgreSQL, which refuses long index entries and scans a table quickly enough."""
-    return sa.Index(name, "site_id", "kind", *columns, postgresql_where=sa.text("false"))
+    return sa.Index(name, "site_id", "kind", *columns, info=postgres_where("false"))
 
 
-class Link(SQLModel, table=True):
+class Link(Stored, table=True):
     __table_args__ = (
         sa.UniqueConstraint("site_id", "url_hash"),
         # The row is wide, so lists count, search and sort from indexes alone.
@@ -76,7 +87,7 @@ class Link(SQLModel, table=True):
     programme: str | None = text(default=None)
 
 
-class Placement(SQLModel, table=True):
+class Placement(Stored, table=True):
     __table_args__ = (
         sa.Index(None, "link_id", "page_id", "place", "disclosed"),
         sa.Index(None, "page_id", "disclosed", "link_id"),

@@ -5,10 +5,10 @@ from datetime import datetime
 from enum import StrEnum
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.schedule import DigestFrequency
-from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, table_of, text
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, Stored, choice, key, owner, stamp, table_of, text
 
 SEALED = "sealed:"  # begins a value that is encrypted
 
@@ -17,7 +17,7 @@ def _token() -> str:
     return secrets.token_urlsafe(24)
 
 
-class Recipient(SQLModel, table=True):
+class Recipient(Stored, table=True):
     __table_args__ = (sa.UniqueConstraint("site_id", "address"), NEVER_REUSE_IDS)
 
     id: int = key()
@@ -37,7 +37,7 @@ class Recipient(SQLModel, table=True):
         return self.alerts or self.digest is not DigestFrequency.OFF
 
 
-class Told(SQLModel, table=True):
+class Told(Stored, table=True):
     """A recipient has heard of a target's present problem."""
 
     recipient_id: int = Field(foreign_key="recipient.id", ondelete="CASCADE", primary_key=True)
@@ -50,7 +50,7 @@ class Channel(StrEnum):
     SLACK = "slack"
 
 
-class AlertSettings(SQLModel, table=True):
+class AlertSettings(Stored, table=True):
     __tablename__ = "alert_settings"
     __table_args__ = (sa.UniqueConstraint("site_id"),)
 
@@ -71,7 +71,7 @@ class AlertSettings(SQLModel, table=True):
         return [channel for channel, url in addresses.items() if url]
 
 
-class Message(SQLModel, table=True):
+class Message(Stored, table=True):
     """It is deleted once it has been delivered."""
 
     __tablename__ = "outbox"

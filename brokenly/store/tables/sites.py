@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import Interval
@@ -14,6 +14,7 @@ from brokenly.rules.urls.display import readable_host
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
+    Stored,
     choice,
     json,
     key,
@@ -24,7 +25,7 @@ from brokenly.store.tables.columns import (
 )
 
 
-class Site(SQLModel, table=True):
+class Site(Stored, table=True):
     __table_args__ = (sa.UniqueConstraint("account_id", "domain"), NEVER_REUSE_IDS)
 
     id: int = key()
@@ -71,7 +72,7 @@ class Site(SQLModel, table=True):
         return self.url if self.kind is SiteKind.WEBSITE else None
 
 
-class Upload(SQLModel, table=True):
+class Upload(Stored, table=True):
     """A list as it was last uploaded or pasted."""
 
     __table_args__ = (sa.UniqueConstraint("site_id"),)
@@ -81,7 +82,7 @@ class Upload(SQLModel, table=True):
     data: bytes
 
 
-class Page(SQLModel, table=True):
+class Page(Stored, table=True):
     """A page whose links have been read."""
 
     __table_args__ = (sa.UniqueConstraint("site_id", "url_hash"),)
@@ -106,7 +107,7 @@ class Page(SQLModel, table=True):
     doubted_reads: int = 0  # in a row
 
 
-class Snapshot(SQLModel, table=True):
+class Snapshot(Stored, table=True):
     __table_args__ = (sa.Index(None, "site_id", "at"),)
 
     id: int = key()

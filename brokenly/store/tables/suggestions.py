@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.suggestions import Origin
-from brokenly.store.tables.columns import BIG, choice, key, owner, stamp, table_of, text
+from brokenly.store.tables.columns import BIG, Stored, choice, key, owner, stamp, table_of, text
 
 
-class StoredSuggestion(SQLModel, table=True):
+class StoredSuggestion(Stored, table=True):
     __tablename__ = "suggestion"
 
     id: int = key(big=True)

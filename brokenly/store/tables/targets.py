@@ -4,29 +4,31 @@ from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from brokenly.model.verdict import AlertState, Availability, ChangeKind, Status
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
+    Stored,
     choice,
     json,
     key,
     owner,
+    postgres_where,
     stamp,
     table_of,
     text,
 )
 
 
-class Target(SQLModel, table=True):
+class Target(Stored, table=True):
     __table_args__ = (
         sa.UniqueConstraint("site_id", "key_hash"),
         sa.Index("target_queue", "site_id", "charge_id", "due_since"),
         sa.Index("target_checked", "site_id", "checked_at"),
         # The row is wide, so lists search and sort from indexes alone.
-        sa.Index("target_search", "site_id", "product", "final_url", postgresql_where=sa.text("false")),
+        sa.Index("target_search", "site_id", "product", "final_url", info=postgres_where("false")),
         NEVER_REUSE_IDS,
     )
 
@@ -74,7 +76,7 @@ class Target(SQLModel, table=True):
     hops: list[dict[str, Any]] = json(list)
 
 
-class Replacement(SQLModel, table=True):
+class Replacement(Stored, table=True):
     """A page lost a target that was not known to work. Kept until it is clear whether that was a fix."""
 
     id: int = key(big=True)
@@ -84,7 +86,7 @@ class Replacement(SQLModel, table=True):
     successor_id: int | None = Field(default=None, foreign_key="target.id", ondelete="CASCADE", index=True)
 
 
-class Check(SQLModel, table=True):
+class Check(Stored, table=True):
     __tablename__ = "link_check"
     __table_args__ = (sa.Index(None, "site_id", "at"),)
 
@@ -97,7 +99,7 @@ class Check(SQLModel, table=True):
     http_status: int | None = None
 
 
-class Change(SQLModel, table=True):
+class Change(Stored, table=True):
     __table_args__ = (sa.Index(None, "site_id", "at"), sa.Index(None, "alert_state", "site_id"))
 
     id: int = key()

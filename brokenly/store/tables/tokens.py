@@ -3,9 +3,9 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from brokenly.store.tables.columns import NEVER_REUSE_IDS, choice, key, owner, stamp, text
+from brokenly.store.tables.columns import NEVER_REUSE_IDS, Stored, choice, key, owner, stamp, text
 
 
 class TokenMaker(StrEnum):
@@ -14,7 +14,7 @@ class TokenMaker(StrEnum):
     UNKNOWN = "unknown"  # the first release did not record it
 
 
-class ApiToken(SQLModel, table=True):
+class ApiToken(Stored, table=True):
     __tablename__ = "api_token"
     __table_args__ = NEVER_REUSE_IDS
 

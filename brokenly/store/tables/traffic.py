@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from brokenly.store.tables.columns import BIG, stamp, table_of, text
+from brokenly.store.tables.columns import BIG, Stored, stamp, table_of, text
 
 
-class Traffic(SQLModel, table=True):
+class Traffic(Stored, table=True):
     """Where the views came from."""
 
     site_id: int = Field(foreign_key="site.id", ondelete="CASCADE", primary_key=True)
@@ -18,7 +18,7 @@ class Traffic(SQLModel, table=True):
     ga4_email: str | None = text(default=None)
 
 
-class PathViews(SQLModel, table=True):
+class PathViews(Stored, table=True):
     site_id: int = Field(foreign_key="site.id", ondelete="CASCADE", primary_key=True)
     path_hash: int = Field(sa_type=BIG, primary_key=True)
     path: str = text()  # as rules.traffic.paths spells it
