@@ -1,14 +1,14 @@
 """Taking an edit back from a text that others may have changed since."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein, Opcode
+from rapidfuzz.distance import Levenshtein
 
 from brokenly.model.errors import Conflict
 
@@ -17,6 +17,8 @@ _TOKEN = re.compile(
     rf"""{_ADDRESS.pattern}|</\w++>|<\w++|\w++(?:=["']?)?|\s++|.""", re.IGNORECASE | re.DOTALL
 )
 _CONTEXT = 3  # tokens on each side that must be as they were, unless the change is a whole address
+_MOST_STEPS = 3000  # aligning costs length times differences, so texts further apart are first cut up
+_LANDMARKS, _LANDMARK_TOKENS = 15, 6
 
 Span = tuple[int, int]
 
@@ -46,6 +48,21 @@ class _Text:
             return span
         return max(start - _CONTEXT, 0), min(end + _CONTEXT, len(self.tokens))
 
+    def only_place_of(self, words: str, within: Span) -> int | None:
+        """The token at which they stand, if that is once."""
+        start, end = (self.offsets[index] for index in within)
+        first = self.text.find(words, start, end)
+        if first < 0 or self.text.find(words, first + 1, end) >= 0:
+            return None
+        index = bisect_left(self.offsets, first)
+        return index if self.offsets[index] == first else None
+
+
+class _Run(NamedTuple):
+    start: int
+    end: int
+    shift: int  # to where it stands in the later text
+
 
 class _Survivors:
     """The stretches of an earlier text that stand unchanged in a later one."""
@@ -54,17 +71,44 @@ class _Survivors:
         self._earlier, self._later = earlier, later
 
     @cached_property  # the costly part of an undo, and not every comparison is needed
-    def runs(self) -> list[Opcode]:
-        steps = Levenshtein.opcodes(self._earlier.numbers, self._later.numbers, score_hint=64)
-        return [step for step in steps if step.tag == "equal"]
+    def runs(self) -> list[_Run]:
+        runs: list[_Run] = []
+        for run in self._runs_in((0, len(self._earlier.tokens)), (0, len(self._later.tokens))):
+            was_cut = runs and (runs[-1].end, runs[-1].shift) == (run.start, run.shift)
+            runs.append(runs.pop()._replace(end=run.end) if was_cut else run)
+        return runs
 
     def offset_of(self, span: Span) -> int | None:
         """Where the span starts in the later text, if it and its context are whole."""
         start, end = self._earlier.with_context(span)
-        index = bisect_right(self.runs, start, key=lambda run: run.src_start) - 1
-        if index < 0 or end > self.runs[index].src_end:
+        index = bisect_right(self.runs, start, key=lambda run: run.start) - 1
+        if index < 0 or end > self.runs[index].end:
             return None
-        return self._later.offsets[span[0] - self.runs[index].src_start + self.runs[index].dest_start]
+        return self._later.offsets[span[0] + self.runs[index].shift]
+
+    def _runs_in(self, earlier: Span, later: Span) -> Iterator[_Run]:
+        """Long parts that are far apart and have no landmark count as having nothing in common."""
+        ours, theirs = self._earlier.numbers[slice(*earlier)], self._later.numbers[slice(*later)]
+        is_short = min(len(ours), len(theirs)) <= _MOST_STEPS
+        if is_short or Levenshtein.distance(ours, theirs, score_cutoff=_MOST_STEPS) <= _MOST_STEPS:
+            for step in Levenshtein.opcodes(ours, theirs, score_hint=64):
+                if step.tag == "equal":
+                    start = earlier[0] + step.src_start
+                    yield _Run(start, earlier[0] + step.src_end, later[0] + step.dest_start - start)
+        elif landmark := self._landmark(earlier, later):
+            there, here = landmark
+            yield from self._runs_in((earlier[0], here), (later[0], there))
+            yield from self._runs_in((here, earlier[1]), (there, later[1]))
+
+    def _landmark(self, earlier: Span, later: Span) -> tuple[int, int] | None:
+        """Where a few words that each part has once stand, in the later and in the earlier."""
+        found, gap = [], (earlier[1] - earlier[0]) // (_LANDMARKS + 1)
+        for here in range(earlier[0] + gap, earlier[1] - gap + 1, gap):
+            words = self._earlier.part(here, here + _LANDMARK_TOKENS)
+            if self._earlier.only_place_of(words, earlier) is not None:
+                there = self._later.only_place_of(words, later)
+                found += [] if there is None else [(there, here)]
+        return sorted(found)[len(found) // 2] if found else None  # any that were moved sort to the ends
 
 
 def undone(before: str, after: str, current: str) -> str:
@@ -95,13 +139,13 @@ def undone(before: str, after: str, current: str) -> str:
 def _changes(old: _Text, new: _Text) -> Iterator[_Change]:
     """Changes with no word between them are one."""
     old_start = new_start = 0
-    for run in _Survivors(old, new).runs:
-        is_inner = run.src_start > 0 and run.src_end < len(old.tokens) and run.dest_end < len(new.tokens)
-        if is_inner and old.part(run.src_start, run.src_end).isspace():
+    for start, end, shift in _Survivors(old, new).runs:
+        is_inner = start > 0 and end < len(old.tokens) and end + shift < len(new.tokens)
+        if is_inner and old.part(start, end).isspace():
             continue
-        if (run.src_start, run.dest_start) != (old_start, new_start):
-            yield _Change((old_start, run.src_start), (new_start, run.dest_start))
-        old_start, new_start = run.src_end, run.dest_end
+        if (start, start + shift) != (old_start, new_start):
+            yield _Change((old_start, start), (new_start, start + shift))
+        old_start, new_start = end, end + shift
     if (old_start, new_start) != (len(old.tokens), len(new.tokens)):
         yield _Change((old_start, len(old.tokens)), (new_start, len(new.tokens)))
 

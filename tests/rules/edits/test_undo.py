@@ -93,3 +93,32 @@ def test_a_link_is_not_put_back_round_other_words():
     after = "<p>Our first pick is this tent by far.</p>"
     with pytest.raises(CannotUndo):
         undone(OLD, after, after.replace("this tent", "a stove"))
+
+
+def long_post(chance):
+    words = [f"word{number}" for number in range(500)]
+    form = '<p>{} <a href="https://old.example/{}">Buy</a> it</p>\n'
+    return [form.format(" ".join(chance.choices(words, k=20)), number % 900) for number in range(1500)]
+
+
+LATER_EDITS = {
+    "each paragraph": lambda parts: [part.replace("<p>", "<p class=wide>") for part in parts],
+    "a long addition": lambda parts: [*parts[:700], "filler " * 9000, *parts[700:]],
+    "a moved paragraph": lambda parts: [f"<b>{part}" for part in (*parts[:750], *parts[751:], parts[750])],
+}
+
+
+@pytest.mark.parametrize("later", LATER_EDITS)
+def test_a_long_text_that_has_changed_throughout_is_undone(later):
+    old = long_post(random.Random(1))
+    new = [part.replace("old.example", "new.example").replace(">Buy", ' rel="sponsored">Buy') for part in old]
+    if "moved" in later:  # only a whole address is followed to another place
+        new = [part.replace(' rel="sponsored"', "") for part in new]
+    current, expected = ("".join(LATER_EDITS[later](parts)) for parts in (new, old))
+    assert undone("".join(old), "".join(new), current) == expected
+
+
+def test_long_texts_with_nothing_in_common_are_refused():
+    before, current = ("".join(long_post(random.Random(seed))) for seed in (1, 2))
+    with pytest.raises(CannotUndo):
+        undone(before, before.replace("old.example", "new.example"), current.replace("old.", "third."))
