@@ -53,12 +53,11 @@ class LoopbackProxy:
     async def converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             host = (await _head(reader))[0].removesuffix(":443")
-            writer.write(
-                b"HTTP/1.1 200 OK\r\n\r\n" if host in self._hosts else b"HTTP/1.1 502 Unknown\r\n\r\n"
-            )
-            if host in self._hosts:
-                await writer.start_tls(self._tls)
-            while host in self._hosts:
+            if host not in self._hosts:
+                return  # with no answer, since an error of ours would send the user to their proxy settings
+            writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            await writer.start_tls(self._tls)
+            while True:
                 path, headers = await _head(reader)
                 body = await reader.readexactly(int(headers.get("content-length", 0)))
                 answer = self._respond(Request(f"https://{host}{path}", headers, body))

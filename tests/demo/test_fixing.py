@@ -44,3 +44,8 @@ def test_following_the_demos_tip_fixes_links_and_undo_brings_them_back(start):
         assert problems() == before - typed.keys()
         assert "Undone" in send(f"{batch}/undo").texts(".banner h2")
         assert len(problems()) == len(before)
+
+        for elsewhere in ("https://real-shop.com/stove", "http://real-shop.com/stove"):
+            dead = Page(client.get(tab)).html.css("[aria-label='Replace Ember Duo with']").attrib["name"]
+            preview = send(tab, problem=[dead[4:]], **{dead: elsewhere}).text
+            assert "Could Not Verify" in preview and "PROXY" not in preview
