@@ -47,9 +47,6 @@ KNOWN_NAMES = frozenset().union(*_KNOWN.values())
 STOCK_NAMES = frozenset(
     known for name in FORMATS for field in ("stock", "flag") for known in _names(name, field)
 )
-ADDRESS_NAMES = frozenset(
-    known for name in FORMATS for field in ("url", "link") for known in _names(name, field)
-)
 
 
 def format_of(headings: Iterable[str]) -> str:
@@ -80,11 +77,15 @@ class Columns:
                 values[index] = value
         return Cells._make(values)
 
+    @property
+    def has_address(self) -> bool:
+        return bool(self.places["url"] or self.places["link"])
+
     @cached_property
     def missing(self) -> str | None:
         """The column without which the feed is of no use, in words."""
         names = FORMATS[self.format]
-        if not (self.places["url"] or self.places["link"]):
+        if not self.has_address:
             wanted = " or ".join(names[field].split()[0] for field in ("link", "url") if field in names)
             return f"the product's address ({wanted})"
         return None if self.places["title"] else f"the product's name ({names['title'].split()[0]})"

@@ -49,6 +49,9 @@ def delimited_records(start: str, lines: Iterator[str]) -> Iterator[Record]:
         return
     separator, above, headings = headings_in(start)
     columns, width = Columns(headings), len(headings)
+    if not columns.has_address:  # notes, perhaps, in a workbook or zip that also holds the feed
+        yield columns, None
+        return
     if columns.missing:
         raise no_column(columns)
     for row in rows_under(headings, separator, islice(lines, above, None)):

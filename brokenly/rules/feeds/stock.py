@@ -3,60 +3,15 @@
 import re
 from functools import lru_cache
 
-_IN = frozenset(
-    [
-        "y",
-        "yes",
-        "true",
-        "instock",
-        "available",
-        "limitedavailability",
-        "limitedstock",
-        "lowstock",
-        "onlineonly",
-        "preorder",
-        "presale",
-        "backorder",
-        "ja",
-        "oui",
-        "si",
-        "auflager",
-        "lieferbar",
-        "sofortlieferbar",
-        "verfügbar",
-        "enstock",
-        "disponible",
-        "disponibile",
-        "opvoorraad",
-        "ilager",
-    ]
-)
-_OUT = frozenset(
-    [
-        "n",
-        "no",
-        "false",
-        "outofstock",
-        "soldout",
-        "notinstock",
-        "unavailable",
-        "notavailable",
-        "discontinued",
-        "nein",
-        "non",
-        "ausverkauft",
-        "nichtauflager",
-        "nichtlieferbar",
-        "nichtverfügbar",
-        "épuisé",
-        "rupturedestock",
-        "indisponible",
-        "agotado",
-        "esaurito",
-        "uitverkocht",
-        "nietopvoorraad",
-    ]
-)
+_WORDS = {
+    True: "y yes true instock available limitedavailability limitedstock lowstock onlineonly preorder "
+    "presale backorder ja oui si auflager lieferbar sofortlieferbar verfügbar enstock disponible "
+    "disponibile opvoorraad ilager",
+    False: "n no false outofstock soldout notinstock unavailable notavailable discontinued nein non "
+    "ausverkauft nichtauflager nichtlieferbar nichtverfügbar épuisé rupturedestock indisponible agotado "
+    "esaurito uitverkocht nietopvoorraad",
+}
+_MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
 _COUNT = re.compile(r"-?[0-9]{1,12}(?:[.,][0-9]+)?")
 
 
@@ -72,5 +27,4 @@ def in_stock(words: str, flag: str = "", quantity: str = "", for_sale: str = "")
 def _says(text: str) -> bool | None:
     if _COUNT.fullmatch(text):
         return float(text.replace(",", ".")) > 0
-    word = re.sub(r"^https?://schema.org/|[\W_]", "", text.lower())
-    return True if word in _IN else False if word in _OUT else None
+    return _MEANINGS.get(re.sub(r"^https?://schema.org/|[\W_]", "", text.lower()))

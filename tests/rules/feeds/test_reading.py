@@ -16,6 +16,7 @@ from brokenly.rules.feeds.dates import moment_in
 from brokenly.rules.feeds.products import FeedReader, feeds_listed_in
 from brokenly.rules.feeds.stock import in_stock
 from tests.support.feeds import awin, page, product_link, table
+from tests.support.workbooks import workbook
 
 TITLE, PAGE, GTIN = "Zelt für 2", page("tent"), "4006381333931"
 WRAPPED = quote(PAGE, safe="")
@@ -248,3 +249,9 @@ def test_stock(cells, expected):
 )
 def test_dates(text):
     assert moment_in(text) == datetime(2026, 3, 4, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("order", [("Notes", "Products"), ("Products", "Notes")])
+def test_a_sheet_of_notes_beside_the_products_is_passed_over(order):
+    sheets = {"Notes": [["Exported on Monday"]], "Products": [["link", "title"], [PAGE, "Pan"]]}
+    assert [one.title for one in read(workbook(**{name: sheets[name] for name in order}))] == ["Pan"]
