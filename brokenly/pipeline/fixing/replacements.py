@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from brokenly.model.findings import CheckResult, DueLink
 from brokenly.model.links import LinkKind
+from brokenly.model.verdict import Status
 from brokenly.pipeline.checking.checker import Checker
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.checking.stages import checking
@@ -32,6 +33,12 @@ async def check_replacements(run: Run, context: CheckContext, urls: Iterable[str
         due.setdefault(key, DueLink(len(due), url, LinkKind.OTHER, len(due), skip_network=vouched))
     found = {result.link.id: result for result in await _check(context, list(due.values()))}
     return {url: found[due[key].id] for url, key in keys.items()}
+
+
+def not_seen_to_work(link: BatchLink) -> bool:
+    """Whether the preview checked its replacement, and found it anything but healthy."""
+    verdict = RESULT.validate_json(link.result).verdict if link.result else None
+    return verdict is not None and verdict.status is not Status.HEALTHY
 
 
 async def update_statuses(run: Run, context: CheckContext, checked: Sequence[BatchLink]) -> None:

@@ -15,7 +15,7 @@ from brokenly.pipeline.fixing.descriptions import DescriptionsEditor
 from brokenly.pipeline.fixing.editor import Editor
 from brokenly.pipeline.fixing.files import FilesEditor
 from brokenly.pipeline.fixing.preview import preview
-from brokenly.pipeline.fixing.replacements import update_statuses
+from brokenly.pipeline.fixing.replacements import not_seen_to_work, update_statuses
 from brokenly.pipeline.fixing.wordpress.editor import WordPressEditor
 from brokenly.pipeline.fixing.writing import Writer
 from brokenly.pipeline.run import Run
@@ -60,6 +60,9 @@ async def run_batch(run: Run, context: CheckContext) -> None:
         changed, checked = await places_in([EditState.UNDONE]), []
     if changed:
         await _read_changed_pages(run, changed, links)
+        await run.store(
+            progress.withhold_fixes, run.claim, [one.url for one in checked if not_seen_to_work(one)]
+        )
         await update_statuses(run, context, checked)
         await finish(run)
 

@@ -6,9 +6,10 @@ from typer.testing import CliRunner
 from brokenly.cli.main import app
 from brokenly.model.errors import Conflict
 from brokenly.service.actions import fixing, sites
+from brokenly.store.queries import fixes
 from tests.support import markup
 from tests.support.folders import DEAD, OTHER, SOUND
-from tests.support.internet import redirect
+from tests.support.internet import Reply, redirect
 
 
 @pytest.fixture
@@ -119,3 +120,21 @@ def test_a_short_link_that_hides_no_tag_is_said_to_earn_nothing(fix, publish, in
     publish({"pans.md": f"[A pan]({DEAD})"})
     [link] = fix("replace", DEAD, "https://a.co/d/3abc")["links"]
     assert (link["earns"], "earns nothing" in (link["note"] or "")) == (earns, not earns)
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_fixed"), [(markup.product(), True), (Reply(404), False), (Reply(403), False)]
+)
+@pytest.mark.both_databases
+def test_a_plain_replacement_is_a_fix_only_if_it_works(
+    fix, publish, folder, db, internet, scan, answer, is_fixed
+):
+    internet.routes[plain := "https://stoves.com/products/one"] = answer
+    site = publish({"pans.md": f"[A pan]({DEAD}) and [a lid]({SOUND})"})
+    fix("replace", DEAD, plain, "--apply", "--insist")
+    assert plain in folder.read("pans.md").decode()
+    for _ in range(2):
+        assert [one.link.url for one in fixes.list_fixes(db, site.id, 0, 10)[0]] == [DEAD] * is_fixed
+        scan(str(folder))
+    fix("undo")
+    assert statuses(folder) == {DEAD: "unavailable", SOUND: "healthy"}
