@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 import typer
 
-from brokenly.cli.main import app
+from brokenly.cli.main import command_line
 from brokenly.settings import PREFIX, Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 USAGE = re.compile(r"(?:^|`|: |-m )(?:brokenly|scripts/run) ([a-z][^`\n|#<>)]*)", re.MULTILINE)
-COMMANDS = typer.main.get_command(app)
+COMMANDS = typer.main.get_command(command_line())
 
 
 def leaves(command, path=()):

@@ -3,67 +3,62 @@
 import gc
 import os
 import sys
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
 from brokenly import __version__
-from brokenly.cli import (
-    accounts,
-    amazon,
-    backups,
-    demo,
-    digest,
-    feed,
-    fix,
-    links,
-    plans,
-    recheck,
-    scan,
-    serve,
-    sites,
-    suggest,
-    tokens,
-    traffic,
-    users,
-    wordpress,
-    youtube,
-)
 from brokenly.model.errors import BrokenlyError
 
-app = typer.Typer(
-    help="Find the affiliate links on your site that lose money.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-app.command()(scan.scan)
-app.command()(links.check)
-app.command()(links.classify)
-app.command()(recheck.recheck)
-app.command()(recheck.rescan)
-app.command()(recheck.mute)
-app.command()(suggest.suggest)
-app.command()(demo.demo)
-app.command()(serve.serve)
-app.command()(serve.worker)
-app.command()(serve.migrate)
-app.command()(backups.backup)
-app.command()(backups.restore)
-app.command()(digest.digest)
-app.add_typer(sites.app, name="site")
-app.add_typer(fix.app, name="fix")
-app.add_typer(wordpress.app, name="wordpress")
-app.add_typer(traffic.app, name="traffic")
-app.add_typer(feed.app, name="feed")
-app.add_typer(amazon.app, name="amazon")
-app.add_typer(youtube.app, name="youtube")
-app.add_typer(plans.app, name="plan")
-app.add_typer(accounts.app, name="account")
-app.add_typer(users.app, name="user")
-app.add_typer(tokens.app, name="token")
+# Where in this package each command is: a function, or a group of commands.
+_COMMANDS = {
+    "scan": "scan:scan",
+    "check": "links:check",
+    "classify": "links:classify",
+    "recheck": "recheck:recheck",
+    "rescan": "recheck:rescan",
+    "mute": "recheck:mute",
+    "suggest": "suggest:suggest",
+    "demo": "demo:demo",
+    "serve": "serve:serve",
+    "worker": "serve:worker",
+    "migrate": "serve:migrate",
+    "backup": "backups:backup",
+    "restore": "backups:restore",
+    "digest": "digest:digest",
+    "site": "sites:app",
+    "fix": "fix:app",
+    "wordpress": "wordpress:app",
+    "traffic": "traffic:app",
+    "feed": "feed:app",
+    "amazon": "amazon:app",
+    "youtube": "youtube:app",
+    "plan": "plans:app",
+    "account": "accounts:app",
+    "user": "users:app",
+    "token": "tokens:app",
+}
+
+
+def command_line(first_word: str = "") -> typer.Typer:
+    """With only the command that was typed, since loading the others would slow it."""
+    app = typer.Typer(
+        callback=_options,
+        help="Find the affiliate links on your site that lose money.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in [first_word] if first_word in _COMMANDS else _COMMANDS:
+        command = resolve_name(f"brokenly.cli.{_COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -72,7 +67,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -88,7 +82,7 @@ def main() -> None:
     # httpx has no other way to skip loading its own command line, with Rich and Pygments, at each start.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
-        app(prog_name="brokenly")
+        command_line(*sys.argv[1:2])(prog_name="brokenly")
     except BrokenlyError as error:
         print(f"brokenly: {' '.join(str(error).split())}", file=sys.stderr)
         sys.exit(2)

@@ -7,13 +7,14 @@ from pydantic import ValidationError
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
-from brokenly.rules.affiliate.patterns import check_pattern
 from brokenly.rules.crawling.paths import checked_paths
 from brokenly.rules.typed_lists import entries_in
 
 
 def merged_options(base: Mapping[str, Any], changes: Mapping[str, Any]) -> ScanOptions:
     """Only the changes are judged, so that what an earlier version stored stops no scan."""
+    from brokenly.rules.affiliate.patterns import check_pattern  # with the table of networks, which is slow
+
     given = _parsed(changes)
     lists = {
         "include": checked_paths(given.include, "include"),

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import sqlalchemy as sa
-from sqlmodel import Session, SQLModel
+from sqlmodel import Session
 
 from brokenly.model.errors import Conflict, InvalidInput, NotFound
 from brokenly.store.accounts.accounts import DEFAULT
@@ -17,6 +17,7 @@ from brokenly.store.presence import alone_with
 from brokenly.store.schema import migrate, open_database, stored_revision
 from brokenly.store.tables.accounts import Account
 from brokenly.store.tables.columns import table_of
+from brokenly.store.tables.every import METADATA
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
 
@@ -74,7 +75,7 @@ def restore(db: Database, file: Path, replace: bool) -> Restored:
                 raise Conflict(f"{file} is a backup of an empty database, so nothing was replaced by it.")
             if _holds_data(target) and not replace:
                 raise Conflict(f"The database at {db} is not empty. Give --replace to discard what it holds.")
-            for table in reversed(SQLModel.metadata.sorted_tables):
+            for table in reversed(METADATA.sorted_tables):
                 run(target, table.delete())
             rows = _copy(source, target)
             run(target, table_of(Job).update().values(runner=None))  # unfinished ones resume here
@@ -101,7 +102,7 @@ def _holds_sites(session: Session) -> bool:
 
 def _copy(source: Session, target: Session) -> dict[str, int]:
     copied = {}
-    for table in SQLModel.metadata.sorted_tables:
+    for table in METADATA.sorted_tables:
         copied[table.name] = 0
         found = run(source, table.select().execution_options(yield_per=_ROWS_AT_ONCE))
         for rows in found.mappings().partitions(_ROWS_AT_ONCE):
@@ -113,13 +114,13 @@ def _copy(source: Session, target: Session) -> dict[str, int]:
 def _holds_data(session: Session) -> bool:
     """Beyond what merely starting Brokenly makes: the default account, and a set-up link."""
     accounts = table_of(Account)
-    owned = [table for table in SQLModel.metadata.sorted_tables if "account_id" in table.c]
+    owned = [table for table in METADATA.sorted_tables if "account_id" in table.c]
     queries = [accounts.select().where(accounts.c.name != DEFAULT), *(table.select() for table in owned)]
     return any(session.scalar(sa.select(query.exists())) for query in queries)
 
 
 def _advance_sequences(session: Session) -> None:
-    for table in SQLModel.metadata.sorted_tables:
+    for table in METADATA.sorted_tables:
         if (column := table.autoincrement_column) is not None:
             sequence = sa.func.pg_get_serial_sequence(f'"{table.name}"', column.name)
             following = sa.func.coalesce(sa.func.max(column), 0) + 1

@@ -13,13 +13,14 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple
 
 import sqlalchemy as sa
-from sqlmodel import Session, SQLModel
+from sqlmodel import Session
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
 from brokenly.store.database import Database, StoreUnavailable, run
 from brokenly.store.schema import migrate, revisions, stored_revision, upgrade
 from brokenly.store.tables.columns import url_hash
+from brokenly.store.tables.every import METADATA
 
 # The two fields of its header that SQLite leaves to applications.
 _CHECKSUM, _APPLICATION = slice(60, 64), slice(68, 72)
@@ -142,7 +143,7 @@ def _examine(session: Session, columns: set[Any]) -> None:
 
 def _read_every_row(session: Session) -> None:
     """Raises for text, a time, a choice or a setting that no longer parses."""
-    for table in SQLModel.metadata.sorted_tables:
+    for table in METADATA.sorted_tables:
         for row in run(session, table.select().execution_options(yield_per=2000)):
             if "options" in table.c:
                 ScanOptions.model_validate(row.options)

@@ -1,9 +1,11 @@
 import pytest
 from typer.testing import CliRunner
 
-from brokenly.cli.main import app
+from brokenly.cli.main import command_line
 
 
 @pytest.fixture
 def say(db):
-    return lambda line, **more: CliRunner().invoke(app, line.split(), catch_exceptions=False, **more).stdout
+    return lambda line, **more: (
+        CliRunner().invoke(command_line(), line.split(), catch_exceptions=False, **more).stdout
+    )

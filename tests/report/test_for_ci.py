@@ -4,14 +4,14 @@ import pytest
 from lxml import etree
 from typer.testing import CliRunner
 
-from brokenly.cli.main import app
+from brokenly.cli.main import command_line
 from tests.support import markup
 from tests.support.folders import DEAD, OTHER, SOUND
 from tests.support.internet import SITE, Reply
 
 
 def printed(*line):
-    done = CliRunner().invoke(app, list(map(str, line)), catch_exceptions=False)
+    done = CliRunner().invoke(command_line(), list(map(str, line)), catch_exceptions=False)
     return done.exit_code, done.stdout_bytes
 
 

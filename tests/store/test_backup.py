@@ -4,7 +4,6 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
-from sqlmodel import SQLModel
 
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.service.actions.subscribers import add_recipient
@@ -13,6 +12,7 @@ from brokenly.store.accounts.accounts import account_named
 from brokenly.store.backup import back_up, restore
 from brokenly.store.database import run
 from brokenly.store.schema import open_database
+from brokenly.store.tables.every import METADATA
 from tests.support import markup, released
 from tests.support.processes import eventually
 from tests.support.scanning import Scanner, stock_shelf
@@ -20,7 +20,7 @@ from tests.support.scanning import Scanner, stock_shelf
 
 def contents(db):
     with db.read() as session:
-        tables = SQLModel.metadata.sorted_tables
+        tables = METADATA.sorted_tables
         return {
             table.name: run(session, table.select().order_by(*table.primary_key)).all() for table in tables
         }

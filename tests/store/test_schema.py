@@ -4,17 +4,17 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlmodel import SQLModel
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.store.database import Database
 from brokenly.store.schema import SQLITE_SCHEMA, migrate, open_database, revisions, stored_revision, upgrade
+from brokenly.store.tables.every import METADATA
 
 
 @pytest.mark.both_databases
 def test_the_migrations_make_the_tables_that_the_code_uses(db):
     with db.read() as session:
-        assert compare_metadata(MigrationContext.configure(session.connection()), SQLModel.metadata) == []
+        assert compare_metadata(MigrationContext.configure(session.connection()), METADATA) == []
 
 
 def test_a_new_sqlite_database_is_exactly_what_the_migrations_make(db, tmp_path):
@@ -45,7 +45,7 @@ def test_a_database_from_a_newer_version_is_refused(db):
 @pytest.mark.both_databases
 def test_processes_that_start_together_on_an_empty_database_all_succeed(db, command):
     with db.write() as session:
-        SQLModel.metadata.drop_all(session.connection())
+        METADATA.drop_all(session.connection())
         session.execute(sa.text("DROP TABLE alembic_version"))
     with ThreadPoolExecutor(3) as threads:
         ended = list(threads.map(lambda _: command("migrate"), range(3)))

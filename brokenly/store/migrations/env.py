@@ -4,9 +4,8 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 from alembic import context
-from sqlmodel import SQLModel
 
-import brokenly.store.tables  # noqa: F401 (fills the metadata)
+from brokenly.store.tables.every import METADATA
 
 
 def _plain_types(kind: str, item: Any, _: object) -> str | Literal[False]:
@@ -18,13 +17,13 @@ def _plain_types(kind: str, item: Any, _: object) -> str | Literal[False]:
     return False
 
 
-for table in SQLModel.metadata.tables.values():
+for table in METADATA.tables.values():
     for index in table.indexes:
         index.dialect_kwargs.update({option: sa.text(value) for option, value in index.info.items()})
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=SQLModel.metadata,
+    target_metadata=METADATA,
     render_item=_plain_types,
 )
 with context.begin_transaction():

@@ -1,33 +1,5 @@
-"""Every table. Importing this package completes the metadata that migrations are compared with."""
+"""The tables. Those that refer to each other are always loaded; `every.py` has the rest too."""
 
-from brokenly.store.tables import (
-    access,
-    accounts,
-    credentials,
-    edits,
-    feeds,
-    jobs,
-    links,
-    mail,
-    sites,
-    suggestions,
-    targets,
-    tokens,
-    traffic,
-)
+from brokenly.store.tables import accounts, jobs, sites, targets
 
-__all__ = [
-    "access",
-    "accounts",
-    "credentials",
-    "edits",
-    "feeds",
-    "jobs",
-    "links",
-    "mail",
-    "sites",
-    "suggestions",
-    "targets",
-    "tokens",
-    "traffic",
-]
+__all__ = ["accounts", "jobs", "sites", "targets"]

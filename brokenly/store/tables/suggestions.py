@@ -6,6 +6,7 @@ from sqlmodel import Field
 
 from brokenly.model.suggestions import Origin
 from brokenly.store.tables.columns import BIG, Stored, choice, key, owner, stamp, table_of, text
+from brokenly.store.tables.feeds import Feed
 
 
 class StoredSuggestion(Stored, table=True):
@@ -13,7 +14,9 @@ class StoredSuggestion(Stored, table=True):
 
     id: int = key(big=True)
     target_id: int = owner("target")
-    feed_id: int | None = Field(default=None, foreign_key="feed.id", ondelete="CASCADE", index=True)
+    feed_id: int | None = Field(
+        default=None, foreign_key=f"{Feed.__tablename__}.id", ondelete="CASCADE", index=True
+    )
     key_hash: int = Field(sa_type=BIG)  # of the target that it would be
     found_at: datetime = stamp()
     origin: Origin = choice(Origin)

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from sqlmodel import Field
 
+from brokenly.store.tables.access import User
 from brokenly.store.tables.columns import NEVER_REUSE_IDS, Stored, choice, key, owner, stamp, text
 
 
@@ -21,7 +22,7 @@ class ApiToken(Stored, table=True):
     id: int = key()
     account_id: int = owner("account")
     maker: TokenMaker = choice(TokenMaker, default=TokenMaker.OPERATOR)
-    user_id: int | None = Field(default=None, foreign_key="app_user.id", ondelete="CASCADE")
+    user_id: int | None = Field(default=None, foreign_key=f"{User.__tablename__}.id", ondelete="CASCADE")
     name: str = text()
     digest: str = Field(unique=True)  # the token itself is never stored
     created_at: datetime = stamp()

@@ -5,7 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from brokenly.cli.main import app
+from brokenly.cli.main import command_line
 from brokenly.model.errors import BrokenlyError
 from tests.support import markup
 from tests.support.internet import Reply
@@ -21,7 +21,7 @@ class Blog:
 
     def run(self, *arguments, stdin=None):
         """Gives the exit status and what was printed."""
-        result = CliRunner().invoke(app, list(map(str, arguments)), input=stdin)
+        result = CliRunner().invoke(command_line(), list(map(str, arguments)), input=stdin)
         if isinstance(result.exception, BrokenlyError):
             return 2, result.stdout + str(result.exception)
         if result.exception and not isinstance(result.exception, SystemExit):

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from brokenly.cli.main import app
+from brokenly.cli.main import command_line
 from brokenly.model.errors import Conflict
 from brokenly.service.actions import sites
 from tests.support import markup
@@ -19,7 +19,9 @@ def fix(youtube, scan, internet):
     youtube.upload(1, TEXT.format(DEAD))
     youtube.upload(2, GOOD)
     sites.set_options(scan.db, scan(CHANNEL).site, {"host_delay": 0})
-    return lambda verb, *more: CliRunner().invoke(app, ["fix", verb, CHANNEL, *more], catch_exceptions=False)
+    return lambda verb, *more: CliRunner().invoke(
+        command_line(), ["fix", verb, CHANNEL, *more], catch_exceptions=False
+    )
 
 
 def pasted(result):

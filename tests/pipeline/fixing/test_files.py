@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from brokenly.cli.main import app
+from brokenly.cli.main import command_line
 from brokenly.model.errors import Conflict
 from brokenly.service.actions import fixing, sites
 from brokenly.store.queries import fixes
@@ -16,7 +16,7 @@ from tests.support.internet import Reply, redirect
 def fix(scan, folder):
     def run(verb, *arguments):
         line = ["fix", verb, str(folder), *map(str, arguments), "--format", "json"]
-        return json.loads(CliRunner().invoke(app, line, catch_exceptions=False).stdout)
+        return json.loads(CliRunner().invoke(command_line(), line, catch_exceptions=False).stdout)
 
     return run
 
@@ -36,7 +36,7 @@ def states(batch):
 
 
 def statuses(folder):
-    shown = CliRunner().invoke(app, ["site", "report", str(folder), "--format", "json"]).stdout
+    shown = CliRunner().invoke(command_line(), ["site", "report", str(folder), "--format", "json"]).stdout
     return {link["url"]: link["status"] for link in json.loads(shown)["links"]}
 
 

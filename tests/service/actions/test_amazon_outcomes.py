@@ -2,7 +2,6 @@ import asyncio
 from datetime import UTC, datetime
 
 import pytest
-from sqlmodel import SQLModel
 from typer.testing import CliRunner
 
 from brokenly.cli.amazon import app
@@ -13,6 +12,7 @@ from brokenly.service.actions import amazon
 from brokenly.settings import Settings, read_settings
 from brokenly.store.accounts.accounts import add_account
 from brokenly.store.accounts.amazon_credentials import keyring_of
+from brokenly.store.tables.every import METADATA
 from brokenly.web.app import create_app
 from tests.support.api import client_for, data, mounted
 from tests.support.creators import CLIENT, SECRET, TOKEN_URLS, asin, offered, refusal
@@ -123,9 +123,7 @@ def test_nothing_of_an_answer_is_stored_and_its_stock_is_shown_with_the_time(
     internet.publish({"/a/": [amazon_link(1)]})
     scanned = scan()
     with db.read() as session:
-        stored = str(
-            [session.connection().execute(t.select()).all() for t in SQLModel.metadata.sorted_tables]
-        )
+        stored = str([session.connection().execute(t.select()).all() for t in METADATA.sorted_tables])
     assert "api_in_stock" in stored and "Licensed Lantern" not in stored and "$43.21" not in stored
     path = f"/sites/{scanned.site.id}/links/{scanned.links[amazon_link(1)]['id']}"
     page = asyncio.run(Visitor(create_app(db, read_settings(), account.id)).get(path))

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 from pydantic import SecretStr
-from sqlmodel import SQLModel
 
 from brokenly.model.errors import Conflict
 from brokenly.model.verdict import ChangeKind
@@ -16,6 +15,7 @@ from brokenly.settings import Settings, read_settings
 from brokenly.store.backup_file import address_of
 from brokenly.store.clear_secrets import seal_clear_secrets
 from brokenly.store.database import Database
+from brokenly.store.tables.every import METADATA
 from brokenly.store.tables.mail import AlertSettings, Channel, Message
 from brokenly.web.app import create_app
 from tests.support import released
@@ -32,7 +32,7 @@ def with_key(settings, key):
 
 def everything_in(db):
     with db.read() as session:
-        return str([session.connection().execute(t.select()).all() for t in SQLModel.metadata.sorted_tables])
+        return str([session.connection().execute(t.select()).all() for t in METADATA.sorted_tables])
 
 
 def choices(blog):
