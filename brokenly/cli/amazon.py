@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from brokenly.cli.inputs import piped_text
 from brokenly.cli.options import AccountName
 from brokenly.cli.output import say
 from brokenly.cli.session import Session, open_session
@@ -41,7 +42,7 @@ def connect(
         secret = typer.prompt("Credential secret", hide_input=True)
         version = version or typer.prompt("Credential version", default=DEFAULT_VERSION)
     else:
-        secret = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").strip()
+        secret = piped_text().strip()
         if not credential_id:
             credential_id, _, secret = secret.partition("\n")
     typed = (credential_id or "", secret, version or "")

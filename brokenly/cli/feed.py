@@ -1,7 +1,6 @@
 """`brokenly feed`."""
 
 import os
-import sys
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -11,6 +10,7 @@ import typer
 from typer import Argument
 
 from brokenly.cli import options as o
+from brokenly.cli.inputs import ask_secret
 from brokenly.cli.output import say, write_bytes, write_lines
 from brokenly.cli.session import Session, open_session
 from brokenly.model.errors import InvalidInput
@@ -34,13 +34,9 @@ def add(
     from brokenly.service.actions import feeds
 
     settings, db, owner = session = open_session(account)
-    if source == "-":
-        typed = (
-            typer.prompt("The feed's address", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
-        )
-        feed = feeds.add_address(db, settings, owner.id, typed, by_operator=True)
-    elif "://" in source:
-        feed = feeds.add_address(db, settings, owner.id, source, by_operator=True)
+    if source == "-" or "://" in source:
+        address = ask_secret("The feed's address") if source == "-" else source
+        feed = feeds.add_address(db, settings, owner.id, address, by_operator=True)
     else:
         feed = _add_file(session, source)
     added = []

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.model.errors import InvalidInput
+from brokenly.cli.inputs import read_file
 from brokenly.model.fixing import Wish
 
 app = typer.Typer(
@@ -31,7 +31,7 @@ def replace(
     account: o.AccountName = None,
 ) -> None:
     """Replace a link, everywhere that it stands."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
     from brokenly.service.actions import fixing
 
     Fixer(name, account, output).edit(fixing.replacing([Wish(old, new)]), apply, insist)
@@ -46,7 +46,7 @@ def unlink(
     account: o.AccountName = None,
 ) -> None:
     """Remove a link, and keep its text or picture."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
     from brokenly.service.actions import fixing
 
     Fixer(name, account, output).edit(fixing.replacing([Wish(url)]), apply)
@@ -62,15 +62,11 @@ def import_file(
     account: o.AccountName = None,
 ) -> None:
     """Replace many links, from a spreadsheet such as the problems export."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
     from brokenly.rules.edits.import_file import MAX_IMPORT_BYTES
     from brokenly.service.actions import fixing
 
-    try:
-        with file.open("rb") as opened:
-            data = opened.read(MAX_IMPORT_BYTES + 1)
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from None
+    data = read_file(file, MAX_IMPORT_BYTES)
     Fixer(name, account, output).edit(fixing.importing(data), apply, insist)
 
 
@@ -85,7 +81,7 @@ def retag(
     account: o.AccountName = None,
 ) -> None:
     """Change a publisher ID everywhere, and list the short links that must be made anew."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
     from brokenly.service.actions import fixing
 
     Fixer(name, account, output).edit(fixing.retagging(old, new), apply, insist)
@@ -102,7 +98,7 @@ def move(
     account: o.AccountName = None,
 ) -> None:
     """Rebuild a shop's links for another network."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
     from brokenly.service.actions import fixing
 
     fixer = Fixer(name, account, output)
@@ -118,7 +114,7 @@ def tidy(
     account: o.AccountName = None,
 ) -> None:
     """Mend what needs no decision: mistyped addresses, missing tags and missing rel=sponsored."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
     from brokenly.service.actions import fixing
 
     Fixer(name, account, output).edit(fixing.tidying(), apply, insist)
@@ -133,7 +129,7 @@ def apply_batch(
     account: o.AccountName = None,
 ) -> None:
     """Apply an earlier preview, or try again what a batch did not finish."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
 
     Fixer(name, account, output).apply(batch_id, insist)
 
@@ -146,7 +142,7 @@ def list_batches(
     account: o.AccountName = None,
 ) -> None:
     """Say who changed what, and when."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
 
     Fixer(name, account, output).show(batch_id)
 
@@ -159,6 +155,6 @@ def undo(
     account: o.AccountName = None,
 ) -> None:
     """Take a batch back, at once. Later edits by others are kept."""
-    from brokenly.cli.fixing import Fixer
+    from brokenly.cli.fixer import Fixer
 
     Fixer(name, account, output).undo(batch_id)

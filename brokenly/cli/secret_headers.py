@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from brokenly.cli.inputs import piped_text
 from brokenly.cli.options import AccountName, SiteName
 from brokenly.cli.output import say
 from brokenly.cli.session import open_site
@@ -28,11 +29,9 @@ def headers(
     if replace and clear:
         raise InvalidInput("Give either --set or --clear.")
     (settings, db, _), site = open_site(name, account)
-    if replace and sys.stdin.isatty():
-        secret_headers.set_headers(db, settings, site, _ask())
-    elif replace:
-        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-        secret_headers.set_headers(db, settings, site, headers_in(text))
+    if replace:
+        typed = _ask() if sys.stdin.isatty() else headers_in(piped_text())
+        secret_headers.set_headers(db, settings, site, typed)
     elif clear:
         secret_headers.clear_headers(db, site)
     saved = secret_headers.saved_headers(db, settings, site)

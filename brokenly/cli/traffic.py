@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from brokenly.cli import options as o
-from brokenly.cli.output import say, write_bytes
+from brokenly.cli.inputs import read_file
+from brokenly.cli.output import say, write_bytes, write_lines
 from brokenly.cli.session import open_session, open_site
 from brokenly.model.errors import InvalidInput
 
@@ -33,17 +34,14 @@ def import_file(
     from brokenly.rules.traffic.columns import Wanted
     from brokenly.rules.traffic.files import MAX_FILE_BYTES
     from brokenly.service.actions import traffic
-    from brokenly.service.actions.sites import add_site
-    from brokenly.store.sites import delete_site
+    from brokenly.service.actions.sites import site_on_trial
 
-    content = _read(file, MAX_FILE_BYTES)
+    content = read_file(file, MAX_FILE_BYTES)
     _, db, owner = open_session(account)
-    site, is_new = add_site(db, owner.id, name)  # so that views can order its first scan
     try:
-        imported = traffic.import_file(db, site, content, Wanted(page_column, views_column))
+        with site_on_trial(db, owner.id, name) as (site, is_new):  # so that views can order its first scan
+            imported = traffic.import_file(db, site, content, Wanted(page_column, views_column))
     except InvalidInput as error:
-        if is_new:
-            delete_site(db, site.id)
         if error.field in ("page_column", "views_column"):
             raise InvalidInput(f"{error} Use --{error.field.replace('_', '-')}.") from None
         raise
@@ -68,7 +66,9 @@ def ga4(
         raise InvalidInput("Give both --property and --key to connect, or neither to fetch again.")
     (settings, db, _), site = open_site(name, account)
     if key:
-        _print(traffic.connect_ga4(db, settings, site, property_id or "", _read(key, MAX_KEY_BYTES)), output)
+        _print(
+            traffic.connect_ga4(db, settings, site, property_id or "", read_file(key, MAX_KEY_BYTES)), output
+        )
     else:
         _print(traffic.refresh_ga4(db, settings, site), output)
 
@@ -93,20 +93,10 @@ def clear(name: o.SiteName, account: o.AccountName = None) -> None:
     say(f"{site.name} has no page views now. Problems are ranked by how many posts hold them.")
 
 
-def _read(file: Path, limit: int) -> bytes:
-    """One byte more than the limit at most, which is enough to be refused."""
-    try:
-        with file.expanduser().open("rb") as opened:
-            return opened.read(limit + 1)
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from None
-
-
 def _print(imported: "Imported", output: o.Format) -> None:
     from dataclasses import asdict
 
     from brokenly.report.tabular import records_as
-    from brokenly.report.wording import printable
 
     summary = imported.summary
     if output is o.Format.JSON:
@@ -122,4 +112,4 @@ def _print(imported: "Imported", output: o.Format) -> None:
     for title, listed in (("Most viewed", summary.most_viewed), (unmatched, summary.unmatched)):
         if listed:
             lines += ["", f"{title}:", *(f"{viewed.views:>12,}  {viewed.page}" for viewed in listed)]
-    write_bytes(f"{printable(line)}\n".encode() for line in lines)
+    write_lines(lines)

@@ -1,16 +1,15 @@
 """`brokenly wordpress`: a site's connection to its WordPress."""
 
-import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from brokenly.cli import options as o
+from brokenly.cli.inputs import ask_secret
 from brokenly.cli.options import Shape, TextOrJson
 from brokenly.cli.output import write_json, write_lines
 from brokenly.cli.session import open_session, open_site
-from brokenly.model.errors import BrokenlyError
 
 if TYPE_CHECKING:
     from brokenly.service.actions.wordpress import WordPressConnection
@@ -32,21 +31,12 @@ def connect(
     In a script, pass it on standard input.
     """
     from brokenly.service.actions import wordpress
-    from brokenly.service.actions.sites import add_site
-    from brokenly.store.sites import delete_site
+    from brokenly.service.actions.sites import site_on_trial
 
-    session = open_session(account)
-    if sys.stdin.isatty():
-        password = typer.prompt("Application password", hide_input=True)
-    else:
-        password = sys.stdin.buffer.read(4096).decode("utf-8-sig", errors="replace")
-    site, is_new = add_site(session.db, session.account.id, name, by_operator=True)
-    try:
-        connection = wordpress.connect(session.db, session.settings, site, user, password)
-    except BrokenlyError:
-        if is_new:  # it may be a mistyped name
-            delete_site(session.db, site.id)
-        raise
+    settings, db, owner = open_session(account)
+    password = ask_secret("Application password")
+    with site_on_trial(db, owner.id, name, by_operator=True) as (site, _):
+        connection = wordpress.connect(db, settings, site, user, password)
     _show(site, connection, output)
 
 

@@ -1,9 +1,8 @@
 """`brokenly youtube`: an account's key for YouTube's Data API."""
 
-import sys
-
 import typer
 
+from brokenly.cli.inputs import ask_secret
 from brokenly.cli.options import AccountName
 from brokenly.cli.output import say
 from brokenly.cli.session import Session, open_session
@@ -18,11 +17,7 @@ def connect(account: AccountName = None) -> None:
     from brokenly.service.actions import youtube
 
     session = open_session(account)
-    if sys.stdin.isatty():
-        key = typer.prompt("API key", hide_input=True)
-    else:
-        key = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-    youtube.connect(session.db, session.settings, session.account.id, key)
+    youtube.connect(session.db, session.settings, session.account.id, ask_secret("API key"))
     say("Saved the key. The next scan uses it, and says so if YouTube refuses it.")
 
 

@@ -31,6 +31,10 @@ class Failure(StrEnum):
     BACKED_OFF = "backed_off"  # the host keeps refusing us, so it was not asked again
 
     @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
+    @property
     def is_transient(self) -> bool:
         """Whether asking again may well succeed."""
         return self in _TRANSIENT

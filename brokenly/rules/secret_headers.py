@@ -28,17 +28,19 @@ class SecretHeaders:
 
     def for_request(self, url: str) -> Mapping[str, str]:
         """Only the host that the owner named counts, with or without www: no answer can add another."""
-        if not self.values or (bare_host(url), port_of(url)) != (
-            bare_host(self.site_url),
-            port_of(self.site_url),
-        ):
+        if not self.values or _endpoint(url) != _endpoint(self.site_url):
             return {}
-        host = host_of(url)
-        local = is_private_address(host) or is_local_name(host) or host.endswith(".test")
-        return self.values if url.startswith("https:") or (local and self.typed_by_operator) else {}
+        return self.values if may_carry_secrets(url, self.typed_by_operator) else {}
 
 
 NO_SECRET_HEADERS = SecretHeaders()
+
+
+def may_carry_secrets(url: str, typed_by_operator: bool) -> bool:
+    """Over HTTPS, or to a local site that was typed on the command line."""
+    host = host_of(url)
+    is_local = is_private_address(host) or is_local_name(host) or host.endswith(".test")
+    return url.startswith("https:") or (is_local and typed_by_operator)
 
 
 def headers_in(text: str) -> list[tuple[str, str]]:
@@ -60,6 +62,10 @@ def checked_headers(typed: Iterable[tuple[str, str]]) -> dict[str, str]:
     if not headers:
         raise InvalidInput("Give at least one header, as Name: value.", "headers")
     return headers
+
+
+def _endpoint(url: str) -> tuple[str, int | None]:
+    return bare_host(url), port_of(url)
 
 
 def _fault(name: str, value: str, earlier: Iterable[str]) -> str | None:

@@ -115,7 +115,7 @@ def _request(offset: int) -> bytes:
 
 def _read(answer: Answer, shape: type[Shape], advice: str) -> Shape:
     if answer.failure:
-        raise Ga4Failed(f"Google could not be reached ({answer.failure}). Try again later.")
+        raise Ga4Failed(f"Google could not be reached ({answer.failure.words}). Try again later.")
     if not answer.ok:
         advice = "Try again later." if answer.is_transient else advice
         raise Ga4Failed(f"Google answered {answer.status}{_cause(answer)}. {advice}")

@@ -31,7 +31,7 @@ async def post(url: str, body: str, reference: str, secret: str | None, allow_pr
     if answer.failure is Failure.PRIVATE_ADDRESS:
         cause = "is a private address, which only BROKENLY_ALLOW_PRIVATE permits"
     elif answer.failure:
-        cause = f"could not be reached ({answer.failure.replace('_', ' ')})"
+        cause = f"could not be reached ({answer.failure.words})"
     else:
         cause = f"answered HTTP {answer.status}"
     raise WebhookFailed(f"The webhook at {urls.host_of(url)} {cause}.")

@@ -38,10 +38,8 @@ class RestError(BrokenlyError):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Index:
-    root: str
     installed_at: str  # the folder of wp-admin
     home: str
-    namespaces: tuple[str, ...]
     authorise_at: str | None  # None: application passwords are off
 
 
@@ -64,10 +62,8 @@ class Rest:
             return address if isinstance(address, str) and urls.is_web(address) else urls.origin_of(self.root)
 
         return Index(
-            root=self.root,
             installed_at=web(found.get("url")).rstrip("/"),
             home=web(found.get("home")).rstrip("/"),
-            namespaces=tuple(found["namespaces"]),
             authorise_at=web(authorise_at) if authorise_at else None,
         )
 
@@ -111,7 +107,7 @@ async def find_root(fetcher: Fetcher, site_url: str, typed_by_operator: bool) ->
     for start in dict.fromkeys((site_url, folder, urls.origin_of(site_url) + "/")):
         page = (await follow(fetcher, start, SITE_PAGE, stop_before=leaves)).answer
         if page.failure:
-            raise Conflict(f"{start} could not be reached ({page.failure.replace('_', ' ')}).")
+            raise Conflict(f"{start} could not be reached ({page.failure.words}).")
         if root := rest_root(page.url, page.body, page.headers.get("link", "")):
             return trusted_root(root, site_url, typed_by_operator)
     # Some plug-ins hide the pointer and leave the interface.
@@ -121,7 +117,7 @@ async def find_root(fetcher: Fetcher, site_url: str, typed_by_operator: bool) ->
 def _content(answer: Answer) -> Any:
     host = urls.host_of(answer.url)
     if answer.failure:
-        raise RestError(f"{host} gave no answer ({answer.failure.replace('_', ' ')}).")
+        raise RestError(f"{host} gave no answer ({answer.failure.words}).")
     try:
         content = orjson.loads(answer.body.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError:

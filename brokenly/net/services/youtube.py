@@ -39,7 +39,7 @@ def _at(*path: str, **options: Any) -> Any:
     return Field(validation_alias=AliasPath(*path), **options)
 
 
-class Channel(BaseModel):
+class YouTubeChannel(BaseModel):
     id: str
     uploads: str = _at("contentDetails", "relatedPlaylists", "uploads")
     videos: Count | None = _at("statistics", "videoCount", default=None)  # the public ones
@@ -91,19 +91,21 @@ class YouTube:
         self._fetcher, self._key = fetcher, key
         fetcher.pacer.set_pace(API, Pace(at_once=4, delay=0))
 
-    async def channel(self, address: ChannelAddress) -> Channel:
+    async def channel(self, address: ChannelAddress) -> YouTubeChannel:
         if address.named_by is NamedBy.VIDEO:
             if not (videos := await self.videos([address.name])) or not videos[0].channel_id:
                 raise YouTubeFailed(f"YouTube has no public video at {address.domain}.")
             address = ChannelAddress(NamedBy.ID, videos[0].channel_id)
         name = f"@{address.name}" if address.named_by is NamedBy.HANDLE else address.name
         which = {_FILTERS[address.named_by]: name}
-        page = await self._list("channels", _Page[Channel], part="snippet,contentDetails,statistics", **which)
+        page = await self._list(
+            "channels", _Page[YouTubeChannel], part="snippet,contentDetails,statistics", **which
+        )
         if not page.items:
             raise YouTubeFailed(f"YouTube has no channel at {address.domain}. Check its spelling.")
         return page.items[0]
 
-    async def uploads(self, channel: Channel, most: int = 0) -> Uploads:
+    async def uploads(self, channel: YouTubeChannel, most: int = 0) -> Uploads:
         """With `most`, it stops once it has more than so many."""
         videos: dict[str, None] = {}
         asked = {"part": "contentDetails", "playlistId": channel.uploads, "maxResults": str(AT_ONCE)}
@@ -141,7 +143,7 @@ class YouTube:
 
     def _cause(self, answer: Answer) -> str:
         if answer.failure:
-            return f"YouTube could not be reached ({answer.failure}). Try again later."
+            return f"YouTube could not be reached ({answer.failure.words}). Try again later."
         try:
             refusal = _Refusal.model_validate_json(answer.body)
         except ValidationError:

@@ -79,7 +79,7 @@ async def download(
     except TimeoutError:
         raise InvalidInput(_FAILURES[Failure.TIMEOUT].format(host=urls.host_of(url)), "url") from None
     if failure and not (failure is Failure.BACKED_OFF and answer.status):
-        other = f"The feed could not be fetched from {{host}}: {failure.replace('_', ' ')}."
+        other = f"The feed could not be fetched from {{host}}: {failure.words}."
         faults.append(_FAILURES.get(failure, other).format(host=host or urls.host_of(url)))
     elif answer.status == 304 and any(known):
         return None

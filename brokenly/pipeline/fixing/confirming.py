@@ -11,7 +11,7 @@ from brokenly.pipeline.fixing.changes import Changes
 from brokenly.pipeline.fixing.editor import Editor
 from brokenly.pipeline.fixing.public_pages import PublicPage, a_few_at_once, look_at, redirect_from
 from brokenly.pipeline.run import Run
-from brokenly.rules.fixing.showing import Showing, redirect_showing, showing
+from brokenly.rules.fixing.showing import Shown, redirect_showing, showing
 from brokenly.store.fixing import progress
 from brokenly.store.fixing.progress import unpacked
 from brokenly.store.tables.edits import BatchPlace
@@ -25,16 +25,16 @@ _UNSEEN = "No public page was seen to show it, so it is not confirmed."
 async def confirm(run: Run, editor: Editor, places: Sequence[BatchPlace], changes: Changes) -> None:
     async def settle_if_new(place: BatchPlace) -> bool:
         shown, _ = await _look(run, place, changes)
-        if shown is Showing.NEW:
+        if shown is Shown.NEW:
             await run.store(progress.record, run.claim, place, state=EditState.FIXED, reason=None)
-        return shown is Showing.NEW
+        return shown is Shown.NEW
 
     async def settle(place: BatchPlace) -> None:
         shown, _ = await _look(run, place, changes)
-        state, reason = (EditState.FIXED, None) if shown is Showing.NEW else (EditState.SAVED, _UNSEEN)
-        if shown is Showing.OLD:
+        state, reason = (EditState.FIXED, None) if shown is Shown.NEW else (EditState.SAVED, _UNSEEN)
+        if shown is Shown.OLD:
             behind, is_cached = await _look(run, place, changes, past_cache=True)
-            if behind is Showing.NEW or is_cached:
+            if behind is Shown.NEW or is_cached:
                 state, reason = EditState.CACHED, _CACHED
             else:
                 cause = await _cause(editor, place)
@@ -50,7 +50,7 @@ async def confirm(run: Run, editor: Editor, places: Sequence[BatchPlace], change
 
 async def _look(
     run: Run, place: BatchPlace, changes: Changes, past_cache: bool = False
-) -> tuple[Showing, bool]:
+) -> tuple[Shown, bool]:
     """What its pages show, and whether a cache answered."""
     if place.is_cloak:
         target = await redirect_from(run, place.url or "", past_cache)
@@ -58,11 +58,11 @@ async def _look(
     left = {mention["url"] for mention in place.mentions if mention["left"]}
     made = [one for one in place.mentions if one["url"] in changes.edits and one["url"] not in left]
     edits = {changes.edits[mention["url"]] for mention in made}
-    worst = Showing.NEITHER, False
+    worst = Shown.NEITHER, False
     for url in place.shown_on:
         if page := await look_at(run, url, past_cache):
             shown = showing(edits, page.anchors, only_post=place.url is not None)
-            is_absence = shown is Showing.NEW and all(edit.unlink for edit in edits)
+            is_absence = shown is Shown.NEW and all(edit.unlink for edit in edits)
             if not is_absence or any(_has_words(page, mention["words"]) for mention in made):
                 worst = max(worst, (shown, page.is_cached))
     return worst

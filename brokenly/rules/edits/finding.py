@@ -82,7 +82,7 @@ class Block:
 
 
 @dataclass(slots=True)
-class Spot:
+class AddressSpot:
     """One address in a document."""
 
     url: str
@@ -91,17 +91,17 @@ class Spot:
     start: int
     end: int
     block: Block
-    words_start: int  # in `Reading.words`
+    words_start: int  # in `TextReading.words`
     words_end: int
     tag: Tag | None = None
     brackets: tuple[Splice, ...] | None = None  # what to remove to unlink a link that has no tag
 
 
-class Reading:
+class TextReading:
     """A document's addresses, and its words as a reader sees them, a paragraph to a line."""
 
     def __init__(self, text: str, base: str, syntax: Syntax) -> None:
-        self.spots: list[Spot] = []
+        self.spots: list[AddressSpot] = []
         self._base = base
         self._blocks = [Block("")]
         self._words: list[str] = []
@@ -123,7 +123,7 @@ class Reading:
         self._words.append(words)
         self._length += len(words)
 
-    def _add(self, layer: Layer, start: int, end: int, holder: Holder) -> Spot | None:
+    def _add(self, layer: Layer, start: int, end: int, holder: Holder) -> AddressSpot | None:
         written = layer.text[start:end]
         url = written if corrected(written) else absolute(self._base, written)
         if url is None:
@@ -131,10 +131,10 @@ class Reading:
         block = self._blocks[-1]
         if holder is Holder.SETTING:
             block.settings.add(link_key(url))
-        self.spots.append(Spot(url, holder, layer, start, end, block, self._length, self._length))
+        self.spots.append(AddressSpot(url, holder, layer, start, end, block, self._length, self._length))
         return self.spots[-1]
 
-    def _whole(self, layer: Layer, holder: Holder) -> Spot | None:
+    def _whole(self, layer: Layer, holder: Holder) -> AddressSpot | None:
         written = layer.text.strip()
         if not written or written[0] == "#":
             return None
@@ -153,7 +153,7 @@ class Reading:
 
     def _html(self, layer: Layer, depth: int) -> None:
         text, position, in_sample = layer.text, 0, False
-        anchor: Spot | None = None
+        anchor: AddressSpot | None = None
         while True:
             found = _MARKUP.search(text, position)
             end = found.start() if found else len(text)
@@ -189,7 +189,7 @@ class Reading:
                 if name == "script":
                     self._json(layer, tag.end, position, Holder.DATA, depth)
 
-    def _tag(self, tag: Tag, depth: int) -> Spot | None:
+    def _tag(self, tag: Tag, depth: int) -> AddressSpot | None:
         link = None
         for name, attribute in tag.attributes.items():
             is_link = name == "href" and tag.name in _LINK_TAGS
@@ -234,7 +234,7 @@ class Reading:
                 self._html(string, depth + 1)
                 self._say("\n")
 
-    def _text(self, prose: Layer, in_shortcode: Layer, anchor: Spot | None = None) -> None:
+    def _text(self, prose: Layer, in_shortcode: Layer, anchor: AddressSpot | None = None) -> None:
         """Both layers have the same text, and differ in how they write an ampersand."""
         text, shortcode, offset = prose.text, False, self._length
         for found in _IN_TEXT.finditer(text) if "/" in text else ():
@@ -259,16 +259,6 @@ class Reading:
             if spot:
                 spot.words_start, spot.words_end = offset + start, offset + end
         self._say(text)
-
-
-def links_in(text: str, base: str, syntax: Syntax = Syntax.HTML) -> set[str]:
-    """The `link_key` of each address."""
-    return {link_key(spot.url) for spot in Reading(text, base, syntax).spots}
-
-
-def addresses_in(text: str, base: str, syntax: Syntax = Syntax.HTML) -> list[str]:
-    """Each distinct address, as a scan would store it."""
-    return list(dict.fromkeys(spot.url for spot in Reading(text, base, syntax).spots))
 
 
 def _attributes(text: str, start: int, end: int) -> dict[str, Attribute]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from brokenly.model.errors import InvalidInput
 from brokenly.rules.edits.spelling import link_key
+from brokenly.rules.tables.hyperlinks import HYPERLINK
 from brokenly.rules.tables.rows import Row, best_separator, cell_at, rows_in
 from brokenly.rules.tables.sheets import Sheet, sheets_in
 
@@ -17,7 +18,6 @@ _URL_HEADINGS = ("url", "oldurl", "link", "oldlink", "old", "from")  # the best 
 _NEW_HEADINGS = ("replacewith", "replacement", "newurl", "newlink", "new", "to")
 _NOTHING = ("", "-", "–", "—", "n/a", "#n/a", "na", "null")
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-]|https?:[^']*$)")
-_HYPERLINK = re.compile(r'=HYPERLINK\("([^"]*)".*\)', re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,5 +113,5 @@ def _columns(cells: list[str], headings: tuple[str, ...]) -> list[int]:
 
 def _typed(cell: str) -> str:
     """Without the apostrophe by which spreadsheets keep a cell from being a formula."""
-    formula = _HYPERLINK.fullmatch(cell)
-    return formula[1] if formula else _FORMULA_GUARD.sub("", cell).strip("\u200b\ufeff")
+    formula = HYPERLINK.fullmatch(cell.removeprefix("="))
+    return formula["url"] if formula else _FORMULA_GUARD.sub("", cell).strip("\u200b\ufeff")

@@ -13,21 +13,9 @@ from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.networks import network_name
 from brokenly.rules.amazon.urls import amazon_product, amazon_store, tag_fits_store
 from brokenly.rules.edits.spelling import link_key
-from brokenly.rules.edits.typed import checked_address, checked_id
+from brokenly.rules.edits.typed import checked_address
 from brokenly.rules.edits.wrapping import amazon_link, with_sub_ids, wrapped
 from brokenly.rules.urls.page_kinds import shop_of
-
-__all__ = [
-    "NewLink",
-    "OwnIds",
-    "check_example",
-    "checked_id",
-    "hides_no_tag",
-    "is_for_shop",
-    "moved",
-    "replacement",
-    "retagged",
-]
 
 OwnIds = Mapping[str, Sequence[str]]  # the site's publisher IDs in each scope, the most used first
 _MOST_TRIES = 20

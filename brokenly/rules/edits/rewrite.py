@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from brokenly.rules.edits.finding import Holder, Reading, Spot, Tag
+from brokenly.rules.edits.finding import AddressSpot, Holder, Tag, TextReading
 from brokenly.rules.edits.prose import whole_in_prose
 from brokenly.rules.edits.spelling import Splice, inert, link_key
 from brokenly.rules.edits.values import Edited, LinkEdit, Mention, Syntax
@@ -29,14 +29,14 @@ _NO_ANCHOR = {
 
 
 class _Outcome(NamedTuple):
-    spot: Spot
+    spot: AddressSpot
     edit: LinkEdit
     splices: list[Splice]
     left: str | None = None
 
 
-def reading_of(text: str, base: str, syntax: Syntax) -> Reading:
-    return FileReading(text, syntax) if syntax in FILE_SYNTAXES else Reading(text, base, syntax)
+def reading_of(text: str, base: str, syntax: Syntax) -> TextReading:
+    return FileReading(text, syntax) if syntax in FILE_SYNTAXES else TextReading(text, base, syntax)
 
 
 class Rewriter:
@@ -57,7 +57,7 @@ class Rewriter:
         return edit or (self._edits.get(link_key(with_plain_ampersands(url))) if ";" in url else None)
 
 
-def _outcome(spot: Spot, edit: LinkEdit) -> _Outcome:
+def _outcome(spot: AddressSpot, edit: LinkEdit) -> _Outcome:
     splices = [_readdressed(spot, edit.new_url)] if edit.new_url and not edit.unlink else []
     if not (edit.unlink or edit.sponsor):
         return _Outcome(spot, edit, splices)
@@ -71,7 +71,7 @@ def _outcome(spot: Spot, edit: LinkEdit) -> _Outcome:
     return _Outcome(spot, edit, splices + list(map(spot.tag.layer.outward, in_tag)))
 
 
-def _readdressed(spot: Spot, url: str) -> Splice:
+def _readdressed(spot: AddressSpot, url: str) -> Splice:
     written, address = spot.layer.text[spot.start : spot.end], inert(url)
     if spot.holder in (Holder.PROSE, Holder.CAPTION):
         address = whole_in_prose(address)
@@ -81,7 +81,7 @@ def _readdressed(spot: Spot, url: str) -> Splice:
     return spot.layer.outward(Splice(spot.start, spot.end, address))
 
 
-def _belongs_to_block(spot: Spot, tag: Tag) -> bool:
+def _belongs_to_block(spot: AddressSpot, tag: Tag) -> bool:
     """The editor draws a block anew from its settings, and calls it invalid if the stored markup differs.
 
     WordPress's own blocks read a link's attributes from the markup. Links in running text have no class.

@@ -26,7 +26,7 @@ _host_at = lru_cache(maxsize=4096)(bare_host)
 _is_tracking = lru_cache(maxsize=1024)(is_tracking)
 
 
-class Page(NamedTuple):
+class ShopPage(NamedTuple):
     place: str  # its host, its path, and any parameter that is known to name a product
     choices: dict[str, str]  # its other parameters, less those that only track
 
@@ -37,10 +37,10 @@ class Page(NamedTuple):
         return [f"{self.place} {'&'.join(sorted(named))}", self.place] if named else [self.place]
 
 
-def page_at(url: str) -> Page:
+def page_at(url: str) -> ShopPage:
     """The scheme, `www.`, a final slash, escapes and the order of parameters do not count."""
     if not (parts := _PARTS.match(with_plain_ampersands(url))):
-        return Page(url, {})
+        return ShopPage(url, {})
     origin, path, query, route = parts.groups("")
     if "/collections/" in path:
         path = _COLLECTION.sub("", path)
@@ -52,7 +52,7 @@ def page_at(url: str) -> Page:
             place += f"?{name}={unquote_plus(value)}"
         elif name and not _is_tracking(name):
             choices[name] = unquote_plus(value)
-    return Page(place, choices)
+    return ShopPage(place, choices)
 
 
 def keys_of(product: FeedProduct) -> list[str]:

@@ -55,7 +55,7 @@ def format_of(headings: Iterable[str]) -> str:
     return max(FORMATS, key=lambda name: len(_KNOWN[name] & present))
 
 
-class Columns:
+class FeedColumns:
     def __init__(self, headings: Sequence[str]) -> None:
         self.format = format_of(headings)
         places = {plain(heading): place for place, heading in reversed(list(enumerate(headings)))}

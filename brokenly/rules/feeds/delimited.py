@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from brokenly.model.errors import InvalidInput
-from brokenly.rules.feeds.columns import FORMATS, KNOWN_NAMES, Cells, Columns, plain
+from brokenly.rules.feeds.columns import FORMATS, KNOWN_NAMES, Cells, FeedColumns, plain
 from brokenly.rules.feeds.dates import rakuten_date
 from brokenly.rules.feeds.unpacking import CUT_SHORT
 from brokenly.rules.tables.rows import MAX_ROW_LENGTH, Row, best_separator
 
-Record = tuple[Columns, Cells | None]  # None: its cells are not under their headings
+Record = tuple[FeedColumns, Cells | None]  # None: its cells are not under their headings
 
 _LINES_ABOVE_HEADINGS = 30
 _RAKUTEN_PLACES = {position: name for name, position in FORMATS["Rakuten"]["positions"].items()}
@@ -48,7 +48,7 @@ def delimited_records(start: str, lines: Iterator[str]) -> Iterator[Record]:
         yield from _rakuten_records(lines)
         return
     separator, above, headings = headings_in(start)
-    columns, width = Columns(headings), len(headings)
+    columns, width = FeedColumns(headings), len(headings)
     if not columns.has_address:  # notes, perhaps, in a workbook or zip that also holds the feed
         yield columns, None
         return
@@ -58,7 +58,7 @@ def delimited_records(start: str, lines: Iterator[str]) -> Iterator[Record]:
         yield columns, None if len(row) > width and "".join(row[width:]).strip() else columns.cells(row)
 
 
-def no_column(columns: Columns) -> InvalidInput:
+def no_column(columns: FeedColumns) -> InvalidInput:
     return InvalidInput(f"The feed has no column for {columns.missing}. Add it, then try again.", "file")
 
 
@@ -105,7 +105,7 @@ def _rakuten_records(lines: Iterator[str]) -> Iterator[Record]:
     """A header with the shop and the time, rows with no headings, and a trailer."""
     header = next(line for line in lines if line.strip()).strip().split("|")
     shop, updated = [*header, "", ""][2], rakuten_date(header[-1])
-    columns, has_ended = Columns(_RAKUTEN_HEADINGS), False
+    columns, has_ended = FeedColumns(_RAKUTEN_HEADINGS), False
 
     def until_trailer() -> Iterator[str]:
         nonlocal has_ended

@@ -9,14 +9,14 @@ import orjson
 from lxml import etree
 
 from brokenly.model.errors import InvalidInput
-from brokenly.rules.feeds.columns import KNOWN_NAMES, STOCK_NAMES, Columns, plain
+from brokenly.rules.feeds.columns import KNOWN_NAMES, STOCK_NAMES, FeedColumns, plain
 from brokenly.rules.feeds.dates import rakuten_date
 from brokenly.rules.feeds.delimited import Record
 from brokenly.rules.feeds.unpacking import BLOCK, CUT_SHORT
 
 _ITEMS = [f"{{*}}{tag}" for tag in ("item", "entry", "product", "prod", "Item", "Product", "PRODUCT")]
 _MOST_BYTES_IN_ITEM = 4 * 2**20
-_columns_for = lru_cache(maxsize=512)(Columns)
+_columns_for = lru_cache(maxsize=512)(FeedColumns)
 
 
 @lru_cache(maxsize=4096)

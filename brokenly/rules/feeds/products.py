@@ -14,7 +14,7 @@ from w3lib.encoding import html_encoding
 from brokenly.model.errors import InvalidInput
 from brokenly.model.feeds import FeedProduct, ListedFeed
 from brokenly.rules.feeds.addresses import Addresses, network_product
-from brokenly.rules.feeds.columns import FEED_LIST, Cells, Columns, plain
+from brokenly.rules.feeds.columns import FEED_LIST, Cells, FeedColumns, plain
 from brokenly.rules.feeds.dates import moment_in
 from brokenly.rules.feeds.delimited import (
     Record,
@@ -46,7 +46,7 @@ class FeedReader:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._addresses = file, Addresses()
-        self._columns: Columns | None = None
+        self._columns: FeedColumns | None = None
         self._stock: Counter[bool | None] = Counter()
         self._shops: Counter[str] = Counter()
         self._shop_names: set[str] = set()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from brokenly.model.links import Anchor
 from brokenly.rules.affiliate.cloaks import could_be_page
-from brokenly.rules.edits.finding import PICTURE, Holder, Spot
+from brokenly.rules.edits.finding import PICTURE, AddressSpot, Holder
 from brokenly.rules.edits.spelling import Splice
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.files.reading import FileReading
@@ -54,7 +54,7 @@ def links_of(
     )
 
 
-def _anchor(spot: Spot, words: str, lines: Lines) -> Anchor:
+def _anchor(spot: AddressSpot, words: str, lines: Lines) -> Anchor:
     own = words[spot.words_start : min(spot.words_end, spot.words_start + 10 * MAX_TEXT_LENGTH)]
     is_wordless = spot.brackets == () or own.strip() in (spot.url, PICTURE)
     return Anchor(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from html import escape
 
 from brokenly.rules.amazon.widgets import retired_widget
-from brokenly.rules.edits.finding import Holder, Reading, Spot, Tag
+from brokenly.rules.edits.finding import AddressSpot, Holder, Tag, TextReading
 from brokenly.rules.edits.spelling import HtmlText, JsonString, Layer, Splice, link_key
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.files.layers import Destination, Rendered, SingleQuoted
@@ -26,7 +26,7 @@ _ONLY_A_BREAK = re.compile(r"<|\{\{[<%]\s*+/|\{%-?\s*+(?:end|else)|\{:")
 _PRODUCT_CODE = re.compile(r"""(?i:asin|amazon)[^{}]{0,80}?[\s"'=](?:B0[0-9A-Z]{8}|\d{9}[\dX])\b""")
 
 
-class FileReading(Reading):
+class FileReading(TextReading):
     def __init__(self, text: str, syntax: Syntax) -> None:
         super().__init__("", _HOME, Syntax.TEXT)
         self.source = Layer(_LONE_RETURN.sub("\n", legible(text)))
@@ -93,7 +93,7 @@ class FileReading(Reading):
         assert link.destination
         return Destination(self.source, *link.destination)
 
-    def _tag(self, tag: Tag, depth: int) -> Spot | None:
+    def _tag(self, tag: Tag, depth: int) -> AddressSpot | None:
         if tag.name in ("iframe", "img") and "amazon" in (written := tag.value("src")):
             url = absolute(_HOME, HtmlText(Layer(written), 0, len(written)).text)
             if url and retired_widget(url):
@@ -102,7 +102,7 @@ class FileReading(Reading):
                 self.widgets.append((url, position if replaced is None else replaced))
         return super()._tag(tag, depth)
 
-    def _as_written(self, spot: Spot) -> Spot:
+    def _as_written(self, spot: AddressSpot) -> AddressSpot:
         """A link that was Markdown is to be edited as Markdown."""
         if self._syntax is not Syntax.TEMPLATE and isinstance(spot.layer, HtmlText) and not spot.tag:
             spot.layer.ampersand = "&"
@@ -150,7 +150,7 @@ class FileReading(Reading):
             self._say(" ".join(words.split()))
             spot.words_end = self._length
 
-    def _is_whole(self, spot: Spot) -> bool:
+    def _is_whole(self, spot: AddressSpot) -> bool:
         """Only a whole web address can be checked."""
         if spot.url.startswith(_HOME):
             self.paths.append(spot.url)

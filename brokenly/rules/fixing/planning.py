@@ -95,9 +95,8 @@ class Planner:
         new = replacement(hidden or link.url, wish.replace_with, self._own_ids, self._classifier, lands_at)
         if link_key(new.url) == link_key(link.url):
             raise InvalidInput("The new address is the same as the old one.")
-        if named and urls.bare_host(new.url) == urls.bare_host(
-            link.url
-        ):  # as for one cloak in another's place
+        stays_on_its_host = urls.bare_host(new.url) == urls.bare_host(link.url)
+        if named and stays_on_its_host:  # as for one cloak in another's place
             return [LinkPlan(url=link.url, new_url=new.url, note=new.note, earns=new.earns)]
         return [replace(_pointed(link, hidden, new.url), note=new.note, earns=new.earns)]
 

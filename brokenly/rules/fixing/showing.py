@@ -10,7 +10,7 @@ from brokenly.rules.edits.values import LinkEdit
 from brokenly.rules.urls.parameters import with_plain_ampersands
 
 
-class Showing(IntEnum):
+class Shown(IntEnum):
     """Of several, the greatest counts."""
 
     NEITHER = 0  # the link is not there in either form
@@ -18,7 +18,7 @@ class Showing(IntEnum):
     OLD = 2
 
 
-def showing(edits: Collection[LinkEdit], anchors: Iterable[Anchor], only_post: bool) -> Showing:
+def showing(edits: Collection[LinkEdit], anchors: Iterable[Anchor], only_post: bool) -> Shown:
     """With `only_post`, an old link in the menu or a widget is another place's business."""
     shown: dict[str, list[Anchor]] = defaultdict(list)
     for anchor in anchors:
@@ -28,30 +28,30 @@ def showing(edits: Collection[LinkEdit], anchors: Iterable[Anchor], only_post: b
     def counted(url: str) -> list[Anchor]:
         return [anchor for anchor in shown[link_key(url)] if not only_post or _is_in_post(anchor)]
 
-    def of(edit: LinkEdit) -> Showing:
+    def of(edit: LinkEdit) -> Shown:
         is_replaced = edit.unlink or (edit.new_url and link_key(edit.url) not in arriving)
         if is_replaced and counted(edit.url):
-            return Showing.OLD
+            return Shown.OLD
         if edit.unlink:
             # A theme may put a post's text where it looks like a widget's.
-            return Showing.NEITHER if shown[link_key(edit.url)] else Showing.NEW
+            return Shown.NEITHER if shown[link_key(edit.url)] else Shown.NEW
         url = edit.new_url or edit.url
         present = counted(url) or shown[link_key(url)]
         if edit.sponsor and not all(anchor.sponsored or not anchor.takes_rel for anchor in present):
-            return Showing.OLD
-        return Showing.NEW if present else Showing.NEITHER
+            return Shown.OLD
+        return Shown.NEW if present else Shown.NEITHER
 
-    return max(map(of, edits), default=Showing.NEITHER)
+    return max(map(of, edits), default=Shown.NEITHER)
 
 
-def redirect_showing(location: str | None, old: str, new: str) -> Showing:
+def redirect_showing(location: str | None, old: str, new: str) -> Shown:
     """Some plug-ins add the visitor's own parameters to a cloak's target."""
     reached = link_key(location or "")
-    for target, shown in sorted(((new, Showing.NEW), (old, Showing.OLD)), key=lambda pair: -len(pair[0])):
+    for target, shown in sorted(((new, Shown.NEW), (old, Shown.OLD)), key=lambda pair: -len(pair[0])):
         key = link_key(with_plain_ampersands(target))
         if reached == key or reached.startswith((f"{key}&", f"{key}?")):
             return shown
-    return Showing.NEITHER
+    return Shown.NEITHER
 
 
 def _is_in_post(anchor: Anchor) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.links import Anchor
-from brokenly.rules.edits.finding import Holder, Reading
+from brokenly.rules.edits.finding import Holder, TextReading
 from brokenly.rules.edits.prose import LONGEST_LABEL, label_of
 from brokenly.rules.edits.spelling import Splice
 from brokenly.rules.edits.values import Syntax
@@ -26,7 +26,7 @@ _ENDS_IN_A_LABEL = re.compile(r"([,;])[A-Z][a-z]+$")
 
 
 @dataclass(slots=True)
-class LinkList:
+class ListedLinks:
     anchors: list[Anchor] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # rows that have something else where a link belongs
     is_emptied: bool = False  # it has its headings, and no row
@@ -39,10 +39,10 @@ class LinkList:
         self.anchors.append(Anchor(url, label[:LONGEST_LABEL], line=line, takes_rel=False))
 
 
-def read_list(data: bytes) -> LinkList:
+def read_list(data: bytes) -> ListedLinks:
     if data.startswith((b"%PDF", b"{\\rtf")):
         raise InvalidInput("This is a PDF or RTF document. Save it as plain text, CSV or xlsx.", "file")
-    found = LinkList()
+    found = ListedLinks()
     sheets = sheets_in(data, MAX_LIST_BYTES, with_links=True)
     for sheet in sheets:
         separator = sheet.separator or separator_of(sheet.text)
@@ -63,7 +63,7 @@ def _has_no_rows(sheet: Sheet) -> bool:
     return not text or (not _LINE_END.search(text) and bool(link_columns(headings)))
 
 
-def _read_table(found: LinkList, text: str, separator: str, sheet: str) -> None:
+def _read_table(found: ListedLinks, text: str, separator: str, sheet: str) -> None:
     headings: list[str] = []
     columns: list[int] = []
     linked: list[LinkedRow] = []
@@ -93,7 +93,7 @@ def _read_table(found: LinkList, text: str, separator: str, sheet: str) -> None:
         raise InvalidInput(doubt, "file")
 
 
-def _read_text(found: LinkList, text: str) -> None:
+def _read_text(found: ListedLinks, text: str) -> None:
     for line, written in _lines(text):
         links, words, _ = held_by(written, in_table=False)
         if not links and (homepage := homepage_in(written)):
@@ -108,9 +108,9 @@ def _read_text(found: LinkList, text: str) -> None:
             found.add(url, label_of(words[index]) or label_of(words[index + 1]), line)
 
 
-def _read_markup(found: LinkList, text: str) -> None:
+def _read_markup(found: ListedLinks, text: str) -> None:
     """A newsletter that was saved as HTML."""
-    reading = Reading(text, "https://", Syntax.HTML)
+    reading = TextReading(text, "https://", Syntax.HTML)
     ends = [end.start() for end in _LINE_END.finditer(text)]
     for spot in reading.spots:
         if spot.holder in (Holder.ANCHOR, Holder.PROSE) and urls.host_of(spot.url):

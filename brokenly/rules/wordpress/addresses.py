@@ -1,11 +1,8 @@
 """Where an application password may be sent."""
 
-from ipaddress import ip_address
-
 from brokenly.model.errors import Conflict
+from brokenly.rules.secret_headers import may_carry_secrets
 from brokenly.rules.urls import urls
-
-_LOCAL_ENDINGS = (".localhost", ".local", ".test", ".internal", ".lan", ".home.arpa")
 
 
 def trusted_root(root: str, site_url: str, typed_by_operator: bool) -> str:
@@ -15,17 +12,8 @@ def trusted_root(root: str, site_url: str, typed_by_operator: bool) -> str:
             f"The site says that its WordPress is at {root[:200]}. The password is only ever sent to the "
             "site's own address, so add the site under that one."
         )
-    if root.startswith("http:") and not (typed_by_operator and _is_local(urls.host_of(root))):
-        return root.replace("http:", "https:", 1)
-    return root
+    return root if may_carry_secrets(root, typed_by_operator) else root.replace("http:", "https:", 1)
 
 
 def _endpoint(url: str) -> tuple[str, int | None]:
     return urls.bare_host(url), urls.port_of(urls.requestable(url) or "")
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return ip_address(host.strip("[]")).is_private
-    except ValueError:
-        return "." not in host or host.endswith(_LOCAL_ENDINGS)

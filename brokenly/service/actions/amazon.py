@@ -1,6 +1,5 @@
 """Connects an account to Amazon's Creators API. Nothing here gives a credential back."""
 
-import asyncio
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -8,11 +7,11 @@ from enum import StrEnum
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.options import ScanOptions
 from brokenly.net.http.fetch import Fetcher
-from brokenly.net.http.guard import Guard
 from brokenly.net.services.amazon import CallFailed, CreatorsClient, Tokens
 from brokenly.rules.amazon.api import Unsettled
 from brokenly.rules.amazon.credentials import AmazonRegion, Credential, checked_credential
 from brokenly.rules.amazon.outcome import Outcome
+from brokenly.service.actions.fetching import with_fetcher
 from brokenly.settings import Settings
 from brokenly.store.accounts import credentials
 from brokenly.store.accounts.amazon_credentials import (
@@ -71,7 +70,7 @@ def connect(
 ) -> str:
     """Tries the credential, and saves it for its region unless Amazon refuses it. Says what came of it."""
     credential = checked_credential(credential_id, secret, version)
-    outcome = Outcome(asyncio.run(_trouble_signing_in(settings, credential)), "", datetime.now(UTC))
+    outcome = Outcome(_trouble_signing_in(settings, credential), "", datetime.now(UTC))
     old = saved_keyring(db, settings, account_id).credentials.get(credential.region)
     if outcome.trouble is Unsettled.BAD_CREDENTIAL:
         if old == credential:
@@ -108,12 +107,14 @@ def connection(db: Database, settings: Settings, account_id: int) -> Connection:
     return Connection(CredentialSource.ACCOUNT if saved else otherwise, saved, keyring.fault, outcomes)
 
 
-async def _trouble_signing_in(settings: Settings, credential: Credential) -> Unsettled | None:
-    async with Fetcher(_WHILE_SOMEONE_WAITS, Guard(allow_private=settings.allow_private)) as fetcher:
-        try:
-            await CreatorsClient(fetcher, Tokens(), settings.retry_wait).sign_in(credential)
-        except CallFailed as failed:
-            return failed.cause
+def _trouble_signing_in(settings: Settings, credential: Credential) -> Unsettled | None:
+    async def sign_in(fetcher: Fetcher) -> None:
+        await CreatorsClient(fetcher, Tokens(), settings.retry_wait).sign_in(credential)
+
+    try:
+        with_fetcher(settings, sign_in, _WHILE_SOMEONE_WAITS)
+    except CallFailed as failed:
+        return failed.cause
     return None
 
 

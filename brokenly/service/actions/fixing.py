@@ -9,9 +9,9 @@ from brokenly.model.jobs import JobKind
 from brokenly.model.site_kinds import Feature, SiteKind
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.edits.import_file import UNLINK, read_replacements
-from brokenly.rules.edits.relink import check_example, checked_id
+from brokenly.rules.edits.relink import check_example
 from brokenly.rules.edits.spelling import link_key
-from brokenly.rules.edits.typed import checked_address
+from brokenly.rules.edits.typed import checked_address, checked_id
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable_host
 from brokenly.rules.urls.mistyped import corrected

@@ -3,14 +3,14 @@
 import os
 import secrets
 import stat
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from brokenly.model.errors import InvalidInput, NotFound
+from brokenly.model.errors import BrokenlyError, InvalidInput, NotFound
 from brokenly.model.schedule import Interval
 from brokenly.model.site_kinds import SiteKind
 from brokenly.rules.calendar import next_scan
@@ -50,6 +50,20 @@ def add_site(db: Database, account_id: int, typed: str, by_operator: bool = Fals
     if by_operator and not site.typed_by_operator:
         site = sites.change_site(db, site.id, typed_by_operator=True)
     return site, is_new
+
+
+@contextmanager
+def site_on_trial(
+    db: Database, account_id: int, typed: str, by_operator: bool = False
+) -> Iterator[tuple[Site, bool]]:
+    """As `add_site`, but a new one is not kept if the block fails: its name may have been mistyped."""
+    site, is_new = add_site(db, account_id, typed, by_operator)
+    try:
+        yield site, is_new
+    except BrokenlyError:
+        if is_new:
+            sites.delete_site(db, site.id)
+        raise
 
 
 def watch_site(db: Database, account_id: int, typed: str) -> Site:

@@ -1,18 +1,14 @@
 """Gives a site its page views. It has one source at a time: a file, or Google Analytics."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from brokenly.model.options import ScanOptions
 from brokenly.model.site_kinds import Feature
-from brokenly.net.http.fetch import Fetcher
-from brokenly.net.http.guard import Guard
 from brokenly.pipeline.traffic import fetch_views, refresh_views
 from brokenly.report.wording import counted
 from brokenly.rules.traffic.columns import Wanted
 from brokenly.rules.traffic.files import read_export
 from brokenly.rules.traffic.ga4 import parse_key, parse_property
+from brokenly.service.actions.fetching import with_fetcher
 from brokenly.settings import Settings
 from brokenly.store import traffic
 from brokenly.store.accounts.credentials import forget_secret, save_secret
@@ -21,8 +17,6 @@ from brokenly.store.sites import require
 from brokenly.store.tables.sites import Site
 from brokenly.store.tables.traffic import Traffic, ga4_secret_name
 from brokenly.store.traffic import TrafficSummary
-
-T = TypeVar("T")
 
 
 class Imported(NamedTuple):
@@ -53,14 +47,14 @@ def connect_ga4(
     """The key is kept only once it has brought views."""
     require(site, Feature.PAGE_VIEWS)
     property_id, key = parse_property(typed_property), parse_key(key_file)
-    source, tally = _fetching(settings, lambda fetcher: fetch_views(db, site, fetcher, key, property_id))
+    source, tally = with_fetcher(settings, lambda fetcher: fetch_views(db, site, fetcher, key, property_id))
     save_secret(db, settings, site.account_id, ga4_secret_name(site.id), key.model_dump_json())
     traffic.replace_views(db, source, tally)
     return Imported(traffic.summary(db, site.id), [])
 
 
 def refresh_ga4(db: Database, settings: Settings, site: Site) -> Imported:
-    _fetching(settings, lambda fetcher: refresh_views(db, settings, site, fetcher))
+    with_fetcher(settings, lambda fetcher: refresh_views(db, settings, site, fetcher))
     return Imported(traffic.summary(db, site.id), [])
 
 
@@ -79,12 +73,3 @@ def matches_in(summary: TrafficSummary) -> str:
         return f"Read {rows}. They will be matched to pages at the first scan.{others}"
     pages = f"{summary.matched_pages:,} of {counted(summary.pages, 'page')}"
     return f"Matched {summary.matched_rows:,} of {rows}: {counted(summary.views, 'view')} on {pages}.{others}"
-
-
-def _fetching(settings: Settings, work: Callable[[Fetcher], Awaitable[T]]) -> T:
-    async def with_fetcher() -> T:
-        guard = Guard(allow_private=settings.allow_private)
-        async with Fetcher(ScanOptions(), guard, retry_wait=settings.retry_wait) as fetcher:
-            return await work(fetcher)
-
-    return asyncio.run(with_fetcher())

@@ -1,6 +1,5 @@
 """Connects a site to its WordPress. Nothing here gives the password back."""
 
-import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -13,10 +12,10 @@ from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.fixing import Login
 from brokenly.model.site_kinds import Feature
 from brokenly.net.http.fetch import Fetcher
-from brokenly.net.http.guard import Guard
 from brokenly.net.services.wordpress import Rest, RestError, find_root
 from brokenly.pipeline.fixing.wordpress.sign_in import PASSWORDS_OFF, sign_in
 from brokenly.rules.urls import urls
+from brokenly.service.actions.fetching import with_fetcher
 from brokenly.settings import Settings
 from brokenly.store.accounts import wordpress_logins as logins
 from brokenly.store.accounts.credentials import SecretUnreadable
@@ -137,13 +136,10 @@ def _described(login: Login, saved_at: datetime) -> WordPressConnection:
 
 def _asking(db: Database, settings: Settings, site: Site, work: Callable[[Fetcher], Awaitable[T]]) -> T:
     require(site, Feature.WORDPRESS)
-    guard = Guard([site.url] if site.typed_by_operator else [], settings.allow_private)
-    headers = secret_headers_of(db, settings, site)
 
-    async def with_fetcher() -> T:
-        options = site.scan_options
-        async with Fetcher(options, guard, retry_wait=settings.retry_wait, secret_headers=headers) as fetcher:
-            fetcher.pacer.pace_site(site.url, 0)
-            return await work(fetcher)
+    def paced(fetcher: Fetcher) -> Awaitable[T]:
+        fetcher.pacer.pace_site(site.url, 0)
+        return work(fetcher)
 
-    return asyncio.run(with_fetcher())
+    exempt = [site.url] if site.typed_by_operator else []
+    return with_fetcher(settings, paced, site.scan_options, exempt, secret_headers_of(db, settings, site))

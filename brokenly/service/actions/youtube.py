@@ -1,19 +1,16 @@
 """An account's YouTube key, which nothing here gives back, and adding a channel."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from brokenly.model.errors import BrokenlyError
-from brokenly.model.options import ScanOptions
 from brokenly.model.site_kinds import SiteKind
-from brokenly.net.http.fetch import Fetcher
-from brokenly.net.http.guard import Guard
-from brokenly.net.services.youtube import Channel, YouTube
+from brokenly.net.services.youtube import YouTube, YouTubeChannel
 from brokenly.rules.urls.channel_address import ChannelAddress, NamedBy
 from brokenly.rules.youtube.key import checked_key
 from brokenly.service.actions.amazon import CredentialSource
+from brokenly.service.actions.fetching import with_fetcher
 from brokenly.settings import Settings
 from brokenly.store import channels, sites
 from brokenly.store.accounts import credentials
@@ -78,12 +75,6 @@ def add_channel(
     return sites.add_site(db, new)
 
 
-def _look_up(db: Database, settings: Settings, account_id: int, address: ChannelAddress) -> Channel:
+def _look_up(db: Database, settings: Settings, account_id: int, address: ChannelAddress) -> YouTubeChannel:
     key = key_of(db, settings, account_id)
-
-    async def ask() -> Channel:
-        guard = Guard(allow_private=settings.allow_private)
-        async with Fetcher(ScanOptions(), guard, retry_wait=settings.retry_wait) as fetcher:
-            return await YouTube(fetcher, key).channel(address)
-
-    return asyncio.run(ask())
+    return with_fetcher(settings, lambda fetcher: YouTube(fetcher, key).channel(address))

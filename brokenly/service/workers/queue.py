@@ -10,7 +10,7 @@ from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 
 from brokenly.pipeline.run import WorkerContext
 from brokenly.rules.turns import line_of
-from brokenly.service.workers.places import Places
+from brokenly.service.workers.running import RunningJobs
 from brokenly.service.workers.ticking import ticking
 from brokenly.store.database import StoreUnavailable
 from brokenly.store.scanning import jobs, workers
@@ -37,15 +37,15 @@ async def work_queue(context: WorkerContext) -> None:
 
 
 async def _work(context: WorkerContext) -> None:
-    db, settings, places = context.db, context.settings, Places(context)
+    db, settings, running = context.db, context.settings, RunningJobs(context)
     await asyncio.to_thread(workers.prepare_queue, db)
     app = App(connector=PsycopgConnector(conninfo=db.conninfo, min_size=1, max_size=1, timeout=5))
-    run = app.task(name=_TASK)(places.run)
+    run = app.task(name=_TASK)(running.run)
 
     async def dispatch() -> None:
         """Job rows are the truth: one that no live process holds is queued, whatever the queue says."""
         unfinished = await asyncio.to_thread(jobs.contending_jobs, db)
-        places.make_room(unfinished)
+        running.make_room(unfinished)
         line = {job: max(-ahead, _LOWEST_PRIORITY) for ahead, job in line_of(unfinished)}
         priorities = {job.id: priority for job, priority in line.items()}
         queued = await asyncio.to_thread(workers.rank_waiting, db, priorities) if line else set()

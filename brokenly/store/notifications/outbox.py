@@ -56,24 +56,15 @@ def refused(db: Database, message: Message, error: str) -> None:
     with db.write() as session:
         if now() - message.created_at > GIVE_UP_AFTER:
             values |= {"due_at": None, "last_error": f"{error} The message has been given up."}
-            run(
-                session,
-                MESSAGES.delete().where(MESSAGE.due_at.is_(None), MESSAGE.created_at < now() - GIVEN_UP_KEPT),
-            )
-        run(
-            session,
-            MESSAGES.update()
-            .where(MESSAGE.id == message.id, MESSAGE.attempts == message.attempts)
-            .values(values),
-        )
+            long_given_up = (MESSAGE.due_at.is_(None), MESSAGE.created_at < now() - GIVEN_UP_KEPT)
+            run(session, MESSAGES.delete().where(*long_given_up))
+        run(session, MESSAGES.update().where(_still_leased(message)).values(values))
 
 
 def postpone_mail(db: Database, message: Message, error: str) -> None:
     """A fault of the mail server, which all due mail would meet. Nothing is given up for it."""
-    ours = (MESSAGE.id == message.id) & (MESSAGE.attempts == message.attempts)
-    due = sa.select(MESSAGE.id, MESSAGE.attempts).where(
-        MESSAGE.channel == Channel.MAIL, sa.and_(*_is_due()) | ours
-    )
+    which = (MESSAGE.channel == Channel.MAIL, sa.and_(*_is_due()) | _still_leased(message))
+    due = sa.select(MESSAGE.id, MESSAGE.attempts).where(*which)
     with db.write() as session:
         rows = run(session, due.with_for_update(skip_locked=True)).all()
         tries = {row.id: row.attempts + (row.id != message.id) for row in rows}
@@ -96,16 +87,10 @@ def undelivered(db: Database, messages: list[Message]) -> list[Message]:
 def backlog(db: Database, account_id: int) -> tuple[int, str | None]:
     """How many of the account's messages wait, and the error of the newest that has met one."""
     ours = MESSAGE.account_id == account_id
-    failed = (
-        sa.select(MESSAGE.last_error)
-        .where(ours, MESSAGE.last_error.is_not(None))
-        .order_by(MESSAGE.id.desc())
-        .limit(1)
-    )
+    errors = sa.select(MESSAGE.last_error).where(ours, MESSAGE.last_error.is_not(None))
     with db.read() as session:
-        return session.scalar(sa.select(sa.func.count(MESSAGE.due_at)).where(ours)) or 0, session.scalar(
-            failed
-        )
+        waiting = session.scalar(sa.select(sa.func.count(MESSAGE.due_at)).where(ours)) or 0
+        return waiting, session.scalar(errors.order_by(MESSAGE.id.desc()).limit(1))
 
 
 def hook_errors(db: Database, site_id: int) -> dict[Channel, str]:
@@ -122,6 +107,11 @@ def hook_works(db: Database, site_id: int, channel: Channel) -> None:
     with db.write() as session:
         run(session, its.values(last_error=None))
         run(session, its.where(MESSAGE.due_at > now()).values(due_at=now()))
+
+
+def _still_leased(message: Message) -> sa.ColumnElement[bool]:
+    """No other process has taken it up since."""
+    return (MESSAGE.id == message.id) & (MESSAGE.attempts == message.attempts)
 
 
 def _is_due() -> list[Any]:

@@ -2,13 +2,17 @@ import json
 
 import pytest
 
-from brokenly.rules.edits.finding import addresses_in, links_in
+from brokenly.rules.edits.finding import TextReading
 from brokenly.rules.edits.rewrite import Rewriter
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.edits.values import LinkEdit, Mention, Syntax
 
 BASE = "https://blog.example/post/"
 OLD, NEW = "https://shop.example/item-1?a=1&b=2", "https://shop.example/new--one?c=3&d=4"
+
+
+def keys_in(text):
+    return {link_key(spot.url) for spot in TextReading(text, BASE, Syntax.HTML).spots}
 
 
 def rewrite(text, url=OLD, syntax=Syntax.HTML, **edit):
@@ -91,7 +95,7 @@ def test_other_addresses_and_samples_stay(text):
 def test_a_link_is_found_however_the_page_showed_it(stored, scanned):
     text = f'<a href="{stored}">x</a>'
     assert rewrite(text, scanned, new_url="https://b.example/").text == '<a href="https://b.example/">x</a>'
-    assert links_in(text, BASE) == {link_key(scanned)}
+    assert keys_in(text) == {link_key(scanned)}
 
 
 def test_a_mistyped_link_is_not_its_sound_twin():
@@ -110,7 +114,7 @@ def test_a_cloak_stays_relative():
 def test_a_new_address_stays_text(form):
     new = "https://b.example/\"'><script>[gallery]-->\\ )?a&lt;b!"
     text = rewrite(form.replace("@", "https://a.example/"), "https://a.example/", new_url=new).text
-    assert list(map(link_key, addresses_in(text, BASE))) == [link_key(new.replace("\\", "%5C"))]
+    assert keys_in(text) == {link_key(new.replace("\\", "%5C"))}
     assert all(text.count(mark) == form.count(mark) for mark in ("<", ">", '"', "'", "[", "]", "-->"))
 
 

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from brokenly.rules.edits.finding import links_in
+from brokenly.rules.edits.finding import TextReading
 from brokenly.rules.edits.rewrite import Rewriter
 from brokenly.rules.edits.undo import CannotUndo, undone
-from brokenly.rules.edits.values import LinkEdit
+from brokenly.rules.edits.values import LinkEdit, Syntax
 
 BASE = "https://blog.example/post/"
 URLS = [f"https://shop.example/item-{number}{query}" for number in (1, 10, 2) for query in ("", "?a=1&b=2")]
@@ -56,7 +56,7 @@ def test_any_soup_of_markup_loses_only_the_old_address(seed):
         text = "".join(chance.choices([*bits, old, old, "<script>", "&#0;", "\\ud800"], k=14))
         edited = Rewriter([LinkEdit(old, new)]).rewrite(text, BASE).text
         assert edited.replace(new, old) == text
-        assert old not in links_in(edited, BASE)
+        assert old not in [spot.url for spot in TextReading(edited, BASE, Syntax.HTML).spots]
         for edit in (LinkEdit(old, unlink=True), LinkEdit(old, sponsor=True)):
             assert undone(text, after := Rewriter([edit]).rewrite(text, BASE).text, after) == text
 

@@ -1,7 +1,7 @@
 import pytest
 
 from brokenly.rules.youtube.description import anchors_in
-from brokenly.rules.youtube.listing import Listing, judge_listing
+from brokenly.rules.youtube.listing import Completeness, judge_listing
 
 A, B = "https://amzn.to/3aB", "https://shop.com/wiki/Tent_(blue)?a=1,2"
 
@@ -26,15 +26,15 @@ def test_links_end_where_youtube_ends_them(description, found):
 @pytest.mark.parametrize(
     ("listed", "promised", "on_channel", "listing"),
     [
-        (100, 100, 100, Listing.WHOLE),
-        (100, 104, 100, Listing.WHOLE),
-        (100, 100, None, Listing.WHOLE),
-        (99, 99, 100, Listing.NEARLY_WHOLE),
-        (99, 100, 100, Listing.PARTIAL),
-        (50, 50, 100, Listing.PARTIAL),
-        (50, 100, None, Listing.PARTIAL),
-        (19_990, 20_000, 31_000, Listing.CAPPED),
-        (500, 20_000, 31_000, Listing.PARTIAL),
+        (100, 100, 100, Completeness.WHOLE),
+        (100, 104, 100, Completeness.WHOLE),
+        (100, 100, None, Completeness.WHOLE),
+        (99, 99, 100, Completeness.NEARLY_WHOLE),
+        (99, 100, 100, Completeness.PARTIAL),
+        (50, 50, 100, Completeness.PARTIAL),
+        (50, 100, None, Completeness.PARTIAL),
+        (19_990, 20_000, 31_000, Completeness.CAPPED),
+        (500, 20_000, 31_000, Completeness.PARTIAL),
     ],
 )
 def test_a_listing_is_weighed_against_the_channels_count(listed, promised, on_channel, listing):

@@ -9,10 +9,10 @@ from brokenly.net.http.fetch import Fetcher
 from brokenly.net.services.wordpress import Index, Rest, RestError
 from brokenly.pipeline.fixing.editor import Editable, EditorUnavailable, NotEditable, ReplyLost, Saved
 from brokenly.pipeline.fixing.wordpress.cloaks import CloakShelf, PrettyLinks, Redirection, ThirstyAffiliates
-from brokenly.pipeline.fixing.wordpress.frame import MenuItems, Widgets
 from brokenly.pipeline.fixing.wordpress.posts import Posts
 from brokenly.pipeline.fixing.wordpress.shelf import ListedShelf, Shelf, key_of
 from brokenly.pipeline.fixing.wordpress.sign_in import is_unfiltered, sign_in
+from brokenly.pipeline.fixing.wordpress.widgets_and_menus import MenuItems, Widgets
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.wordpress import kses
 

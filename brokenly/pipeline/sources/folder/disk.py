@@ -19,7 +19,7 @@ _A_FOLDER = os.O_RDONLY | os.O_DIRECTORY
 
 
 @dataclass(slots=True)
-class Listing:
+class FolderListing:
     """Each name is a path inside the folder."""
 
     files: list[str] = field(default_factory=list)
@@ -28,13 +28,13 @@ class Listing:
     misnamed: int = 0
 
 
-def listing_of(root: Path) -> Listing:
+def listing_of(root: Path) -> FolderListing:
     """Raises OSError if the folder itself cannot be read."""
     _check_readable(root)
     # In a repository, git reads no .gitignore above its root. Elsewhere, they are all there is to go by.
     in_repository = any(os.path.lexists(folder / ".git") for folder in (root, *root.parents))
     walk = rignore.walk(root, read_ignore_files=False, require_git=in_repository, overrides=_NEVER_READ)
-    listing, name, prefix = Listing(), "", len(os.fspath(root).rstrip("/")) + 1
+    listing, name, prefix = FolderListing(), "", len(os.fspath(root).rstrip("/")) + 1
     while True:
         try:
             if not (path := next(walk, None)):
@@ -49,7 +49,7 @@ def listing_of(root: Path) -> Listing:
             listing.unreadable.setdefault(name, error)
 
 
-def _enter(listing: Listing, root: Path, path: Path, name: str) -> None:
+def _enter(listing: FolderListing, root: Path, path: Path, name: str) -> None:
     mode = path.lstat().st_mode
     if stat.S_ISDIR(mode):
         _check_readable(path)

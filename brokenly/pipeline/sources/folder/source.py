@@ -31,7 +31,7 @@ _EMPTIED = "It is empty."
 logger = logging.getLogger(__name__)
 
 
-def files_in(root: Path, options: ScanOptions) -> disk.Listing:
+def files_in(root: Path, options: ScanOptions) -> disk.FolderListing:
     """Less the paths that the options leave out. Raises ScanFailed if the folder cannot be read."""
     try:
         listing = disk.listing_of(root)
@@ -42,7 +42,7 @@ def files_in(root: Path, options: ScanOptions) -> disk.Listing:
     def allows(name: str) -> bool:
         return not (options.include or options.exclude) or paths.allows("/" + quote(name))
 
-    return disk.Listing(
+    return disk.FolderListing(
         files=sorted(filter(allows, listing.files)),
         unreadable={name: error for name, error in listing.unreadable.items() if allows(name)},
         leading_out=sorted(filter(allows, listing.leading_out)),
@@ -133,7 +133,7 @@ class Folder:
             etag=digest,
         )
 
-    def _unlisted(self, listing: disk.Listing, name: str) -> Document | None:
+    def _unlisted(self, listing: disk.FolderListing, name: str) -> Document | None:
         """A known file. One that was renamed, or is there and now left out, has mended nothing."""
         for step in map(str, (name, *PurePosixPath(name).parents)):
             if error := listing.unreadable.get(step):
@@ -147,7 +147,7 @@ class Folder:
             return _failed(name, error)
         return None
 
-    def _note_gaps(self, listing: disk.Listing, read: int) -> bool:
+    def _note_gaps(self, listing: disk.FolderListing, read: int) -> bool:
         """Whether the reading is whole."""
         notices, chosen, usual = self._run.notices, self._run.options, self._run.site.scan_options
         if links := listing.leading_out:
@@ -166,7 +166,7 @@ class Folder:
             notices.add(NoticeCode.SOME_PATHS, "This scan was given paths other than the folder's own.")
         return not (left or other_paths)
 
-    def _nothing_to_read(self, listing: disk.Listing) -> ScanFailed:
+    def _nothing_to_read(self, listing: disk.FolderListing) -> ScanFailed:
         for name, error in listing.unreadable.items():
             return ScanFailed(f"Cannot read {self._root / name}: {error.strerror}.")
         if self._known:

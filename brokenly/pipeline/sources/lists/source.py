@@ -15,7 +15,7 @@ from brokenly.pipeline.sources.source import Deliver
 from brokenly.pipeline.sources.website.picking import fingerprint
 from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.crawling.exact_outline import exact_outline
-from brokenly.rules.lists.reading import MAX_LIST_BYTES, NO_LINKS, LinkList, read_list
+from brokenly.rules.lists.reading import MAX_LIST_BYTES, NO_LINKS, ListedLinks, read_list
 from brokenly.rules.urls.site_address import LIST_PREFIX
 from brokenly.store.scanning import pages
 from brokenly.store.uploads import upload_of
@@ -59,7 +59,7 @@ class ListSource:
             raise ScanFailed(f"Nothing has been uploaded as {self._name} yet.")
         return data
 
-    async def _weigh(self, listed: LinkList) -> None:
+    async def _weigh(self, listed: ListedLinks) -> None:
         run = self._run
         if listed.unread:
             message = f"Rows with no web address under the heading for links: {len(listed.unread):,}"

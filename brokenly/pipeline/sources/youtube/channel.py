@@ -7,7 +7,7 @@ from brokenly.model.documents import Coverage, Document, PageContent
 from brokenly.model.errors import ScanFailed
 from brokenly.model.jobs import Fate, FoundBy, FoundPage, PageOutcome, TaskStatus
 from brokenly.model.notices import NoticeCode
-from brokenly.net.services.youtube import AT_ONCE, Channel, Video, YouTube
+from brokenly.net.services.youtube import AT_ONCE, Video, YouTube, YouTubeChannel
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.source import Deliver
 from brokenly.pipeline.sources.website.picking import Picker, fingerprint
@@ -21,7 +21,7 @@ from brokenly.rules.urls.channel_address import (
     watch_url,
 )
 from brokenly.rules.youtube.description import anchors_in
-from brokenly.rules.youtube.listing import MOST_LISTED, Listing, judge_listing
+from brokenly.rules.youtube.listing import MOST_LISTED, Completeness, judge_listing
 from brokenly.store import sites
 from brokenly.store.accounts.youtube_keys import key_of
 from brokenly.store.scanning import pages
@@ -84,7 +84,7 @@ class ChannelSource:
                 raise ScanFailed(f"{watch_url(one)} is not a video of {run.site.name}.")
             await deliver(self._document(one, video))
 
-    async def _channel(self, youtube: YouTube) -> Channel:
+    async def _channel(self, youtube: YouTube) -> YouTubeChannel:
         site = self._run.site
         if site.channel_id:
             return await youtube.channel(ChannelAddress(NamedBy.ID, site.channel_id))
@@ -96,18 +96,18 @@ class ChannelSource:
         """Whether a video that is missing may be taken for gone. Raises ScanFailed for a partial listing."""
         run, listing = self._run, judge_listing(listed, promised, on_channel)
         counts = f"YouTube listed only {listed:,} of the channel's {on_channel or promised:,} videos"
-        if listing is Listing.CAPPED:
+        if listing is Completeness.CAPPED:
             message = f"{counts}: it stops at about the newest {MOST_LISTED:,}. Older ones are not found."
             run.notices.add(NoticeCode.VIDEOS_CAPPED, message)
-        elif listing is Listing.PARTIAL and not run.job.confirm_gone:
+        elif listing is Completeness.PARTIAL and not run.job.confirm_gone:
             run.notices.add(NoticeCode.SEEMS_GONE, "Every link is kept until YouTube lists all the videos.")
             raise ScanFailed(
                 f"{counts}, so every link was kept. Try again later. "
                 "If the others are really gone, confirm it (scan --confirm-gone)."
             )
-        elif listing is not Listing.WHOLE:
+        elif listing is not Completeness.WHOLE:
             run.notices.add(NoticeCode.VIDEOS_UNLISTED, f"{counts}.")
-        return listing is not Listing.NEARLY_WHOLE or run.job.confirm_gone
+        return listing is not Completeness.NEARLY_WHOLE or run.job.confirm_gone
 
     def _document(self, video_id: str, video: Video | None) -> Document:
         url = watch_url(video_id)

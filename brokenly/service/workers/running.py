@@ -14,7 +14,7 @@ from brokenly.store.database import StoreUnavailable
 logger = logging.getLogger(__name__)
 
 
-class Places:
+class RunningJobs:
     def __init__(self, context: WorkerContext) -> None:
         self._context = context
         self._running: dict[int, tuple[datetime, asyncio.Timeout]] = {}

@@ -34,7 +34,7 @@ class Fixer:
             self._end(batch)
         if not batch.connected:
             self._print(batch)
-            self.apply(batch.id, insist)
+            self.apply(batch.id, insist)  # which says why it cannot
         if EditState.PLANNED in batch.counts or (insist and batch.can_apply):
             self.apply(batch.id, insist)
         self._end(batch)
