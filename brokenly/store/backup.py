@@ -1,6 +1,7 @@
 """Backups. One is a SQLite database, so an old one opens through the same migrations as any other."""
 
 import os
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,14 +13,14 @@ from sqlmodel import Session
 from brokenly.model.errors import Conflict, InvalidInput, NotFound
 from brokenly.store.accounts.accounts import DEFAULT
 from brokenly.store.backup_file import address_of, open_backup, seal
-from brokenly.store.database import Database, run, url_of
+from brokenly.store.database import Database, StoreUnavailable, run, url_of
 from brokenly.store.presence import alone_with
 from brokenly.store.schema import migrate, open_database, stored_revision
 from brokenly.store.tables.accounts import Account
 from brokenly.store.tables.columns import table_of
 from brokenly.store.tables.every import METADATA
-from brokenly.store.tables.jobs import Job
-from brokenly.store.tables.sites import Site
+from brokenly.store.tables.jobs import JOBS
+from brokenly.store.tables.sites import SITES
 
 _ROWS_AT_ONCE = 2000
 
@@ -53,16 +54,15 @@ def back_up(db: Database, file: Path) -> dict[str, int]:
             )
         with TemporaryDirectory(prefix=".brokenly-", dir=file.parent) as folder:
             draft = Path(folder) / "backup"
-            with (
-                closing(open_database(address_of(draft))) as copy,
-                db.snapshot() as source,
-                copy.write() as target,
-            ):
-                rows = _copy(source, target)
+            (_write_rows if db.is_postgres else _write_pages)(db, draft)
+            with closing(Database(address_of(draft))) as copy:
+                rows = _count_rows(copy)
             seal(draft)
             draft.replace(file)
     except OSError as error:
         raise InvalidInput(f"Cannot write {file}: {error.strerror}.") from None
+    except sqlite3.Error as error:
+        raise StoreUnavailable(f"Cannot copy the database at {db} to {file}: {error}.") from None
     return rows
 
 
@@ -70,18 +70,61 @@ def restore(db: Database, file: Path, replace: bool) -> Restored:
     """All or nothing. The file is left as it is."""
     with alone_with(db), open_backup(file) as backup:
         migrate(db)
-        with backup.db.snapshot() as source, db.write() as target:
+        with backup.db.write() as source, db.read() as target:
             if _holds_data(target) and not _holds_data(source):
                 raise Conflict(f"{file} is a backup of an empty database, so nothing was replaced by it.")
             if _holds_data(target) and not replace:
                 raise Conflict(f"The database at {db} is not empty. Give --replace to discard what it holds.")
-            for table in reversed(METADATA.sorted_tables):
-                run(target, table.delete())
-            rows = _copy(source, target)
-            run(target, table_of(Job).update().values(runner=None))  # unfinished ones resume here
-            if db.is_postgres:
-                _advance_sequences(target)
-        return Restored(rows, backup.has_checksum)
+            run(source, JOBS.update().values(runner=None))  # unfinished ones resume here
+        # Without a checksum only the rows are known to be sound, and not the definitions of their tables.
+        (_replace_pages if backup.has_checksum and not db.is_postgres else _replace_rows)(backup.db, db)
+        return Restored(_count_rows(backup.db), backup.has_checksum)
+
+
+def _write_pages(db: Database, file: Path) -> None:
+    """Only those in use, so nothing that was deleted."""
+    file.touch(mode=0o600)
+    with closing(db.engine.raw_connection()) as connection:
+        connection.cursor().execute("VACUUM INTO ?", [str(file.absolute())])
+
+
+def _write_rows(db: Database, file: Path) -> None:
+    with closing(open_database(address_of(file))) as copy, db.snapshot() as source, copy.write() as target:
+        _copy_rows(source, target)
+
+
+def _replace_pages(backup: Database, db: Database) -> None:
+    with closing(backup.engine.raw_connection()) as source, closing(db.engine.raw_connection()) as target:
+        try:
+            source.backup(target.driver_connection)
+        except sqlite3.Error as error:
+            raise StoreUnavailable(f"Cannot use the database at {db}: {error}") from None
+
+
+def _replace_rows(backup: Database, db: Database) -> None:
+    with backup.snapshot() as source, db.write() as target:
+        for table in reversed(METADATA.sorted_tables):
+            run(target, table.delete())
+        _copy_rows(source, target)
+        if db.is_postgres:
+            _advance_sequences(target)
+            for table in METADATA.sorted_tables:  # or queries would be planned for empty ones
+                run(target, sa.text(f'ANALYZE "{table.name}"'))
+
+
+def _copy_rows(source: Session, target: Session) -> None:
+    for table in METADATA.sorted_tables:
+        found = run(source, table.select().execution_options(yield_per=_ROWS_AT_ONCE))
+        for rows in found.partitions(_ROWS_AT_ONCE):
+            run(target, table.insert(), [row._asdict() for row in rows])
+
+
+def _count_rows(db: Database) -> dict[str, int]:
+    with db.read() as session:
+        return {
+            name: run(session, sa.select(sa.func.count()).select_from(table)).scalar_one()
+            for name, table in METADATA.tables.items()
+        }
 
 
 def _is_emptier_than(file: Path, db: Database) -> bool:
@@ -97,18 +140,7 @@ def _is_emptier_than(file: Path, db: Database) -> bool:
 
 
 def _holds_sites(session: Session) -> bool:
-    return bool(session.scalar(sa.select(table_of(Site).select().exists())))
-
-
-def _copy(source: Session, target: Session) -> dict[str, int]:
-    copied = {}
-    for table in METADATA.sorted_tables:
-        copied[table.name] = 0
-        found = run(source, table.select().execution_options(yield_per=_ROWS_AT_ONCE))
-        for rows in found.mappings().partitions(_ROWS_AT_ONCE):
-            run(target, table.insert(), [dict(row) for row in rows])
-            copied[table.name] += len(rows)
-    return copied
+    return bool(session.scalar(sa.select(SITES.select().exists())))
 
 
 def _holds_data(session: Session) -> bool:

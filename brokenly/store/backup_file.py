@@ -70,12 +70,20 @@ def open_backup(file: Path) -> Iterator[Backup]:
         with closing(Database(address_of(copy))) as db:
             try:
                 if has_checksum := _check_bytes(copy):
+                    _unseal(db)
                     migrate(db)
                 else:
                     _examine_and_migrate(db, Path(folder) / "model")
             except _Damaged as damage:
                 raise InvalidInput(f"{file} {damage}. Use another backup.") from None
             yield Backup(db, has_checksum)
+
+
+def _unseal(db: Database) -> None:
+    """Or the database that it becomes would carry a checksum that no longer fits."""
+    with db.write() as session:
+        run(session, sa.text("PRAGMA user_version = 0"))
+        run(session, sa.text("PRAGMA application_id = 0"))
 
 
 def _checksum(header: bytes | bytearray, rest: BinaryIO) -> bytes:

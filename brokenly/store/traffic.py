@@ -14,9 +14,9 @@ from brokenly.rules.traffic.fit import is_of_this_site
 from brokenly.rules.traffic.paths import PageIndex, Tally
 from brokenly.rules.urls import urls
 from brokenly.store.database import Database, in_chunks, run, update_each
-from brokenly.store.scanning import link_totals
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import table_of, url_hash
+from brokenly.store.tables.links import LINK, LINKS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.sites import PAGE, PAGES, Site
 from brokenly.store.tables.traffic import PATH, PATHS, Traffic
 
@@ -95,7 +95,7 @@ def replace_views(db: Database, traffic: Traffic, tally: Tally, instead_of: Traf
             ]
             run(session, db.insert_new(PATHS), rows)
         set_page_views(session, site_id)
-        link_totals.recount(session, site_id)
+        _set_link_views(session, site_id)
 
 
 def clear_views(db: Database, site_id: int) -> None:
@@ -103,7 +103,7 @@ def clear_views(db: Database, site_id: int) -> None:
         lock_site(session, site_id)
         _forget(session, site_id)
         set_page_views(session, site_id)
-        link_totals.recount(session, site_id)
+        _set_link_views(session, site_id)
 
 
 def set_page_views(session: Session, site_id: int) -> None:
@@ -150,6 +150,17 @@ def summary(db: Database, site_id: int) -> TrafficSummary:
         views=matched.total(),
         most_viewed=_most_viewed(matched),
         unmatched=_most_viewed(unmatched),
+    )
+
+
+def _set_link_views(session: Session, site_id: int) -> None:
+    """All that new views change of a link's totals, in a fraction of the time of a recount."""
+    on_pages = sa.select(PLACEMENT.link_id, PAGE.id, PAGE.views).join_from(PLACEMENTS, PAGES)
+    shown = on_pages.where(PAGE.site_id == site_id).distinct().subquery()
+    summed = sa.select(shown.c.link_id, sa.func.sum(shown.c.views).label("views"))
+    new = summed.group_by(shown.c.link_id).subquery().c
+    run(
+        session, LINKS.update().where(LINK.id == new.link_id, LINK.views != new.views).values(views=new.views)
     )
 
 

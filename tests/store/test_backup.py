@@ -1,6 +1,11 @@
 import random
+import resource
+import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -12,6 +17,7 @@ from brokenly.store.accounts.accounts import account_named
 from brokenly.store.backup import back_up, restore
 from brokenly.store.database import run
 from brokenly.store.schema import open_database
+from brokenly.store.sites import delete_site, list_sites
 from brokenly.store.tables.every import METADATA
 from tests.support import markup, released
 from tests.support.processes import eventually
@@ -102,6 +108,33 @@ def test_a_backup_is_still_a_database_that_may_be_looked_into(db, backup):
     with closing(sqlite3.connect(backup)) as looking:
         assert looking.execute("SELECT domain FROM site").fetchall() == [("campfire-blog.com",)]
     assert restore(db, backup, replace=True).had_checksum
+
+
+def test_a_backup_is_private_and_holds_nothing_that_was_deleted(db, account, backup):
+    assert backup.stat().st_mode & 0o077 == 0
+    delete_site(db, list_sites(db, account.id)[0][0].id)
+    backup.unlink()
+    back_up(db, backup)
+    assert b"owner@example.com" not in backup.read_bytes()
+
+
+def test_a_copy_of_a_restored_database_is_not_taken_for_a_damaged_backup(db, backup, tmp_path):
+    restore(db, backup, replace=True)
+    db.close()
+    assert not restore(db, Path(shutil.copy(str(db), tmp_path / "copy")), replace=True).had_checksum
+
+
+@pytest.mark.parametrize("words", [("backup", "--replace"), ("restore", "--replace")])
+def test_a_full_disk_is_named_and_nothing_is_lost(db, backup, words):
+    before, good = contents(db), backup.read_bytes()
+    line = [sys.executable, "-m", "brokenly", *words, backup]
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(good) + (1 if "restore" in words else -4096),) * 2)
+
+    done = subprocess.run(line, preexec_fn=fill_the_disk, capture_output=True, text=True, check=False)
+    assert (done.returncode, "disk" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+    assert (contents(db), backup.read_bytes()) == (before, good)
 
 
 def test_a_backup_with_no_checksum_restores_and_says_so(command, tmp_path):
