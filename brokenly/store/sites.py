@@ -2,23 +2,22 @@
 
 from typing import Any
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, delete, func, select
 
 from brokenly.model.errors import Conflict, NotFound
 from brokenly.model.site_kinds import Feature
 from brokenly.rules.urls.display import readable_host
 from brokenly.store.database import Database, row_by_id, run
-from brokenly.store.tables.columns import table_of
-from brokenly.store.tables.credentials import SealedSecret
+from brokenly.store.tables.credentials import SealedSecret, SiteSecret
 from brokenly.store.tables.mail import Recipient
-from brokenly.store.tables.sites import Site
+from brokenly.store.tables.sites import SITE, SITES, Site
 
 
 def add_site(db: Database, site: Site) -> tuple[Site, bool]:
     """The account's site with that domain, and whether it is new."""
     with db.write() as session:
         row = site.model_dump(exclude={"id"})
-        added = session.scalar(db.insert_new(table_of(Site)).values(row).returning(col(Site.id)))
+        added = session.scalar(db.insert_new(SITES).values(row).returning(SITE.id))
     return site_at(db, site.account_id, site.domain), added is not None
 
 
@@ -42,9 +41,7 @@ def shared_site(db: Database, token: str) -> Site:
     """By its share link, or by the one in a recipient's mail."""
     with db.read() as session:
         mailed_to = select(Recipient.site_id).where(Recipient.view_token == token)
-        site = session.exec(
-            select(Site).where((col(Site.share_token) == token) | col(Site.id).in_(mailed_to))
-        ).first()
+        site = session.exec(select(Site).where((SITE.share_token == token) | SITE.id.in_(mailed_to))).first()
     if not site:
         raise NotFound("This share link does not exist, or has been revoked.")
     return site
@@ -54,13 +51,12 @@ def list_sites(
     db: Database, account_id: int, offset: int = 0, limit: int | None = None, scheduled: bool = False
 ) -> tuple[list[Site], int]:
     """A page of the account's sites, or of those with a schedule, and how many there are."""
-    where: list[Any] = [
-        Site.account_id == account_id,
-        *([col(Site.interval).is_not(None)] if scheduled else []),
-    ]
+    where = [SITE.account_id == account_id]
+    if scheduled:
+        where.append(SITE.interval.is_not(None))
     with db.read() as session:
-        page = select(Site).where(*where).order_by(col(Site.domain)).offset(offset).limit(limit)
-        return list(session.exec(page)), session.exec(select(func.count(col(Site.id))).where(*where)).one()
+        page = select(Site).where(*where).order_by(SITE.domain).offset(offset).limit(limit)
+        return list(session.exec(page)), session.exec(select(func.count(SITE.id)).where(*where)).one()
 
 
 def change_site(db: Database, site_id: int, **values: Any) -> Site:
@@ -90,8 +86,7 @@ def refuse_server_files(site: Site) -> None:
 
 
 def delete_site(db: Database, site_id: int) -> None:
-    sites, keys = table_of(Site), table_of(SealedSecret)
+    its_secrets = col(SealedSecret.name).in_([kind.of(site_id) for kind in SiteSecret])
     with db.write() as session:
-        run(session, sites.delete().where(sites.c.id == site_id))
-        # A site's own secrets are named for what they are and whose, as "ga4:7".
-        run(session, keys.delete().where(keys.c.name.endswith(f":{site_id}")))
+        run(session, SITES.delete().where(SITE.id == site_id))
+        run(session, delete(SealedSecret).where(its_secrets))

@@ -1,11 +1,23 @@
 """Secrets that an account holds for outside services."""
 
 from datetime import datetime
+from enum import StrEnum
 
 import sqlalchemy as sa
 from sqlmodel import Field
 
 from brokenly.store.tables.columns import Stored, key, owner, stamp, text
+
+
+class SiteSecret(StrEnum):
+    """The secrets that belong to one site, and are deleted with it."""
+
+    GA4 = "ga4"
+    HEADERS = "headers"
+    WORDPRESS = "wordpress"
+
+    def of(self, site_id: int) -> str:
+        return f"{self}:{site_id}"
 
 
 class SealedSecret(Stored, table=True):
