@@ -38,11 +38,10 @@ SiteName = Annotated[
     str, Argument(metavar="SITE", help="A domain, a URL, a YouTube channel, or a path to a folder or a list.")
 ]
 AccountName = Annotated[str | None, Option("--account", metavar="NAME", help="[default: default]")]
-OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
-AnyReportFormat = Annotated[
-    ReportFormat, Option("--format", case_sensitive=False, help="How to print the result.")
-]
-TextOrJson = Annotated[Shape, Option("--format", case_sensitive=False, help="How to print the result.")]
+_FORMAT = Option("--format", case_sensitive=False, help="How to print the result.")
+OutputFormat = Annotated[Format, _FORMAT]
+AnyReportFormat = Annotated[ReportFormat, _FORMAT]
+TextOrJson = Annotated[Shape, _FORMAT]
 AllowPrivate = Annotated[bool, Option("--allow-private", help="Let requests reach private addresses.")]
 
 UseSitemap = Annotated[bool | None, Option("--sitemap/--no-sitemap", help="Find pages through sitemaps.")]

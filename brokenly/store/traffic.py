@@ -15,13 +15,12 @@ from brokenly.rules.traffic.paths import PageIndex, Tally
 from brokenly.rules.urls import urls
 from brokenly.store.database import Database, in_chunks, run, update_each
 from brokenly.store.sites import lock_site
-from brokenly.store.tables.columns import table_of, url_hash
+from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.links import LINK, LINKS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.sites import PAGE, PAGES, Site
-from brokenly.store.tables.traffic import PATH, PATHS, Traffic
+from brokenly.store.tables.traffic import PATH, PATHS, TRAFFIC, TRAFFIC_ROWS, Traffic
 
 PAGES_SHOWN = 10
-_traffic = table_of(Traffic)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,16 +81,16 @@ def replace_views(db: Database, traffic: Traffic, tally: Tally, instead_of: Traf
     site_id = traffic.site_id
     with db.write() as session:
         lock_site(session, site_id)
-        stored_at = session.scalar(sa.select(_traffic.c.imported_at).where(_traffic.c.site_id == site_id))
+        stored_at = session.scalar(sa.select(TRAFFIC.imported_at).where(TRAFFIC.site_id == site_id))
         if instead_of and stored_at != instead_of.imported_at:
             return
         _forget(session, site_id)
         session.add(traffic)
-        for chunk in in_chunks(sorted((url_hash(path), path) for path in tally.paths), 10_000):
+        in_order = sorted((url_hash(path), path, *counts) for path, counts in tally.paths.items())
+        for chunk in in_chunks(in_order, 10_000):
             rows = [
                 {"site_id": site_id, "path_hash": key, "path": path, "views": views, "rows": summed}
-                for key, path in chunk
-                for views, summed in [tally.paths[path]]
+                for key, path, views, summed in chunk
             ]
             run(session, db.insert_new(PATHS), rows)
         set_page_views(session, site_id)
@@ -173,5 +172,5 @@ def _page_urls(session: Session, site_id: int) -> list[str]:
 
 
 def _forget(session: Session, site_id: int) -> None:
-    for table in (PATHS, _traffic):
+    for table in (PATHS, TRAFFIC_ROWS):
         run(session, table.delete().where(table.c.site_id == site_id))

@@ -21,12 +21,15 @@ def test_a_new_sqlite_database_is_exactly_what_the_migrations_make(db, tmp_path)
     # SQLite chooses between the many indexes of `link` by their order, where it thinks them equally good.
     order = "CASE tbl_name WHEN 'link' THEN rowid ELSE name END"
 
+    def parts_of(statement):  # a table that Alembic has rebuilt has its constraints in any order
+        return set(" ".join(statement.split()).removesuffix(" )").split(", CONSTRAINT "))
+
     def statements(database):
         with database.read() as session:
             made = session.scalars(
                 sa.text(f"SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY {order}")
             )
-            return [" ".join(statement.split()) for statement in made], stored_revision(session)
+            return list(map(parts_of, made)), stored_revision(session)
 
     migrated = Database(f"sqlite:///{tmp_path}/migrated.db")
     with migrated.write() as session:

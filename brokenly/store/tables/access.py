@@ -52,7 +52,7 @@ class AccessLink(Stored, table=True):
     purpose: LinkPurpose = choice(LinkPurpose)
     account_id: int = owner("account", index=False)
     # Who invited, or whose password it resets. None for the operator's invitation.
-    user_id: int | None = Field(default=None, foreign_key="app_user.id", ondelete="CASCADE")
+    user_id: int | None = owner("app_user", index=False, default=None)
     email: str = text()
     expires_at: datetime
 

@@ -58,8 +58,9 @@ def key(big: bool = False) -> Any:
     return Field(default=None, primary_key=True, sa_type=BIG if big else sa.Integer)
 
 
-def owner(table: str, index: bool = True) -> Any:
-    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", index=index)
+def owner(table: str, index: bool = True, **options: Any) -> Any:
+    """The row is deleted with the one that this names."""
+    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", index=index, **options)
 
 
 def choice(values: type[StrEnum], **options: Any) -> Any:

@@ -36,7 +36,7 @@ class AmazonOutcome(Stored, table=True):
 
     __tablename__ = "amazon_outcome"
 
-    account_id: int = Field(foreign_key="account.id", ondelete="CASCADE", primary_key=True)
+    account_id: int = owner("account", index=False, primary_key=True)
     fingerprint: str = Field(primary_key=True)  # so that it is never taken for another credential's
     trouble: str | None = None  # a notice's code. None: Amazon accepted it
     store: str = text(default="")

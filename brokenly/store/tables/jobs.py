@@ -192,9 +192,5 @@ class HostTurn(Stored, table=True):
     next_at: float = Field(sa_type=sa.Double)  # seconds since 1970
 
 
-HELD_PAGES = table_of(HeldPage)
-HELD = HELD_PAGES.c
-JOBS = table_of(Job)
-JOB = JOBS.c
-TASKS = table_of(Task)
-TASK = TASKS.c
+JOBS, TASKS, HELD_PAGES = table_of(Job), table_of(Task), table_of(HeldPage)
+JOB, TASK, HELD = JOBS.c, TASKS.c, HELD_PAGES.c

@@ -40,8 +40,8 @@ class Recipient(Stored, table=True):
 class Told(Stored, table=True):
     """A recipient has heard of a target's present problem."""
 
-    recipient_id: int = Field(foreign_key="recipient.id", ondelete="CASCADE", primary_key=True)
-    target_id: int = Field(foreign_key="target.id", ondelete="CASCADE", primary_key=True, index=True)
+    recipient_id: int = owner("recipient", index=False, primary_key=True)
+    target_id: int = owner("target", primary_key=True)
 
 
 class Channel(StrEnum):
@@ -80,7 +80,7 @@ class Message(Stored, table=True):
     id: int = key()
     account_id: int = owner("account")
     site_id: int = owner("site")
-    recipient_id: int | None = Field(default=None, foreign_key="recipient.id", ondelete="CASCADE", index=True)
+    recipient_id: int | None = owner("recipient", default=None)
     channel: Channel = choice(Channel)
     target: str = text(default="")  # a mail address. A hook's is looked up when it is posted to
     reference: str = Field(default_factory=lambda: secrets.token_hex(16))  # the same at every attempt
@@ -96,7 +96,5 @@ class Message(Stored, table=True):
     last_error: str | None = text(default=None)
 
 
-MESSAGES = table_of(Message)
-MESSAGE = MESSAGES.c
-TOLD_ROWS = table_of(Told)
-TOLD = TOLD_ROWS.c
+MESSAGES, TOLD_ROWS = table_of(Message), table_of(Told)
+MESSAGE, TOLD = MESSAGES.c, TOLD_ROWS.c

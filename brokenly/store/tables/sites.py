@@ -116,9 +116,5 @@ class Snapshot(Stored, table=True):
     counts: dict[str, int] = json(dict)
 
 
-PAGES = table_of(Page)
-PAGE = PAGES.c
-SITES = table_of(Site)
-SITE = SITES.c
-SNAPSHOTS = table_of(Snapshot)
-SNAPSHOT = SNAPSHOTS.c
+SITES, PAGES, SNAPSHOTS = table_of(Site), table_of(Page), table_of(Snapshot)
+SITE, PAGE, SNAPSHOT = SITES.c, PAGES.c, SNAPSHOTS.c

@@ -14,9 +14,7 @@ class StoredSuggestion(Stored, table=True):
 
     id: int = key(big=True)
     target_id: int = owner("target")
-    feed_id: int | None = Field(
-        default=None, foreign_key=f"{Feed.__tablename__}.id", ondelete="CASCADE", index=True
-    )
+    feed_id: int | None = owner(str(Feed.__tablename__), default=None)
     key_hash: int = Field(sa_type=BIG)  # of the target that it would be
     found_at: datetime = stamp()
     origin: Origin = choice(Origin)

@@ -83,7 +83,7 @@ class Replacement(Stored, table=True):
     site_id: int = owner("site")
     job_id: int
     target_id: int = owner("target")
-    successor_id: int | None = Field(default=None, foreign_key="target.id", ondelete="CASCADE", index=True)
+    successor_id: int | None = owner("target", default=None)
 
 
 class Check(Stored, table=True):

@@ -22,7 +22,7 @@ class ApiToken(Stored, table=True):
     id: int = key()
     account_id: int = owner("account")
     maker: TokenMaker = choice(TokenMaker, default=TokenMaker.OPERATOR)
-    user_id: int | None = Field(default=None, foreign_key=f"{User.__tablename__}.id", ondelete="CASCADE")
+    user_id: int | None = owner(str(User.__tablename__), index=False, default=None)
     name: str = text()
     digest: str = Field(unique=True)  # the token itself is never stored
     created_at: datetime = stamp()

@@ -4,13 +4,13 @@ from datetime import datetime
 
 from sqlmodel import Field
 
-from brokenly.store.tables.columns import BIG, Stored, stamp, table_of, text
+from brokenly.store.tables.columns import BIG, Stored, owner, stamp, table_of, text
 
 
 class Traffic(Stored, table=True):
     """Where the views came from."""
 
-    site_id: int = Field(foreign_key="site.id", ondelete="CASCADE", primary_key=True)
+    site_id: int = owner("site", index=False, primary_key=True)
     source: str = text()
     rows: int
     imported_at: datetime = stamp()
@@ -19,7 +19,7 @@ class Traffic(Stored, table=True):
 
 
 class PathViews(Stored, table=True):
-    site_id: int = Field(foreign_key="site.id", ondelete="CASCADE", primary_key=True)
+    site_id: int = owner("site", index=False, primary_key=True)
     path_hash: int = Field(sa_type=BIG, primary_key=True)
     path: str = text()  # as rules.traffic.paths spells it
     views: int = Field(sa_type=BIG)
@@ -30,5 +30,5 @@ def ga4_secret_name(site_id: int) -> str:
     return f"ga4:{site_id}"
 
 
-PATHS = table_of(PathViews)
-PATH = PATHS.c
+TRAFFIC_ROWS, PATHS = table_of(Traffic), table_of(PathViews)
+TRAFFIC, PATH = TRAFFIC_ROWS.c, PATHS.c
