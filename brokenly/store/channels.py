@@ -8,13 +8,8 @@ from sqlmodel import select
 from brokenly.model.site_kinds import SiteKind
 from brokenly.rules.urls.channel_address import ChannelAddress, NamedBy
 from brokenly.store.database import Database, run
-from brokenly.store.scanning import link_totals
-from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import url_hash
-from brokenly.store.tables.edits import BATCH, BATCHES
-from brokenly.store.tables.jobs import JOB
-from brokenly.store.tables.links import LINK, LINKS, PLACEMENT, PLACEMENTS
-from brokenly.store.tables.sites import PAGE, PAGES, SITE, Site
+from brokenly.store.tables.sites import PAGE, SITE, Site
 
 KEPT_FOR = timedelta(days=30)  # by YouTube's terms
 _IS_CHANNEL = SITE.kind == SiteKind.YOUTUBE
@@ -47,17 +42,6 @@ def delete_stale(db: Database, now: datetime) -> None:
     with db.read() as session:
         site_ids = list(session.scalars(sa.select(SITE.id).where(_IS_CHANNEL)))
     for site_id in site_ids:
-        old_jobs = sa.select(JOB.id).where(JOB.site_id == site_id, JOB.created_at < now - KEPT_FOR)
-        stale = (PAGE.site_id == site_id, PAGE.seen_job_id.in_(old_jobs), PAGE.outline.is_not(None))
-        previews = (BATCH.site_id == site_id, BATCH.made_at < now - KEPT_FOR)
-        with db.read() as session:
-            if not session.scalar(sa.select(sa.exists().where(*stale) | sa.exists().where(*previews))):
-                continue
-        with db.write() as session:
-            lock_site(session, site_id)
-            on_them = PLACEMENT.page_id.in_(sa.select(PAGE.id).where(*stale))
-            run(session, PLACEMENTS.update().where(on_them).values(anchor_text=""))
-            run(session, PAGES.update().where(*stale).values(title="", views=0, outline=None))
-            run(session, LINKS.update().where(LINK.site_id == site_id).values(anchor_texts=""))
-            run(session, BATCHES.delete().where(*previews))
-            link_totals.recount(session, site_id)
+        from brokenly.store.channel_expiry import expire  # which most starts need not load
+
+        expire(db, site_id, now - KEPT_FOR)

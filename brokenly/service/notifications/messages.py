@@ -8,7 +8,6 @@ from brokenly.model.errors import NotFound
 from brokenly.report.content import Content
 from brokenly.service.addresses import share_path, site_path
 from brokenly.settings import Settings
-from brokenly.store.accounts.access import find_user
 from brokenly.store.database import Database, StoreUnavailable
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import Channel, Message, Recipient
@@ -23,6 +22,8 @@ def site_page(settings: Settings, site: Site) -> str:
 
 def site_page_for(db: Database, settings: Settings, site: Site, recipient: Recipient) -> str:
     """Someone who cannot sign in gets a read-only page, for as long as they are a recipient."""
+    from brokenly.store.accounts.access import find_user  # which a scan with no mail need not load
+
     user = find_user(db, recipient.address)
     if user and user.account_id == site.account_id:
         return site_page(settings, site)
