@@ -8,11 +8,11 @@ import typer
 
 from brokenly.model.errors import InvalidInput
 
-_MOST_PIPED = 2**20  # far more than any secret may have
-
 
 def piped_text() -> str:
-    return sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", errors="replace")
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode("text/plain; charset=utf-8", sys.stdin.buffer.read())[1]
 
 
 def ask_secret(label: str) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from brokenly.cli import options as o
+from brokenly.cli.inputs import piped_text
 from brokenly.cli.output import write_bytes, write_text
 from brokenly.cli.session import run_async
 from brokenly.model.errors import InvalidInput
@@ -111,13 +112,9 @@ def _classified_line(record: dict[str, Any]) -> str:
 
 
 def _given(urls: list[str] | None) -> list[str]:
-    from w3lib.encoding import html_to_unicode
-
     if not urls and sys.stdin.isatty():
         print("Type one link a line, then Ctrl-D.", file=sys.stderr)
-    lines = urls or re.split(
-        r"[\r\n]", html_to_unicode("text/plain; charset=utf-8", sys.stdin.buffer.read())[1]
-    )
+    lines = urls or re.split(r"[\r\n]", piped_text())
     return [url for line in lines if (url := line.strip().strip('"').encode(errors="replace").decode())]
 
 

@@ -88,3 +88,9 @@ def test_a_recheck_changes_the_verdict_and_muting_does_not(say, scan, command, i
     assert (rechecked.returncode, "Out of Stock" in rechecked.stdout) == (1, True)
     (reported,) = json.loads(say(f"site report {SITE} --format json"))["links"]
     assert (reported["status"], bool(reported["snoozed_until"])) == ("out_of_stock", True)
+
+
+def test_a_site_that_was_added_for_page_views_is_not_kept_if_they_fail(command, tmp_path):
+    (views := tmp_path / "views.csv").write_text("Page,Views\n/tents/,900\n")
+    assert command("traffic", "import", "youtube.com/@campfire", str(views)).returncode == 2
+    assert "campfire" not in command("site", "list").stdout

@@ -54,7 +54,8 @@ def test_the_command_line_connects_shows_and_disconnects(db, settings, account, 
     creators.secrets["european"] = SECRET
     assert "brokenly amazon connect" in run("status")
     shown = run("connect", stdin=f"\ufeff{CLIENT}\r\n{SECRET}\r\n")
-    shown += run("connect", "--id", "european", "--version", "3.2", stdin=SECRET) + run("status")
+    shown += run("connect", "--id", "european", "--version", "3.2", stdin=SECRET.encode("utf-16"))
+    shown += run("status")
     assert saved_keyring(db, settings, account.id).credentials == {
         "na": Credential(CLIENT, SECRET, "3.1"),
         "eu": Credential("european", SECRET, "3.2"),
