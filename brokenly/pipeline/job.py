@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
 
@@ -138,7 +139,12 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
         feeds = JobFeeds(db, settings, known_feeds, notices)
     store_thread = ThreadPoolExecutor(1, "store")
     try:
-        async with Fetcher(options, guard, context.hosts, settings.retry_wait, secret_headers) as fetcher:
+        async with (
+            Fetcher(options, guard, context.hosts, settings.retry_wait, secret_headers) as fetcher,
+            fetcher.readers.with_process()
+            if context.has_spare_core and job.kind is JobKind.SCAN
+            else nullcontext(),
+        ):
             classifier = Classifier(options.patterns)
             own = OwnSite(site.home, fetcher, classifier, notices)
             own_ids = dict(site.own_ids)

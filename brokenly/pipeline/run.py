@@ -33,6 +33,7 @@ class WorkerContext:
     settings: Settings
     hosts: Hosts = field(default_factory=Hosts)
     amazon_tokens: Tokens = field(default_factory=Tokens)
+    has_spare_core: bool = False  # for a scan to read its pages on
 
 
 @dataclass(frozen=True, slots=True)

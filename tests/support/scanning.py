@@ -46,6 +46,7 @@ class Scanned:
 class Scanner:
     def __init__(self, db, settings):
         self.db, self.settings = db, settings
+        self.has_spare_core = False
 
     def __call__(self, site=SITE, account=None, **options):
         """As `brokenly scan` does, with no delay between requests."""
@@ -55,7 +56,8 @@ class Scanner:
     def run(self, job):
         # In a thread, so that it works whether or not the test has an event loop running.
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, run_job(WorkerContext(self.db, self.settings), job.id)).result()
+            context = WorkerContext(self.db, self.settings, has_spare_core=self.has_spare_core)
+            thread.submit(asyncio.run, run_job(context, job.id)).result()
         job = jobs.get_job(self.db, job.account_id, job.id)
         site = sites.get_site(self.db, job.account_id, job.site_id)
         return Scanned(site, job, json.loads(b"".join(report_json(SiteReport.of(self.db, site, job)))))

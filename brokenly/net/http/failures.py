@@ -5,7 +5,6 @@ import logging
 import ssl
 
 import aiohttp
-from zlib_ng import zlib_ng
 
 from brokenly.model.trace import Failure
 from brokenly.net.http.resolver import NoSuchName, PrivateAddress
@@ -44,8 +43,6 @@ def failure_of(error: BaseException, url: str, proxied: bool, is_secret: bool = 
         case aiohttp.ClientConnectionError() | aiohttp.ClientPayloadError() | OSError():
             return Failure.RESET
         case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
-            return Failure.BAD_RESPONSE
-        case zlib_ng.error():  # type: ignore[misc]  # its stub declares an instance
             return Failure.BAD_RESPONSE
     # That includes an address that our libraries refuse: it has passed the parser that browsers use.
     about = {"host": host_of(url), "fault": type(error).__name__} if is_secret else {"url": url}

@@ -1,33 +1,31 @@
 """One hop: a paced, guarded request with a deadline, tried again while its fault may pass."""
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Mapping
+import math
+from collections.abc import AsyncIterable, AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from time import monotonic
 from typing import Self
 
 from brokenly import __version__
 from brokenly.model.jobs import Attempt
 from brokenly.model.options import ScanOptions
-from brokenly.model.trace import Failure, Landing
-from brokenly.net.http.body import BodyReader, Watch, off_the_loop
+from brokenly.model.trace import Failure
+from brokenly.net.http.answer import LONGEST_WAIT, Answer
+from brokenly.net.http.body import Download, Reading
 from brokenly.net.http.failures import failure_of
 from brokenly.net.http.guard import Guard
 from brokenly.net.http.pacing import BackedOff, Hosts, Pacer
 from brokenly.net.http.pool import Pool, Response
+from brokenly.net.http.readers import Readers
 from brokenly.rules.amazon.urls import amazon_store
-from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import is_markup
 from brokenly.rules.secret_headers import NO_SECRET_HEADERS, SecretHeaders, with_secrets
 
 # "bot" keeps us out of cloaking plug-ins' click counts; Amazon asks automated visitors for Agent/<name>.
 USER_AGENT = f"Brokenly/{__version__} (link checker bot) Agent/Brokenly"
-MAX_PAGE_BYTES = 16 * 1024 * 1024
 ATTEMPTS = 3
-LONGEST_WAIT = 60
-REDIRECTS = (301, 302, 303, 307, 308)
 _HEADERS = {
     "User-Agent": USER_AGENT,
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
@@ -36,63 +34,17 @@ _HEADERS = {
 }
 _PROXY_SERVERS = ("squid", "tinyproxy", "privoxy", "mitmproxy")
 _OVERLOADED = {429, 502, 503, 504, 508}
+# Reading to the end keeps the connection, which is cheaper than a new handshake up to about here.
+_WORTH_TAKING_WHOLE = 512 * 1024
+_FIRST_LOOK = 64 * 1024
+RAW = Reading()
 
 
 @dataclass(slots=True)
-class Answer:
-    url: str
-    status: int | None = None
-    failure: Failure | None = None
-    headers: dict[str, str] = field(default_factory=dict)  # lower-case names; bytes as Latin-1
-    cookies: list[str] = field(default_factory=list)
-    body: bytes = b""
-    complete: bool = False
-    landing: Landing | None = None
-    page: HtmlPage | None = None  # one of the site's own, parsed, so that finding its links parses nothing
-    milliseconds: int = 0
-    attempts: tuple[Attempt, ...] = ()  # the tries that went wrong
-    retries: int = 0
-
-    @property
-    def ok(self) -> bool:
-        return not self.failure and self.status is not None and 200 <= self.status < 300
-
-    @property
-    def is_transient(self) -> bool:
-        if self.failure or self.status is None:
-            return self.failure is not None and self.failure.is_transient
-        walled = self.landing and self.landing.wall
-        return not walled and (self.status in (408, 425, 429) or 500 <= self.status < 600)
-
-    @property
-    def is_put_off(self) -> bool:
-        """The server asks for a longer wait than a job allows."""
-        return self.is_transient and self.retry_after > LONGEST_WAIT
-
-    @property
-    def retry_after(self) -> float:
-        value = self.headers.get("retry-after", "").strip()
-        try:
-            if value.isdecimal():
-                return float(value)
-            due = parsedate_to_datetime(value)  # the asctime form names no zone, and means UTC
-            return max(0, (due.replace(tzinfo=due.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
-        except (ValueError, TypeError, OverflowError):
-            return 0
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """How much of a response to download, and what to make of it. Its work runs in a thread."""
-
-    limit: int = MAX_PAGE_BYTES
-    watch: Callable[[Answer], Watch] | None = None
-    read: Callable[[Answer], Landing] | None = None  # if given, only markup is downloaded
-    # Takes a large body as it is sent. Such a download's address holds a key, and is never logged.
-    save: Callable[[AsyncIterable[bytes]], Awaitable[None]] | None = None
-
-
-RAW = Reading()
+class _Received:
+    chunks: list[bytes] = field(default_factory=list)
+    download: Download = Download.STOPPED
+    enough: Answer | None = None  # if a look at the start of the body was all that it took
 
 
 class Fetcher:
@@ -105,6 +57,7 @@ class Fetcher:
         secret_headers: SecretHeaders = NO_SECRET_HEADERS,
     ) -> None:
         self.pacer = Pacer(options, hosts or Hosts())
+        self.readers = Readers()
         self._guard, self._timeout, self._retry_wait = guard, options.timeout, retry_wait
         self._pool, self._secret_headers = Pool(guard), secret_headers
 
@@ -144,16 +97,15 @@ class Fetcher:
         proxied = self._pool.is_proxied(url)
         if self._guard.refuses(url, proxied):
             return Answer(url, failure=Failure.PRIVATE_ADDRESS)
-        answer = Answer(url)
-        download = BodyReader(reading.limit)
+        answer, received = Answer(url), _Received()
         try:
             async with self.pacer.turn(url) as turn:
                 started = monotonic()
                 try:
-                    await self._exchange(answer, download, reading, headers, post)
+                    await self._exchange(answer, received, reading, headers, post)
                 except Exception as error:  # whatever one response does to the parser, the job goes on
                     answer.failure = failure_of(error, url, proxied, is_secret=reading.save is not None)
-                answer.milliseconds = round((monotonic() - started) * 1000)
+                milliseconds = round((monotonic() - started) * 1000)
                 wait = answer.retry_after if answer.status in _OVERLOADED else 0
                 if answer.failure is Failure.TIMEOUT or answer.status in _OVERLOADED:
                     turn.host.struggled(wait if wait <= LONGEST_WAIT else 0)
@@ -161,11 +113,12 @@ class Fetcher:
                     turn.host.coped()
                 turn.leave_host()
                 if proxied and url.startswith("http:") and _is_proxys_own(answer):
-                    answer.failure = Failure.PROXY
-                if download.is_empty:
-                    _digest(answer, download, reading, proxied)
-                else:
-                    await off_the_loop(lambda: _digest(answer, download, reading, proxied))
+                    answer.failure, received.enough = Failure.PROXY, None
+                read = received.enough or await self.readers.read(
+                    reading, answer, b"".join(received.chunks), received.download
+                )
+                assert read
+                answer, answer.milliseconds = read, milliseconds
         except BackedOff:
             return Answer(url, failure=Failure.BACKED_OFF)
         robot_check = answer.landing and answer.landing.wall and amazon_store(url)
@@ -175,7 +128,7 @@ class Fetcher:
     async def _exchange(
         self,
         answer: Answer,
-        download: BodyReader,
+        received: _Received,
         reading: Reading,
         headers: Mapping[str, str],
         post: bytes | None,
@@ -189,9 +142,31 @@ class Fetcher:
             if reading.save:
                 if answer.ok:
                     await reading.save(self._while_flowing(response.chunks, deadline))
-            elif not (unwanted or _redirects(answer)):
-                watch = reading.watch(answer) if reading.watch else None
-                await download.receive(response.chunks, answer.headers, watch, deadline)
+            elif not (unwanted or answer.redirects):
+                await self._receive(reading, answer, response.chunks, received, deadline)
+
+    async def _receive(
+        self,
+        reading: Reading,
+        head: Answer,
+        chunks: AsyncIterable[bytes],
+        received: _Received,
+        deadline: asyncio.Timeout,
+    ) -> None:
+        """A long body that is watched is looked at whenever it has doubled, so that it can be stopped."""
+        size, next_look = 0, _FIRST_LOOK if reading.watch and not _is_short(head) else math.inf
+        async for chunk in chunks:
+            received.chunks.append(chunk)
+            if (size := size + len(chunk)) > reading.limit:
+                return
+            if size >= next_look:
+                next_look = 2 * size
+                with _paused(deadline):
+                    sent = b"".join(received.chunks)
+                    received.enough = await self.readers.read(reading, head, sent, Download.GOING_ON)
+                if received.enough:
+                    return
+        received.download = Download.ENDED
 
     async def _while_flowing(
         self, chunks: AsyncIterable[bytes], deadline: asyncio.Timeout
@@ -201,16 +176,21 @@ class Fetcher:
             yield chunk
 
 
-def _digest(answer: Answer, download: BodyReader, reading: Reading, proxied: bool) -> None:
-    try:
-        download.read()
-    except Exception as error:
-        answer.failure = answer.failure or failure_of(error, answer.url, proxied)
-    if download.settled and answer.failure is not Failure.PROXY:
-        answer.failure = None
-    answer.body, answer.complete = bytes(download.body), download.complete
-    if reading.read and not answer.failure and not _redirects(answer):
-        answer.landing = download.landing or reading.read(answer)
+@contextmanager
+def _paused(deadline: asyncio.Timeout) -> Iterator[None]:
+    """Waiting for a reader is not the server's fault."""
+    now = asyncio.get_running_loop().time
+    left = (deadline.when() or 0) - now()
+    deadline.reschedule(None)
+    yield
+    deadline.reschedule(now() + left)
+
+
+def _is_short(head: Answer) -> bool:
+    length = head.headers.get("content-length", "")
+    return (
+        length.isdecimal() and "transfer-encoding" not in head.headers and int(length) <= _WORTH_TAKING_WHOLE
+    )
 
 
 def _take_head(answer: Answer, response: Response) -> None:
@@ -223,10 +203,6 @@ def _take_head(answer: Answer, response: Response) -> None:
             answer.headers[name] += ", " + value.decode("latin-1")
         else:
             answer.headers.setdefault(name, value.decode("latin-1"))
-
-
-def _redirects(answer: Answer) -> bool:
-    return answer.status in REDIRECTS and "location" in answer.headers
 
 
 def _is_proxys_own(answer: Answer) -> bool:

@@ -11,7 +11,9 @@ from aiohttp import CookieJar
 
 from brokenly.model.jobs import Attempt
 from brokenly.model.trace import Failure, Forward, Hop, Trace, Via
-from brokenly.net.http.fetch import ATTEMPTS, REDIRECTS, Answer, Fetcher, Reading
+from brokenly.net.http.answer import Answer
+from brokenly.net.http.body import Reading
+from brokenly.net.http.fetch import ATTEMPTS, Fetcher
 from brokenly.rules.landing.forwards import UNKNOWN_FORWARD
 from brokenly.rules.urls import urls
 
@@ -108,7 +110,7 @@ def passed_over(trace: Trace, substitute: str) -> Trace:
 def _forward_of(answer: Answer) -> Forward | None:
     if answer.failure:
         return None
-    if answer.status in REDIRECTS and "location" in answer.headers:
+    if answer.redirects:
         # Bytes outside ASCII are escaped as they are, whatever encoding the server meant.
         return Forward(quote(answer.headers["location"], punctuation + " \t", "latin-1"), Via.REDIRECT)
     landing = answer.landing

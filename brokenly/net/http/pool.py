@@ -10,6 +10,7 @@ from urllib.request import getproxies_environment, proxy_bypass_environment  # t
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
+from httpx_aiohttp.transport import AiohttpResponseStream
 
 from brokenly.model.errors import InvalidInput
 from brokenly.net.http.guard import Guard
@@ -17,6 +18,7 @@ from brokenly.net.http.resolver import GuardedResolver
 from brokenly.rules.urls import urls
 
 MAX_HEADER_BYTES = 128 * 1024
+_CHUNK_BYTES = 256 * 1024
 
 
 @cache
@@ -60,7 +62,8 @@ class Pool:
             # The transport is called directly: httpx's client raises on odd redirects and cookies.
             response = await transport.handle_async_request(request)
             try:
-                assert isinstance(response.stream, httpx.AsyncByteStream)
+                assert isinstance(response.stream, AiohttpResponseStream)
+                response.stream.CHUNK_SIZE = _CHUNK_BYTES
                 yield Response(response.status_code, response.headers.raw, response.stream)
             finally:
                 await response.aclose()

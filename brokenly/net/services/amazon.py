@@ -9,7 +9,9 @@ from urllib.parse import urlencode
 import orjson
 from pydantic import BaseModel, Field, ValidationError
 
-from brokenly.net.http.fetch import ATTEMPTS, LONGEST_WAIT, Answer, Fetcher, Reading
+from brokenly.net.http.answer import LONGEST_WAIT, Answer
+from brokenly.net.http.body import Reading
+from brokenly.net.http.fetch import ATTEMPTS, Fetcher
 from brokenly.net.http.pacing import Pace
 from brokenly.rules.amazon.api import RESOURCES, AmazonRefusal, Finding, Unsettled, cause_of, read_items
 from brokenly.rules.amazon.credentials import Credential

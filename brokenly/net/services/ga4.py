@@ -9,7 +9,8 @@ import orjson
 from pydantic import BaseModel, Field, ValidationError
 
 from brokenly.model.errors import Conflict, InvalidInput
-from brokenly.net.http.fetch import Answer, Fetcher
+from brokenly.net.http.answer import Answer
+from brokenly.net.http.fetch import Fetcher
 from brokenly.rules.tables.rows import MAX_LINES
 from brokenly.rules.traffic.ga4 import ServiceAccount
 from brokenly.rules.traffic.numbers import MAX_VIEWS

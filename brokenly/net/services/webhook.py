@@ -6,7 +6,8 @@ import time
 from brokenly.model.errors import BrokenlyError
 from brokenly.model.options import ScanOptions
 from brokenly.model.trace import Failure
-from brokenly.net.http.fetch import Fetcher, Reading
+from brokenly.net.http.body import Reading
+from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.rules.urls import urls
 

@@ -12,9 +12,12 @@ import orjson
 
 from brokenly.model.errors import BrokenlyError, Conflict
 from brokenly.model.fixing import Login
-from brokenly.net.http.fetch import ATTEMPTS, Answer, Fetcher, Reading
+from brokenly.net.http.answer import Answer
+from brokenly.net.http.body import Reading
+from brokenly.net.http.fetch import ATTEMPTS, Fetcher
 from brokenly.net.http.follow import follow
 from brokenly.net.http.readings import SITE_PAGE
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.urls import urls
 from brokenly.rules.wordpress.addresses import trusted_root
 from brokenly.rules.wordpress.pages import rest_root
@@ -108,7 +111,7 @@ async def find_root(fetcher: Fetcher, site_url: str, typed_by_operator: bool) ->
         page = (await follow(fetcher, start, SITE_PAGE, stop_before=leaves)).answer
         if page.failure:
             raise Conflict(f"{start} could not be reached ({page.failure.words}).")
-        if root := rest_root(page.url, page.body, page.headers.get("link", "")):
+        if root := rest_root(page.url, page.page or HtmlPage(b""), page.headers.get("link", "")):
             return trusted_root(root, site_url, typed_by_operator)
     # Some plug-ins hide the pointer and leave the interface.
     return trusted_root(f"{urls.origin_of(page.url)}/?rest_route=/", site_url, typed_by_operator)

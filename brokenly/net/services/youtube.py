@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from brokenly.model.errors import Conflict
-from brokenly.net.http.fetch import Answer, Fetcher
+from brokenly.net.http.answer import Answer
+from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.pacing import Pace
 from brokenly.rules.urls.channel_address import ChannelAddress, NamedBy
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from brokenly.model.links import AmazonProduct
 from brokenly.model.notices import NoticeCode, Notices
 from brokenly.model.trace import Settled
-from brokenly.net.http.fetch import LONGEST_WAIT, Fetcher
+from brokenly.net.http.answer import LONGEST_WAIT
+from brokenly.net.http.fetch import Fetcher
 from brokenly.net.services.amazon import CallFailed, CreatorsClient, Tokens
 from brokenly.pipeline.concurrency.request_batcher import RequestBatcher
 from brokenly.rules.amazon.api import ITEMS_A_CALL, Finding, Unsettled, explanation, tags_to_try

@@ -11,7 +11,8 @@ from brokenly.model.errors import InvalidInput
 from brokenly.model.feeds import FeedAddress
 from brokenly.model.options import ScanOptions
 from brokenly.model.trace import Failure
-from brokenly.net.http.fetch import Fetcher, Reading
+from brokenly.net.http.body import Reading
+from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.follow import follow
 from brokenly.net.http.guard import Guard
 from brokenly.rules.feeds.unpacking import MAX_FILE_BYTES

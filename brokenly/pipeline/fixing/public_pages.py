@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.links import Anchor
-from brokenly.net.http.fetch import Answer
+from brokenly.net.http.answer import Answer
 from brokenly.net.http.follow import follow
 from brokenly.net.http.readings import SITE_PAGE
 from brokenly.pipeline.run import Run

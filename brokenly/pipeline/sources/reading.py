@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from pkgutil import resolve_name
 from typing import NoReturn
 
 from brokenly.model.documents import Coverage, Document
@@ -11,27 +12,25 @@ from brokenly.model.notices import NoticeCode
 from brokenly.model.site_kinds import SiteKind
 from brokenly.pipeline.concurrency.batches import Batches
 from brokenly.pipeline.run import Run
-from brokenly.pipeline.sources.folder.source import Folder
 from brokenly.pipeline.sources.left_out import note_left_out
-from brokenly.pipeline.sources.lists.source import ListSource
 from brokenly.pipeline.sources.source import Deliver, Source
-from brokenly.pipeline.sources.website.crawler import Website
-from brokenly.pipeline.sources.youtube.channel import ChannelSource
 from brokenly.rules.affiliate.link_kind import ORDINARY_PAGE_FOR
 from brokenly.rules.crawling.crawl_belief import Disbelief, judge_crawl
 from brokenly.store.queries import tasks
 from brokenly.store.scanning import crawl_tally, held_pages, jobs, pages, placements
 
-_SOURCES: dict[SiteKind, Callable[[Run], Source]] = {
-    SiteKind.WEBSITE: Website,
-    SiteKind.FOLDER: Folder,
-    SiteKind.YOUTUBE: ChannelSource,
-    SiteKind.LIST: ListSource,
+# By name, so that a scan loads only its own kind's code.
+_SOURCES = {
+    SiteKind.WEBSITE: "website.crawler:Website",
+    SiteKind.FOLDER: "folder.source:Folder",
+    SiteKind.YOUTUBE: "youtube.channel:ChannelSource",
+    SiteKind.LIST: "lists.source:ListSource",
 }
 
 
 def source_of(run: Run) -> Source:
-    return _SOURCES[run.site.kind](run)
+    source: Callable[[Run], Source] = resolve_name(f"{__package__}.{_SOURCES[run.site.kind]}")
+    return source(run)
 
 
 async def read_site(run: Run) -> None:

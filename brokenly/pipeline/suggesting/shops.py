@@ -6,7 +6,8 @@ from contextlib import ExitStack
 
 from brokenly.model.suggestions import Candidate, Origin
 from brokenly.model.verdict import Status
-from brokenly.net.http.fetch import Fetcher, Reading
+from brokenly.net.http.body import Reading
+from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.follow import Followed, follow
 from brokenly.net.http.readings import LANDING, ROBOTS, SITEMAP
 from brokenly.pipeline.suggesting.catalogue import Catalogue, catalogue_of

@@ -70,9 +70,13 @@ class Classifier:
     """`patterns` are the user's own; the table's networks are tried before them, and guesses after."""
 
     def __init__(self, patterns: Sequence[str] = ()) -> None:
+        self._patterns = patterns
         self._custom = [pattern_shape(pattern) for pattern in patterns]
         self._host_at = lru_cache(maxsize=8192)(self._describe_host)
         self._recall = lru_cache(maxsize=RECENT_URLS)(self._classify)
+
+    def __reduce__(self) -> tuple[type["Classifier"], tuple[Sequence[str]]]:
+        return Classifier, (self._patterns,)
 
     def classify(self, url: str) -> AffiliateLink | None:
         """None is an ordinary link."""

@@ -2,72 +2,118 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from heapq import nsmallest
+from itertools import chain
+from typing import cast
 from zlib import crc32
 
-import frostwork
+from lxml import etree
 
 from brokenly.model.documents import Outline
 from brokenly.model.findings import FoundLink
 from brokenly.model.links import LinkKind, Section
+from brokenly.rules.html.page import HtmlPage
+from brokenly.rules.html.tree import Element, Inherited
 
 _PASSAGES = 32
+_ANYWHERE = 2  # as a breadth
 _FRAME_LINKS = 16
 _USUAL_TAIL, _LONGEST_TAIL = 512, 64 * 1024  # of what plug-ins add after the end of a page
-# Where the text may be, the narrowest place first; what is no part of it; and password fields.
-_QUERIES = (
-    ":is(.entry-content, .post-content, .gh-content, [itemprop=articleBody]) ::text",
-    "main ::text, [role=main] ::text",
-    ":is(script, style, noscript, template, svg, select, title, h1, a, nav, aside, footer) ::text, "
-    ":is(#comments, .comments-area, .comment-list, .commentlist, .wp-block-comments) ::text",
-    "input[type=password i]::attr(type)",
-    ".wp-die-message::attr(class)",  # WordPress ends a page that dies half way with this, and closes it
-)
-_ALL_TEXT = "body ::text"  # asked for only when a page has neither place
+_POST_BODIES = frozenset({"entry-content", "post-content", "gh-content"})
+_COMMENTS = frozenset({"comments-area", "comment-list", "commentlist", "wp-block-comments"})
+_DEATH = "wp-die-message"  # WordPress ends a page that dies half way with this, and closes it
+_NO_PART_OF_THE_TEXT = [
+    "script",
+    "style",
+    "noscript",
+    "template",
+    "svg",
+    "select",
+    "title",
+    "h1",
+    "a",
+    "nav",
+    "aside",
+    "footer",
+]
+_RUNS = etree.XPath("descendant::text()", smart_strings=False)
 _END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
-# Walls and error pages differ only in a time, an ID or the address that was asked for.
-_VARYING = re.compile(r"(?<![!-~])(?=[!-~]*?[0-9/])[!-~]+")
+_VARYING = re.compile("[0-9/]")
+_VARYING_WORD = re.compile(r"(?<![!-~])[!-.:-~]*+[0-9/][!-~]*+")
 _SHORT_PASSAGE = 300
 
 
-def outline_of(
-    body: bytes, title: str, links: Sequence[FoundLink], site_links: Iterable[str], cut: bool = False
-) -> Outline:
-    """`body` is UTF-8. `site_links` lead to the site's other pages. `cut`: the download broke off."""
-    *regions, apart, passwords, died = frostwork.extract(body, _QUERIES, "utf-8")
-    breadth = next((n for n, region in enumerate(regions) if any(map(str.strip, region))), len(regions))
-    [region] = regions[breadth : breadth + 1] or frostwork.extract(body, [_ALL_TEXT], "utf-8")
-    lengths = _lengths(region, apart)
+def outline_of(page: HtmlPage, site_links: Iterable[str] = (), cut: bool = False) -> Outline:
+    """`site_links` lead to the site's other pages. `cut`: the download broke off."""
+    died = bool(page.blocks_of_class({_DEATH}))
+    asks_password = any(field.get("type", "").lower() == "password" for field in page.elements("input"))
+    breadth, runs = _own_text(page)
+    # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
+    texts = [_single_spaced(run) if "\n" in run else run.strip() for run in runs]
     passages: Counter[int] = Counter()
-    for text in sorted(lengths, key=lengths.__getitem__, reverse=True)[:_PASSAGES]:
-        passages[_hashed(_VARYING.sub("", _single_spaced(text)[:_SHORT_PASSAGE]))] += lengths[text]
-    closed = not died and any(_END.search(body[-tail:]) for tail in (_USUAL_TAIL, _LONGEST_TAIL))
+    for text in filter(None, sorted(texts, key=len, reverse=True)[:_PASSAGES]):
+        passages[_hashed(_unvarying(_single_spaced(text)[:_SHORT_PASSAGE]))] += len(text)
+    closed = not died and any(_END.search(page.markup[-tail:]) for tail in (_USUAL_TAIL, _LONGEST_TAIL))
     return Outline(
-        title=title,
-        size=sum(lengths.values()),
+        title="",
+        size=sum(map(len, texts)),
         passages=dict(passages),
         breadth=breadth,
-        links=frozenset(map(_link_key, links)),
-        post_links=frozenset(map(_link_key, filter(_is_in_post, links))),
+        links=frozenset(),
+        post_links=frozenset(),
         frame=frozenset(nsmallest(_FRAME_LINKS, set(map(_hashed, site_links)))),
         closed=closed,
         cut=cut and not closed,
-        asks_password=bool(passwords),
+        asks_password=asks_password,
     )
 
 
-def _lengths(runs: list[str], apart: list[str]) -> dict[str, int]:
-    """How many characters each distinct run of text adds to the page."""
-    unwanted = Counter(apart)
-    lengths: dict[str, int] = {}
-    for run in runs:
-        if unwanted.get(run):
-            unwanted[run] -= 1
-        # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
-        elif text := _single_spaced(run) if "\n" in run else run.strip():
-            lengths[text] = lengths.get(text, 0) + len(text)
-    return lengths
+def completed(outline: Outline, title: str, links: Sequence[FoundLink]) -> Outline:
+    in_post = filter(_is_in_post, links)
+    return replace(
+        outline,
+        title=title,
+        links=frozenset(map(_link_key, links)),
+        post_links=frozenset(map(_link_key, in_post)),
+    )
+
+
+def _own_text(page: HtmlPage) -> tuple[int, list[str]]:
+    """The runs of text in the narrowest place that has any, and that place's breadth."""
+    breadth, places = next((found for found in _places(page) if _has_text(found[1])), (_ANYWHERE, []))
+    comments = [*page.blocks_of_class(_COMMENTS), *(one.root for one in page.tree.xpath("id('comments')"))]
+    tops = page.take_tree()
+    for part in comments:
+        part.clear(keep_tail=True)  # type: ignore[call-arg]  # its stub is behind
+    for top in tops:
+        etree.strip_elements(top, *_NO_PART_OF_THE_TEXT, with_tail=False)
+    left = Inherited(False, lambda outer, element: outer or element in tops)
+    places = list(filter(left.at, places)) if places else tops
+    return breadth, list(chain.from_iterable(cast(list[str], _RUNS(place)) for place in places))
+
+
+def _places(page: HtmlPage) -> Iterator[tuple[int, list[Element]]]:
+    yield 0, _outermost(page.blocks_of_class(_POST_BODIES))
+    yield 0, _outermost(element for element, *_ in page.attributes("@itemprop[. = 'articleBody']"))
+    yield 1, _outermost(page.elements("main"))
+    yield 1, _outermost(element for element, *_ in page.attributes("@role[. = 'main']"))
+
+
+def _has_text(places: list[Element]) -> bool:
+    return any(str(run).strip() for place in places for run in place.itertext())
+
+
+def _outermost(elements: Iterable[Element]) -> list[Element]:
+    distinct = dict.fromkeys(elements)
+    inside = Inherited(False, lambda outer, element: outer or element in distinct)
+    return [element for element in distinct if not inside.at(element.getparent())]
+
+
+def _unvarying(text: str) -> str:
+    """Walls and error pages differ only in a time, an ID or the address that was asked for."""
+    return _VARYING_WORD.sub("", text) if _VARYING.search(text) else text
 
 
 def _single_spaced(text: str) -> str:

@@ -1,6 +1,5 @@
 """What keeps a post's links from anyone who does not run its scripts, or know its password."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -44,8 +43,6 @@ _HIDERS = (
 )
 _BY_ADDRESS = [(part, hider) for hider in _HIDERS for part in hider.addresses.split()]
 _BY_CLASS = {name: hider for hider in _HIDERS for name in hider.classes.split()}
-# Led by the ending that they share, which makes it one quick search.
-_WIDGET_CLASS = re.compile("-widget(?:{})".format("|".join(f"(?<={name})" for name in _BY_CLASS)).encode())
 
 
 def hiders_on(
@@ -75,19 +72,16 @@ def hiders_on(
 
 
 def _signs_on(page: HtmlPage) -> Iterator[tuple[Element, Hider]]:
-    loads = {element: _loaded_by(element) for element in filter(_may_load, page.elements("script", "iframe"))}
+    inline = [script for script, code in page.scripts.items() if "/" in code or _AMAZON_SETTINGS in code]
+    loaders = (*inline, *(one for tag in ("script", "iframe") for one, *_ in page.attributes("@*", tag)))
+    loads = {element: _loaded_by(element) for element in dict.fromkeys(loaders)}
     everything = " ".join(loads.values())
     for part, hider in _BY_ADDRESS:
         if part in everything:
             yield from ((element, hider) for element, loaded in loads.items() if part in loaded)
-    if _WIDGET_CLASS.search(page.markup):
-        for element in page.elements("div"):
-            classes = element.get("class", "").split()
-            yield from ((element, _BY_CLASS[name]) for name in classes if name in _BY_CLASS)
-
-
-def _may_load(element: Element) -> bool:
-    return bool(element.keys()) or "/" in (code := element.text or "") or _AMAZON_SETTINGS in code
+    for element in page.blocks_of_class(_BY_CLASS.keys()):
+        classes = element.get("class", "").split()
+        yield from ((element, _BY_CLASS[name]) for name in classes if name in _BY_CLASS)
 
 
 def _loaded_by(element: Element) -> str:

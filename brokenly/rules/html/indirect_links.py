@@ -44,19 +44,11 @@ def embedded_files(page: HtmlPage) -> Iterator[tuple[Element, str]]:
 
 
 def _in_attributes(page: HtmlPage) -> Iterator[tuple[Element, str]]:
-    dull: set[str | bytes] = set()  # so that most elements cost one comparison of sets
-    for element in page.elements("*"):
-        if dull.issuperset(names := element.keys()):
-            continue
-        for name in map(str, names):
-            if name in _HANDLERS or name.startswith("data-"):
-                if "/" in (value := element.get(name, "")):
-                    yield from ((element, address) for address in _addresses_in(name, value))
-            else:
-                dull.add(name)
-    for element in page.elements("a"):
-        if (href := element.get("href", "")).startswith("javascript:"):
-            yield from ((element, address) for address in _GOES_TO.findall(href))
+    for element, name, value in page.attributes("@*[contains(., '/')]"):
+        if name in _HANDLERS or name.startswith("data-"):
+            yield from ((element, address) for address in _addresses_in(name, str(value)))
+        elif name == "href" and value.startswith("javascript:"):
+            yield from ((element, address) for address in _GOES_TO.findall(value))
 
 
 def _addresses_in(name: str, value: str) -> list[str]:
@@ -85,8 +77,8 @@ def _in_forms(page: HtmlPage) -> Iterator[tuple[Element, str]]:
 
 
 def _in_scripts(page: HtmlPage) -> Iterator[tuple[Element, str]]:
-    for script in page.elements("script"):
-        if "http" in (code := script.text or ""):
+    for script, code in page.scripts.items():
+        if "http" in code:
             yield from ((script, address) for address in _in_data(code))
 
 

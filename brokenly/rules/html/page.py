@@ -1,11 +1,13 @@
 """The one reading of a page's HTML, which every rule shares."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from functools import cache
 from itertools import chain, islice
+from typing import Any, cast
 
 import frostwork
+from lxml import etree
 from parsel import Selector
 from w3lib.encoding import html_encoding, html_to_unicode
 
@@ -16,6 +18,7 @@ _LONGEST_LABEL = 300
 _MOST_HEADINGS = 10
 _MANY_TAGS = 15_000
 _INERT = ("template", "noscript", "svg")  # markup in them says nothing of the page
+_BLOCKS = ("div", "section", "article", "main", "aside", "ol", "ul")
 _METADATA = ":is(title, meta, link[rel=canonical i])"
 
 
@@ -39,6 +42,8 @@ class HtmlPage:
         self._metadata: dict[str, list[Element]] | None = None
         self._text: str | None = None
         self._scannable: bytes | None = None
+        self._classes: dict[Element, str] | None = None
+        self._scripts: dict[Element, str] | None = None
 
     def select(self, css: str) -> list[str]:
         """The values of one CSS selector, outside templates and the like unless it picks text by an id.
@@ -47,20 +52,19 @@ class HtmlPage:
         """
         if css not in self._found:
             selectors = (_METADATA, *self._selectors)
-            self._found |= _scan(self.scannable, selectors if css in selectors else (css,))
+            self._found |= _scan(self._safe_to_scan(), selectors if css in selectors else (css,))
         return self._found[css]
 
     def select_each(self, *selectors: str) -> list[list[str]]:
         """In one quick pass, which does not leave out what templates hold."""
-        found = _compiled(selectors, live=False).extract(self.scannable, "utf-8")
+        found = _compiled(selectors, live=False).extract(self._safe_to_scan(), "utf-8")
         return [found.get_all(css) for css in selectors]
 
     def start(self, size: int) -> "HtmlPage":
         return self if size >= len(self.markup) else HtmlPage(self.markup[:size], "text/html; charset=utf-8")
 
-    @property
-    def scannable(self) -> bytes:
-        """UTF-8 that is safe to give frostwork, which slows with deep nesting. Only parsing reveals that."""
+    def _safe_to_scan(self) -> bytes:
+        """frostwork slows with deep nesting, which only parsing reveals."""
         if self._scannable is None:
             self._scannable = self._parse().markup if self.markup.count(b"<") > _MANY_TAGS else self.markup
         return self._scannable
@@ -69,6 +73,12 @@ class HtmlPage:
     def tree(self) -> Selector:
         """Query it by XPath from `//`, which unlike CSS reaches what follows </html>."""
         return self._parse().tree
+
+    def take_tree(self) -> list[Element]:
+        """Its tops, for the caller to change. Whoever needs the tree later has it built again."""
+        taken = tops(self.tree)
+        self._parsed = self._classes = self._scripts = None
+        return taken
 
     @property
     def is_cut(self) -> bool:
@@ -84,6 +94,28 @@ class HtmlPage:
 
     def live_elements(self, *tags: str) -> Iterator[Element]:
         return (found for found in self.elements(*tags) if next(found.iterancestors(*_INERT), None) is None)
+
+    def attributes(self, test: str, tag: str = "*") -> Iterator[tuple[Element, str, str]]:
+        """Each that fits an XPath step, such as `@role`: its element, its name and its value."""
+        for top in tops(self.tree):
+            for value in cast(Any, _xpath(f"descendant-or-self::{tag}/{test}")(top)):
+                yield value.getparent(), value.attrname, value
+
+    def blocks_of_class(self, names: Set[str]) -> list[Element]:
+        if self._classes is None:
+            self._classes = {block: block.get("class", "") for block in self.elements(*_BLOCKS)}
+        distinct = set(self._classes.values())
+        if names.isdisjoint(" ".join(distinct).split()):
+            return []
+        fitting = {classes for classes in distinct if not names.isdisjoint(classes.split())}
+        return [block for block, classes in self._classes.items() if classes in fitting]
+
+    @property
+    def scripts(self) -> Mapping[Element, str]:
+        """The code of those that have any."""
+        if self._scripts is None:
+            self._scripts = {script: code for script in self.elements("script") if (code := script.text)}
+        return self._scripts
 
     @property
     def text(self) -> str:
@@ -128,10 +160,13 @@ class HtmlPage:
     def meta(self, name: str) -> str:
         return "".join(self.metas(name)[:1])
 
+    def link(self, relation: str) -> str:
+        """Where the first link element of that relation leads. Only the canonical one is scanned for."""
+        return next((link.get("href", "").strip() for link in self._described_by(f"link {relation}")), "")
+
     @property
     def canonical(self) -> str:
-        stated = (link.get("href", "").strip() for link in self._described_by("link canonical"))
-        return next(stated, "") or self.meta("og:url")
+        return self.link("canonical") or self.meta("og:url")
 
     def _described_by(self, key: str) -> list[Element]:
         if self._metadata is None:
@@ -144,6 +179,9 @@ class HtmlPage:
                 for known_as in {element.tag, *(f"{element.tag} {name.strip().lower()}" for name in names)}:
                     self._metadata.setdefault(known_as, []).append(element)
         return self._metadata.get(key, [])
+
+
+_xpath = cache(etree.XPath)
 
 
 def _scan(markup: bytes, selectors: tuple[str, ...]) -> dict[str, list[str]]:

@@ -72,12 +72,16 @@ def _tree(markup: bytes) -> Selector:
 
 def _may_overflow_a_tag(markup: bytes) -> bool:
     """Samples the page for a tag that goes on and on. It only chooses the slower way to the same tree."""
-    for end in {markup.rfind(b">", 0, sample) + 1 for sample in range(_PIECE, len(markup), _PIECE)}:
+    end, opened = 0, {b'"': -1, b"'": -1}
+    for sample in range(_PIECE, len(markup), _PIECE):
+        previous, end = end, max(end, markup.rfind(b">", sample - _PIECE, sample) + 1)
+        if end == previous and sample > _PIECE:
+            continue
         tag = _TAG_START.search(markup, end)
         starts = [tag.end()] if tag else []
-        for quote in (b'"', b"'"):
-            opened = markup.rfind(quote, 0, end)
-            if opened > 0 and markup[opened - 1] in b"= \t\r\n\f":  # that ">" may be part of a value
+        for quote in opened:
+            at = opened[quote] = max(opened[quote], markup.rfind(quote, previous, end))
+            if at > 0 and markup[at - 1] in b"= \t\r\n\f":  # that ">" may be part of a value
                 starts.append(markup.find(quote, end) + 1)
         if any(_ATTRIBUTE_RUN.match(markup, start) for start in starts):
             return True

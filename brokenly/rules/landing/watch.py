@@ -28,6 +28,8 @@ class LandingWatch:
         self._url, self._status, self._headers = url, status, headers
         self._signs = _BuyBoxSigns(url) if amazon_store(url) else _OfferSigns(url)
         self._readings = 0
+        self._page: HtmlPage | None = None
+        self._read_to = 0
 
     def settled(self, body: bytearray) -> Landing | None:
         """What the page says, once more bytes cannot change it. `body` is all that has come so far."""
@@ -35,9 +37,10 @@ class LandingWatch:
             return None
         self._readings += 1
         try:
-            page = landing_page(
-                self._url, self._headers, memoryview(body)[: self._signs.unfinished].tobytes()
-            )
+            page, read_to = self._page, self._signs.read_to or len(body)
+            if not page or read_to != self._read_to:
+                page = landing_page(self._url, self._headers, memoryview(body)[:read_to].tobytes())
+                self._page, self._read_to = page, read_to
             if not self._signs.is_enough(page):
                 return None
         except UNREADABLE:
@@ -53,7 +56,7 @@ class _OfferSigns:
         self._scanned = 0
         self._has_news = False
         self._end_of_top, self._searched = end_of_top(b""), 0
-        self.unfinished: int | None = None  # where a block that is still open began; half of one can mislead
+        self.read_to: int | None = None  # the start of a block that is still open, as half of one misleads
 
     def is_due(self, body: bytearray) -> bool:
         self._has_news |= self._has_another_block(body)
@@ -61,7 +64,7 @@ class _OfferSigns:
             return False
         self._end_of_top = min(self._end_of_top, end_of_top(body, self._searched))
         self._searched = max(0, len(body) - _OVERLAP)
-        if (self.unfinished or len(body)) < self._end_of_top:
+        if (self.read_to or len(body)) < self._end_of_top:
             return False
         self._has_news = False
         return True
@@ -69,13 +72,13 @@ class _OfferSigns:
     def _has_another_block(self, body: bytearray) -> bool:
         due = False
         while True:
-            marker = b"application/ld" if self.unfinished is None else b"</script"
+            marker = b"application/ld" if self.read_to is None else b"</script"
             at = body.find(marker, self._scanned)
             if at < 0:
                 self._scanned = max(self._scanned, len(body) - _OVERLAP)
                 return due
-            due = due or (self.unfinished is not None and body.find(b"vailability", self.unfinished, at) >= 0)
-            self.unfinished, self._scanned = at if self.unfinished is None else None, at + len(marker)
+            due = due or (self.read_to is not None and body.find(b"vailability", self.read_to, at) >= 0)
+            self.read_to, self._scanned = at if self.read_to is None else None, at + len(marker)
 
     def is_enough(self, page: HtmlPage) -> bool:
         # Some frameworks send the title last, and a page's bytes grow as they are turned into UTF-8.
@@ -84,9 +87,7 @@ class _OfferSigns:
 
 
 class _BuyBoxSigns:
-    """A reading is due a little way past the buy box's last marker, and again far below it."""
-
-    unfinished = None
+    """A reading is due a little way past the buy box's last marker. It stands if none follows far below."""
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -94,6 +95,7 @@ class _BuyBoxSigns:
         self._in_form = False
         self._due_at: int | None = None
         self._answer_at: int | None = None
+        self.read_to: int | None = None
 
     def is_due(self, body: bytearray) -> bool:
         start, self._scanned = max(0, self._scanned - _OVERLAP), len(body)
@@ -116,7 +118,7 @@ class _BuyBoxSigns:
             return self._is_out_of_reach
         if len(body) < self._due_at:
             return False
-        self._due_at = None
+        self._due_at, self.read_to = None, len(body)
         return True
 
     @property

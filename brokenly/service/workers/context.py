@@ -1,6 +1,7 @@
 """Sets up what the jobs of one process share."""
 
 import asyncio
+import os
 from contextlib import suppress
 
 from brokenly.net.http.pacing import Hosts
@@ -19,4 +20,5 @@ def open_context(db: Database, settings: Settings) -> WorkerContext:
             return await asyncio.to_thread(workers.book_turn, db, host[:MAX_HOST_LENGTH], delay)
         return delay
 
-    return WorkerContext(db, settings, Hosts(book_turn if db.is_postgres else None))
+    hosts = Hosts(book_turn if db.is_postgres else None)
+    return WorkerContext(db, settings, hosts, has_spare_core=(os.cpu_count() or 1) > 1)

@@ -4,7 +4,8 @@ import time
 
 from brokenly.model.options import ScanOptions
 from brokenly.model.trace import Landing
-from brokenly.net.http.fetch import Fetcher, Reading
+from brokenly.net.http.body import Reading
+from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from tests.support.internet import Reply
 

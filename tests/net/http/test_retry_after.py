@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from brokenly.net.http.fetch import Answer
+from brokenly.net.http.answer import Answer
 
 
 @pytest.mark.parametrize(

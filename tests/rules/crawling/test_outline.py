@@ -1,10 +1,11 @@
 import pytest
 
 from brokenly.rules.crawling.outline import outline_of
+from brokenly.rules.html.page import HtmlPage
 
 
 def outline(html):
-    return outline_of(html.encode(), "", [], [])
+    return outline_of(HtmlPage(html.encode(), "text/html; charset=utf-8"))
 
 
 @pytest.mark.parametrize(

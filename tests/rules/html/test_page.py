@@ -91,5 +91,5 @@ def test_a_page_of_too_many_tags_is_cut_and_says_so():
 
 def test_a_deeply_nested_page_is_made_shallow_before_a_scan():
     page = HtmlPage(b"<div>" * 9_000 + b"<br>" * 9_000 + b"<p id=last>", selectors=SELECTORS)
-    assert page.scannable.count(b"</div>") == 9_000
+    assert page._safe_to_scan().count(b"</div>") == 9_000
     assert page.select("[id]::attr(id)") == ["last"]

@@ -8,7 +8,8 @@ import pytest
 
 from brokenly.model.schedule import Interval
 from brokenly.model.trace import Failure
-from brokenly.net.http.fetch import Answer, Fetcher
+from brokenly.net.http.answer import Answer
+from brokenly.net.http.fetch import Fetcher
 from brokenly.service.actions import access, sites, subscribers
 from brokenly.store.notifications.alerts import held_links
 from brokenly.store.tables.sites import Site

@@ -16,8 +16,8 @@ from brokenly.model.notices import NoticeCode
 from brokenly.model.options import ScanOptions
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.folder import disk
+from brokenly.pipeline.sources.picking import fingerprint, picker_for
 from brokenly.pipeline.sources.source import Deliver
-from brokenly.pipeline.sources.website.picking import Picker, fingerprint
 from brokenly.rules.crawling import page_errors
 from brokenly.rules.crawling.exact_outline import exact_outline
 from brokenly.rules.crawling.paths import PathFilter
@@ -54,7 +54,7 @@ class Folder:
     def __init__(self, run: Run) -> None:
         assert run.site.path
         self._run, self._root = run, run.site.path
-        self._picker = Picker(run, ())
+        self._picker = picker_for(run)
         self._known: Mapping[str, KnownPage] = {}
         self._arrived: set[str | None] = set()  # the digests of new files
         self.read_with = fingerprint(run.options, follow_links=False)

@@ -11,8 +11,8 @@ from brokenly.model.jobs import FoundBy, FoundPage, PageOutcome, TaskStatus
 from brokenly.model.links import Anchor, LinkKind
 from brokenly.model.notices import NoticeCode
 from brokenly.pipeline.run import Run
+from brokenly.pipeline.sources.picking import fingerprint
 from brokenly.pipeline.sources.source import Deliver
-from brokenly.pipeline.sources.website.picking import fingerprint
 from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.crawling.exact_outline import exact_outline
 from brokenly.rules.lists.reading import MAX_LIST_BYTES, NO_LINKS, ListedLinks, read_list

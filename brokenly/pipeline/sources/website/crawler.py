@@ -9,14 +9,15 @@ from brokenly.model.jobs import Fate, FoundBy, FoundPage
 from brokenly.model.notices import NoticeCode
 from brokenly.net.http.pacing import paced_name
 from brokenly.pipeline.run import Run
+from brokenly.pipeline.sources.picking import fingerprint, picker_for
 from brokenly.pipeline.sources.source import Deliver
 from brokenly.pipeline.sources.website.expand import MAX_PAGES, CrawlPlan, expand
 from brokenly.pipeline.sources.website.missing_pages import probe_missing
 from brokenly.pipeline.sources.website.origin import resolve_origin
 from brokenly.pipeline.sources.website.page_reader import PageReader
-from brokenly.pipeline.sources.website.picking import Picker, fingerprint, page_key
 from brokenly.pipeline.traffic import refresh_if_stale
 from brokenly.rules.affiliate.cloaks import may_act
+from brokenly.rules.affiliate.picking import page_key
 from brokenly.rules.crawling.crawl_belief import are_many_unlisted
 from brokenly.rules.crawling.paths import PathFilter
 from brokenly.rules.crawling.read_belief import DOUBTS_LAST
@@ -48,7 +49,7 @@ class Website:
             group.create_task(refresh_if_stale(run))
         plan, known = planned.result(), await run.store(pages.known_pages, run.claim)
         listed = [url for url, page in plan.pages.items() if page.source_type is FoundBy.SITEMAP]
-        picker = Picker(run, listed if plan.whole and plan.from_sitemap else [*listed, *known], listed)
+        picker = picker_for(run, listed if plan.whole and plan.from_sitemap else [*listed, *known], listed)
         self._crawl = _Crawl(run, plan, PageReader(run, plan, picker, known, probed.result()), known)
         return await self._crawl.all(deliver)
 
@@ -60,7 +61,7 @@ class Website:
                 CrawlPlan(urls.origin_of(start) + "/"),
                 await run.store(pages.known_pages, run.claim),
             )
-            reader = PageReader(run, plan, Picker(run, known), known, await probe_missing(run, start))
+            reader = PageReader(run, plan, picker_for(run, known), known, await probe_missing(run, start))
             self._crawl = _Crawl(run, plan, reader, known)
         await self._crawl.visit([FoundPage(url, FoundBy.LINK) for url in addresses], deliver)
 

@@ -33,7 +33,7 @@ class MissingPage:
             urls.path_of(answer.url) != "/"
             and answer.landing is not None
             and answer.landing.title == self.title
-            and abs(len(answer.body) - self.size) <= min(_ECHOES, self.size // 10)
+            and abs(answer.size - self.size) <= min(_ECHOES, self.size // 10)
             and _others(links, answer.url) == _others(list(self.links), answer.url)
         )
 
@@ -70,4 +70,4 @@ async def _probe(run: Run, url: str) -> MissingPage | None:
     )
     ends_at = None if "brokenly-missing-" in urls.path_of(answer.url) else answer.url
     run.own.missing_title = answer.landing.title
-    return MissingPage(ends_at, answer.landing.title, len(answer.body), _others(links.urls, answer.url))
+    return MissingPage(ends_at, answer.landing.title, answer.size, _others(links.urls, answer.url))

@@ -9,6 +9,7 @@ from brokenly.net.http.follow import Followed, follow
 from brokenly.net.http.readings import MAX_ROBOTS_BYTES, ROBOTS
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.cloaks import may_act
+from brokenly.rules.crawling.own_hosts import OwnHosts, authority_of
 from brokenly.rules.crawling.robots import Robots
 from brokenly.rules.urls import urls
 
@@ -21,16 +22,11 @@ class RobotsFile:
     visit: Followed
 
 
-def authority_of(url: str) -> str:
-    """The host and port, with or without www."""
-    return urls.origin_of(url).partition("//")[2].lower().removeprefix("www.")
-
-
 class OwnSite:
     def __init__(self, url: str | None, fetcher: Fetcher, classifier: Classifier, notices: Notices) -> None:
         self._fetcher, self._classifier, self._notices = fetcher, classifier, notices
-        self._authorities: set[str] = set()
-        self._domains: set[str] = set()
+        self.hosts = hosts = OwnHosts()
+        self.holds, self.is_kin, self.forbids = hosts.holds, hosts.is_kin, hosts.forbids
         self._robots: dict[str, RobotsFile] = {}
         self._loading: dict[str, asyncio.Lock] = {}
         self._delays: dict[str, float] = {}
@@ -40,21 +36,8 @@ class OwnSite:
 
     def adopt(self, url: str) -> None:
         if not self.holds(url):
-            self._authorities.add(authority_of(url))
-            self._domains.add(urls.registered_domain(urls.host_of(url)))
+            self.hosts.add(url)
             self._fetcher.pacer.pace_site(url, self._delays.get(authority_of(url), 0))
-
-    def holds(self, url: str) -> bool:
-        return authority_of(url) in self._authorities
-
-    def is_kin(self, url: str) -> bool:
-        """On the site's registered domain, if not on one of its hosts."""
-        return urls.registered_domain(urls.host_of(url)) in self._domains
-
-    def forbids(self, url: str) -> bool:
-        """By a robots.txt that has been read already."""
-        file = self._robots.get(urls.origin_of(url))
-        return bool(file and file.rules and not file.rules.allows(url))
 
     def is_off_limits(self, url: str) -> bool:
         """For a redirect from a file of the site: some send unknown addresses to an offer, or to sign in."""
@@ -80,18 +63,19 @@ class OwnSite:
                 self._notices.add(NoticeCode.ROBOTS_TRUNCATED, message)
         elif not (answer.failure or answer.is_transient):
             rules = Robots.open()
-        file = self._robots[origin] = RobotsFile(rules, visit)
-        self._keep_delay(origin, rules)
+        file = RobotsFile(rules, visit)
+        self._keep(origin, file)
         if answer.ok and urls.path_of(answer.url) == "/robots.txt":
-            self._robots[urls.origin_of(answer.url)] = file
-            self._keep_delay(answer.url, rules)
+            self._keep(urls.origin_of(answer.url), file)
         return file
 
-    def _keep_delay(self, url: str, rules: Robots | None) -> None:
+    def _keep(self, origin: str, file: RobotsFile) -> None:
+        self._robots[origin] = file
+        rules = self.hosts.robots[origin] = file.rules
         if not rules or not rules.crawl_delay:
             return
-        self._delays[authority_of(url)] = rules.crawl_delay
-        self._fetcher.pacer.pace_site(url, rules.crawl_delay)
+        self._delays[authority_of(origin)] = rules.crawl_delay
+        self._fetcher.pacer.pace_site(origin, rules.crawl_delay)
         if rules.crawl_delay >= _NOTABLE_DELAY:
             self._notices.add(
                 NoticeCode.CRAWL_DELAY,

@@ -4,34 +4,31 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 from brokenly.model.documents import Document, KnownPage, PageContent
 from brokenly.model.jobs import Fate, FoundBy, FoundPage, PageOutcome, TaskStatus
-from brokenly.model.links import LinkKind
 from brokenly.model.notices import NoticeCode
-from brokenly.net.http.body import off_the_loop
-from brokenly.net.http.fetch import MAX_PAGE_BYTES, Answer
+from brokenly.net.http.answer import Answer
+from brokenly.net.http.body import MAX_PAGE_BYTES
 from brokenly.net.http.follow import Followed, follow
-from brokenly.net.http.readings import SITE_PAGE
+from brokenly.net.http.readers import off_the_loop
+from brokenly.net.http.readings import SITE_PAGE, post_in, post_reading
 from brokenly.pipeline.run import Run
+from brokenly.pipeline.sources.picking import fingerprint
 from brokenly.pipeline.sources.website.expand import CrawlPlan
 from brokenly.pipeline.sources.website.missing_pages import MissingPage
-from brokenly.pipeline.sources.website.picking import Picker, fingerprint
-from brokenly.rules.affiliate.cloaks import could_be_page, may_act
+from brokenly.rules.affiliate.cloaks import may_act
+from brokenly.rules.affiliate.picking import Picker
 from brokenly.rules.affiliate.places import is_listing
 from brokenly.rules.crawling import page_errors
 from brokenly.rules.crawling.cdn import COLD, cache_status
 from brokenly.rules.crawling.crawl_belief import is_blank
-from brokenly.rules.crawling.outline import outline_of
+from brokenly.rules.crawling.outline import completed
 from brokenly.rules.crawling.page_errors import PageError, is_missing, page_error
 from brokenly.rules.crawling.read_belief import Doubt
 from brokenly.rules.crawling.redirects import fate_by_redirect, is_sign_in
-from brokenly.rules.crawling.traps import crawl_form, is_file
-from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, PageLinks, read_anchors
+from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, PageLinks
 from brokenly.rules.html.later_pages import page_number
-from brokenly.rules.urls import urls
-from brokenly.rules.wordpress.pages import edit_address
 
 _CACHE_FILL_SECONDS = 0.5
 _MOST_PAGES_OF_A_POST = 50
@@ -51,6 +48,7 @@ class PageReader:
         self._run, self._plan, self._picker = run, plan, picker
         self._known, self._missing = known, missing
         self._read_with = fingerprint(run.options, plan.follow_links)
+        self._with_post = post_reading(picker, plan.follow_links)
 
     async def refusal(self, found: FoundPage) -> Document | None:
         """The page, skipped, if robots.txt does not let us ask for it."""
@@ -73,10 +71,12 @@ class PageReader:
             )
 
     async def _read(self, found: FoundPage) -> Document:
+        # How these are to be read is known only once they have come.
+        is_read_later = found.url == self._plan.home or self._run.options.crawl_error_pages
         visit = await follow(
             self._run.fetcher,
             found.url,
-            SITE_PAGE,
+            SITE_PAGE if is_read_later else self._with_post,
             stop_before=lambda url: self._leaves_site(found, url),
             headers_for=self._conditions,
         )
@@ -85,10 +85,13 @@ class PageReader:
         fate = fate_by_redirect(visit.trace, visit.stopped, to_affiliate)
         if found.url == self._plan.home and not visit.stopped and answer.ok and not fate:
             self._run.own.adopt(answer.url)
+            self._with_post = post_reading(
+                self._picker, self._plan.follow_links
+            )  # the last may be a copy by now
         content, following, listed = None, None, found.source_type is FoundBy.SITEMAP
         if fate is Fate.DIVERTED and is_sign_in(found.url, last):
             error = page_errors.SIGN_IN if listed or found.url == self._plan.home else None
-        elif not visit.stopped and answer.status != 304 and answer.body and not visit.trace.failure:
+        elif not visit.stopped and answer.status != 304 and answer.size and not visit.trace.failure:
             content, following, error = await self._content(found, visit, error)
         if content and following and not error:
             content, error = await self._with_later_pages(content, following)
@@ -136,12 +139,12 @@ class PageReader:
         answer, read_errors = visit.answer, self._run.options.crawl_error_pages
         if error and not (read_errors and error.code in ("http_error", "soft_404")):
             return None, None, error
-        content, links = await off_the_loop(partial(self._parse, answer, not error))
+        content, links = await self._parse(answer, relative=not error)
         if not error and self._missing and self._missing.resembles(found.url, visit, links.urls):
             error = page_errors.BLANK_LIKE_MISSING if is_blank(content.outline) else page_errors.LIKE_MISSING
             if not read_errors:
                 return None, None, error
-            content, links = await off_the_loop(partial(self._parse, answer, False))
+            content, links = await self._parse(answer, relative=False)
         if error:
             return replace(content, etag=None, last_modified=None), None, error
         self._picker.note_page(answer.url)
@@ -175,7 +178,7 @@ class PageReader:
                 return post, None
             if error:
                 return post, PageError(error.code, f"Its page {number} could not be read. {error.message}")
-            page, links = await off_the_loop(partial(self._parse, answer, True, (post.url, number)))
+            page, links = await self._parse(answer, relative=True, part_of=(post.url, number))
             if links.truncated or not answer.complete:
                 self._note_cut(answer.url)
             post, following = _joined(post, page, number), links.next_page
@@ -183,45 +186,26 @@ class PageReader:
             self._note_cut(post.url)
         return post, None
 
-    def _parse(
+    async def _parse(
         self, answer: Answer, relative: bool, part_of: tuple[str, int] | None = None
     ) -> tuple[PageContent, PageLinks]:
-        headers = answer.headers
-        links = read_anchors(
-            answer.url,
-            headers.get("content-type", ""),
-            answer.page or answer.body,
-            self._picker.wants,
-            relative,
-            self._picker.earns,
-            part_of,
+        post = answer.post or await off_the_loop(
+            post_in, answer, self._picker, self._plan.follow_links, relative, part_of
         )
-        found_links = self._picker.found_links(links.anchors)
-        stored = {link.anchor.url for link in found_links if link.looks is LinkKind.AFFILIATE}
-        own = [url for url in links.urls if url not in stored and self._run.own.holds(url)]
-        title = answer.landing.title if answer.landing else ""
-        cut = not answer.complete and len(answer.body) < MAX_PAGE_BYTES
+        # Picked here, where it is known which addresses have turned out to be pages.
+        links, found_links = post.links, self._picker.found_links(post.links.anchors)
         content = PageContent(
             url=answer.url,
-            outline=outline_of(
-                answer.page.scannable if answer.page else b"", title, found_links, map(urls.path_of, own), cut
-            ),
+            outline=completed(post.outline, answer.landing.title if answer.landing else "", found_links),
             found_links=found_links,
-            edit_url=edit_address(answer.url, answer.body),
+            edit_url=post.edit_url,
             hidden_by=() if is_listing(answer.url) else tuple(links.hidden_by),
             readers_links=tuple(filter(self._picker.earns, links.by_readers))[:_MOST_READERS_LINKS],
-            internal_links=self._internal(links.urls) if self._plan.follow_links else None,
-            etag=headers.get("etag"),
-            last_modified=headers.get("last-modified"),
+            internal_links=post.internal_links,
+            etag=answer.headers.get("etag"),
+            last_modified=answer.headers.get("last-modified"),
         )
         return content, links
-
-    def _internal(self, links: list[str]) -> list[str]:
-        own = (urls.requestable(url) for url in links if self._run.own.holds(url))
-        pages = (crawl_form(url) for url in own if url)
-        return [
-            url for url in dict.fromkeys(pages) if could_be_page(url) and not (is_file(url) or may_act(url))
-        ]
 
     async def _ask_again(self, url: str, outcome: PageOutcome) -> None:
         await asyncio.sleep(_CACHE_FILL_SECONDS)
@@ -260,7 +244,7 @@ def _outcome(visit: Followed, error: PageError | None) -> PageOutcome:
         error.code if error else None,
         error.message if error else None,
         sum(hop.milliseconds for hop in hops),
-        len(answer.body),
+        answer.size,
         hops if len(hops) > 1 else (),
         visit.attempts,
         visit.retries,

@@ -9,8 +9,8 @@ from brokenly.model.jobs import Fate, FoundBy, FoundPage, PageOutcome, TaskStatu
 from brokenly.model.notices import NoticeCode
 from brokenly.net.services.youtube import AT_ONCE, Video, YouTube, YouTubeChannel
 from brokenly.pipeline.run import Run
+from brokenly.pipeline.sources.picking import fingerprint, picker_for
 from brokenly.pipeline.sources.source import Deliver
-from brokenly.pipeline.sources.website.picking import Picker, fingerprint
 from brokenly.rules.crawling.exact_outline import exact_outline
 from brokenly.rules.urls.channel_address import (
     ChannelAddress,
@@ -43,7 +43,7 @@ async def videos_by_id(youtube: YouTube, ids: Sequence[str]) -> AsyncIterator[tu
 
 class ChannelSource:
     def __init__(self, run: Run) -> None:
-        self._run, self._picker = run, Picker(run, ())
+        self._run, self._picker = run, picker_for(run)
         self.read_with = fingerprint(run.options, follow_links=False)
         self.expected = 0
 

@@ -1,6 +1,7 @@
 import pytest
 
-from brokenly.pipeline.sources.website import expand, page_reader
+from brokenly.pipeline.sources.website import expand
+from brokenly.rules.crawling import post
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
 from tests.support.scanning import stock_shelf
@@ -193,10 +194,8 @@ def test_each_cap_that_is_hit_is_reported(scan, internet, monkeypatch):
 def test_a_fault_in_reading_one_page_fails_only_that_page(scan, internet, monkeypatch, caplog):
     links = stock_shelf(internet, 2)
     scan()
-    real = page_reader.read_anchors
-    monkeypatch.setattr(
-        page_reader, "read_anchors", lambda url, *a: {}[url] if "-1" in url else real(url, *a)
-    )
+    real = post.read_anchors
+    monkeypatch.setattr(post, "read_anchors", lambda url, *a: {}[url] if "-1" in url else real(url, *a))
     scanned = scan()
     assert (scanned.job.error, set(scanned.links)) == (None, set(links))
     assert scanned.pages[SITE + "/post-1/"]["error_code"] == "local_error"

@@ -1,23 +1,21 @@
 """Which of a page's links are worth keeping, judged without a request."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import lru_cache
-from hashlib import blake2b
+from typing import Any
 from urllib.parse import unquote
 
-from brokenly import __version__
 from brokenly.model.findings import FoundLink, LinkFacts
 from brokenly.model.links import Anchor, LinkKind, Route, Section
-from brokenly.model.options import ScanOptions
-from brokenly.pipeline.run import Run
-from brokenly.pipeline.sources.website.own_site import authority_of
+from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.cloaks import could_be_bare_cloak, has_cloak_prefix, is_in_a_folder, may_act
 from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.affiliate.networks import CUSTOM
 from brokenly.rules.affiliate.outside import is_paid_for, looks_like_a_redirector, network_by_click_id
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.amazon.widgets import retired_widget
+from brokenly.rules.crawling.own_hosts import OwnHosts, authority_of
 from brokenly.rules.crawling.paths import PathFilter
 from brokenly.rules.html.later_pages import has_a_number
 from brokenly.rules.urls import urls
@@ -31,19 +29,29 @@ def page_key(url: str) -> str:
     return authority_of(url) + unquote(urls.path_of(url)).rstrip("/")
 
 
-def fingerprint(options: ScanOptions, follow_links: bool) -> str:
-    chosen = (__version__, options.patterns, options.all_links and options.sections, follow_links)
-    return blake2b(repr(chosen).encode(), digest_size=8).hexdigest()
-
-
 class Picker:
-    def __init__(self, run: Run, pages: Iterable[str], listed: Iterable[str] = ()) -> None:
-        self._run, self._options = run, run.options
+    def __init__(
+        self,
+        classifier: Classifier,
+        own: OwnHosts,
+        paths: PathFilter,
+        ordinary_in: Collection[Section],
+        pages: Iterable[str],
+        listed: Iterable[str],
+    ) -> None:
+        """Ordinary links are checked in the sections `ordinary_in`. `listed` are the sitemap's `pages`."""
+        self._classifier, self.own, self._paths, self._ordinary_in = classifier, own, paths, ordinary_in
         self._pages = {page_key(url) for url in pages}
         self._listed = {(page_key(url), urls.query_of(url)) for url in listed if has_a_number(url)}
-        self._paths = PathFilter(run.options.include, run.options.exclude)
+        self.__setstate__({})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_look": None, "_may_ask": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
         self._look = lru_cache(maxsize=4096)(self._looks)  # menus repeat on every page
-        self._may_ask = lru_cache(maxsize=4096)(lambda url: not may_act(url) and not run.own.forbids(url))
+        self._may_ask = lru_cache(maxsize=4096)(lambda url: not may_act(url) and not self.own.forbids(url))
 
     def note_page(self, url: str) -> None:
         self._pages.add(page_key(url))
@@ -55,11 +63,11 @@ class Picker:
 
     def wants(self, url: str) -> bool:
         looks, facts = self._look(url)
-        return self._options.all_links or looks is not LinkKind.OTHER or facts != _UNKNOWN
+        return bool(self._ordinary_in) or looks is not LinkKind.OTHER or facts != _UNKNOWN
 
     def earns(self, url: str) -> bool:
         """Plainly, by its address alone."""
-        is_page = self._run.own.holds(url) and page_key(url) in self._pages
+        is_page = self.own.holds(url) and page_key(url) in self._pages
         return self._look(url)[0] is LinkKind.AFFILIATE and not is_page
 
     def found_links(self, anchors: Iterable[Anchor]) -> list[FoundLink]:
@@ -72,7 +80,7 @@ class Picker:
             # Even an ordinary one is kept, or it would pass for the removal of a dead link.
             is_paid = looks is LinkKind.OTHER and is_paid_for(replace(anchor, url=meant))
             return FoundLink(anchor, LinkKind.AFFILIATE if is_paid else looks, facts, checkable)
-        if self._run.own.holds(url):
+        if self.own.holds(url):
             looks = self._marked_at_home(anchor, looks)
         elif looks in (LinkKind.CANDIDATE, LinkKind.OTHER) and self._is_marked_as_paid(anchor, looks, facts):
             if looks is LinkKind.OTHER and not facts.network:
@@ -107,17 +115,14 @@ class Picker:
         return (is_paid_for(anchor) or (anchor.nofollow and bool(facts.network))) and not may_act(anchor.url)
 
     def _is_checkable(self, anchor: Anchor) -> bool:
-        options, url = self._options, anchor.url
-        if not options.all_links or anchor.hidden or anchor.section not in options.sections:
-            return False
-        return self._may_ask(url)
+        return not anchor.hidden and anchor.section in self._ordinary_in and self._may_ask(anchor.url)
 
     def _looks(self, url: str) -> tuple[LinkKind, LinkFacts]:
         if meant := corrected(url):
             return self._looks_mistyped(meant)
         if widget := retired_widget(url):
             return LinkKind.AFFILIATE, LinkFacts("amazon", widget.product.url, widget.product.store)
-        own, link = self._run.own, self._run.classifier.classify(url)
+        own, link = self.own, self._classifier.classify(url)
         if link and (link.network == CUSTOM or not own.holds(url)):
             if link.is_doubtful:
                 return LinkKind.OTHER, facts_of(url, link)
@@ -138,7 +143,7 @@ class Picker:
         """It is never requested, so a short link gets the benefit of the doubt."""
         looks, facts = self._look(meant)
         if looks is LinkKind.CANDIDATE:
-            is_short = not self._run.own.holds(meant) and self._run.classifier.classify(meant)
+            is_short = not self.own.holds(meant) and self._classifier.classify(meant)
             looks = LinkKind.AFFILIATE if is_short else LinkKind.OTHER
         return looks, replace(facts_of(meant, None) if facts == _UNKNOWN else facts, programme=None)
 
