@@ -51,14 +51,15 @@ def outline_of(page: HtmlPage, site_links: Iterable[str] = (), cut: bool = False
     asks_password = any(field.get("type", "").lower() == "password" for field in page.elements("input"))
     breadth, runs = _own_text(page)
     # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
-    texts = [_single_spaced(run) if "\n" in run else run.strip() for run in runs]
+    texts = Counter([_single_spaced(run) if "\n" in run else run.strip() for run in runs])
+    lengths = {text: len(text) * count for text, count in texts.items()}
     passages: Counter[int] = Counter()
-    for text in filter(None, sorted(texts, key=len, reverse=True)[:_PASSAGES]):
-        passages[_hashed(_unvarying(_single_spaced(text)[:_SHORT_PASSAGE]))] += len(text)
+    for text in filter(None, sorted(lengths, key=lengths.__getitem__, reverse=True)[:_PASSAGES]):
+        passages[_hashed(_unvarying(_single_spaced(text)[:_SHORT_PASSAGE]))] += lengths[text]
     closed = not died and any(_END.search(page.markup[-tail:]) for tail in (_USUAL_TAIL, _LONGEST_TAIL))
     return Outline(
         title="",
-        size=sum(map(len, texts)),
+        size=sum(lengths.values()),
         passages=dict(passages),
         breadth=breadth,
         links=frozenset(),

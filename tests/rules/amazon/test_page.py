@@ -63,6 +63,13 @@ def test_the_download_can_stop_soon_after_the_cart_button(stated):
     assert LandingWatch(URL, 200, {}).settled(bytearray(product(stated + CART, after=PADDING[:20_000])))
 
 
+def test_a_late_word_on_availability_is_waited_for():
+    body = product(CART, after=PADDING[:100_000] + "<p>" + says("Out of stock") + PADDING)
+    watch, ends = LandingWatch(URL, 200, {}), range(30_000, len(body), 30_000)
+    first = next(filter(None, (watch.settled(bytearray(body[:end])) for end in ends)))
+    assert first.stock is Stock.OUT_OF_STOCK
+
+
 def test_a_page_cut_before_its_buy_box_is_unreadable():
     assert read(product(CART, PADDING)[:90_000], complete=False).unreadable
 

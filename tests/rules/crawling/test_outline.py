@@ -16,10 +16,20 @@ def outline(html):
         "<div>Newsletter</div><MAIN><h1>Zelt</h1><p>Zelt für zwei</p></MAIN>",
         '<main>By Jo<div class="entry-content">Zelt für zwei</div></main>',
         '<p>Zelt für zwei</p><ol id="comments"><li>Danke!</ol>',
+        '<div class="post-content"><div class="entry-content">Zelt für zwei</div></div>',
+        '<aside><div class="entry-content">Another post</div></aside><div class="entry-content">Zelt für zwei',
+        '<p>Newsletter</p><span itemprop="articleBody">Zelt für zwei</span>',
+        '<p>Newsletter</p><div role="main">Zelt für zwei<div class="comments-area">Danke!</div></div>',
     ],
 )
 def test_only_a_pages_own_text_counts(html):
     assert (outline(html).size, outline(html).passages) == (13, outline("<p>Zelt für zwei").passages)
+
+
+def test_a_page_is_still_whole_after_its_outline():
+    page = HtmlPage(b'<h1>Zelt</h1><a href="/">Home</a>')
+    assert outline_of(page) == outline_of(page)
+    assert page.text == "Zelt Home"
 
 
 def test_pages_that_differ_in_an_id_or_address_look_alike():
