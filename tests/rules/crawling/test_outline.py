@@ -17,7 +17,7 @@ def outline(html):
         '<main>By Jo<div class="entry-content">Zelt für zwei</div></main>',
         '<p>Zelt für zwei</p><ol id="comments"><li>Danke!</ol>',
         '<div class="post-content"><div class="entry-content">Zelt für zwei</div></div>',
-        '<aside><div class="entry-content">Another post</div></aside><div class="entry-content">Zelt für zwei',
+        '<aside><div class="entry-content">Teaser</div></aside><div class="entry-content">Zelt für zwei',
         '<p>Newsletter</p><span itemprop="articleBody">Zelt für zwei</span>',
         '<p>Newsletter</p><div role="main">Zelt für zwei<div class="comments-area">Danke!</div></div>',
     ],
