@@ -123,7 +123,7 @@ HOSTS = frozenset(map(urls.host_of, (BLOG, _COOLERS, *_ROUTES)))
 TIP = (
     f"The demo's blog is connected, so you can fix it. Replace Ember Duo with {_STOVES}/products/ember-duo-2 "
     f"and the lid lifter with {_amazon(13, tag='')}, unlink another, then preview, apply and undo. "
-    "The demo has no network, so a link to any other shop cannot be verified."
+    "The demo is offline, so a link to any other shop cannot be verified."
 )
 
 
