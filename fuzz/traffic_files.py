@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from brokenly.model.errors import InvalidInput
-from brokenly.rules.traffic.columns import Wanted
+from brokenly.rules.traffic.columns import NamedColumns
 from brokenly.rules.traffic.files import read_export
 
 _CONSOLE = "Top pages,Clicks,Impressions,CTR,Position\nhttps://blog.example/caf%C3%A9/?p=1,12,90,1.3%,3.2\n"
@@ -33,7 +33,7 @@ WORDS = [
 
 
 def check(data: bytes) -> None:
-    for wanted in (Wanted(), Wanted(page="1", views="2")):
+    for wanted in (NamedColumns(), NamedColumns(page="1", views="2")):
         try:
             export = read_export(data, frozenset({"blog.example"}), wanted)
         except InvalidInput:

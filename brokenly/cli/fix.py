@@ -27,7 +27,7 @@ def replace(
     new: Annotated[str, Argument(metavar="NEW", help="An affiliate link, or a plain address at the shop.")],
     apply: Apply = False,
     insist: Insist = False,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Replace a link, everywhere that it stands."""
@@ -42,7 +42,7 @@ def unlink(
     name: o.SiteName,
     url: Annotated[str, Argument(metavar="URL", help="As the scan lists it.")],
     apply: Apply = False,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Remove a link, and keep its text or picture."""
@@ -58,7 +58,7 @@ def import_file(
     file: Annotated[Path, Argument(metavar="FILE", help="A CSV with the columns url and replace_with.")],
     apply: Apply = False,
     insist: Insist = False,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Replace many links, from a spreadsheet such as the problems export."""
@@ -77,7 +77,7 @@ def retag(
     new: Annotated[str, Argument(metavar="NEW")],
     apply: Apply = False,
     insist: Insist = False,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Change a publisher ID everywhere, and list the short links that must be made anew."""
@@ -94,7 +94,7 @@ def move(
     like: Annotated[str, Option("--like", metavar="LINK", help="One link to it, from the new network.")],
     apply: Apply = False,
     insist: Insist = False,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Rebuild a shop's links for another network."""
@@ -110,7 +110,7 @@ def tidy(
     name: o.SiteName,
     apply: Apply = False,
     insist: Insist = False,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Mend what needs no decision: mistyped addresses, missing tags and missing rel=sponsored."""
@@ -125,7 +125,7 @@ def apply_batch(
     name: o.SiteName,
     batch_id: Annotated[int, Argument(metavar="ID")],
     insist: Insist = False,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Apply an earlier preview, or try again what a batch did not finish."""
@@ -138,7 +138,7 @@ def apply_batch(
 def list_batches(
     name: o.SiteName,
     batch_id: Annotated[int | None, Argument(metavar="[ID]", help="Show this batch in full.")] = None,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Say who changed what, and when."""
@@ -151,7 +151,7 @@ def list_batches(
 def undo(
     name: o.SiteName,
     batch_id: Annotated[int | None, Argument(metavar="[ID]", help="[default: the last batch]")] = None,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Take a batch back, at once. Later edits by others are kept."""

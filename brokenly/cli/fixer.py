@@ -9,7 +9,7 @@ from typing import NoReturn
 import typer
 
 from brokenly.cli.foreground import exit_if_stopped, run_here
-from brokenly.cli.options import Shape
+from brokenly.cli.options import PlainFormat
 from brokenly.cli.output import write_json, write_lines
 from brokenly.cli.session import open_site
 from brokenly.model.errors import ScanFailed
@@ -21,7 +21,7 @@ from brokenly.store.scanning import jobs
 
 
 class Fixer:
-    def __init__(self, name: str, account: str | None, output: Shape) -> None:
+    def __init__(self, name: str, account: str | None, output: PlainFormat) -> None:
         self._session, self.site = open_site(name, account)
         self._db, self._output, self._by = self._session.db, output, _operator()
 
@@ -53,7 +53,7 @@ class Fixer:
             self._print(fixing.batch(self._db, self.site, batch_id))
             return
         batches, _ = fixing.batches(self._db, self.site)
-        if self._output is Shape.JSON:
+        if self._output is PlainFormat.JSON:
             write_json([summary_record(batch) for batch in batches])
         else:
             lines = [line for batch in batches for line in summary_lines(batch)]
@@ -85,7 +85,7 @@ class Fixer:
         raise typer.Exit(int(not batch.is_whole))
 
     def _print(self, batch: BatchView) -> None:
-        if self._output is Shape.JSON:
+        if self._output is PlainFormat.JSON:
             write_json(batch_record(batch))
         else:
             write_lines([*batch_lines(batch, self.site.kind.words), *self._advice(batch)])

@@ -27,7 +27,7 @@ class ReportFormat(StrEnum):
     GITHUB = "github"
 
 
-class Shape(StrEnum):
+class PlainFormat(StrEnum):
     """For a result that is no table."""
 
     TEXT = "text"
@@ -41,7 +41,7 @@ AccountName = Annotated[str | None, Option("--account", metavar="NAME", help="[d
 _FORMAT = Option("--format", case_sensitive=False, help="How to print the result.")
 OutputFormat = Annotated[Format, _FORMAT]
 AnyReportFormat = Annotated[ReportFormat, _FORMAT]
-TextOrJson = Annotated[Shape, _FORMAT]
+TextOrJson = Annotated[PlainFormat, _FORMAT]
 AllowPrivate = Annotated[bool, Option("--allow-private", help="Let requests reach private addresses.")]
 
 UseSitemap = Annotated[bool | None, Option("--sitemap/--no-sitemap", help="Find pages through sitemaps.")]

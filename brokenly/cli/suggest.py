@@ -17,7 +17,7 @@ def suggest(
     url: Annotated[
         str | None, Argument(metavar="[LINK]", help="Only this one, as the scan lists it.")
     ] = None,
-    output: o.TextOrJson = o.Shape.TEXT,
+    output: o.TextOrJson = o.PlainFormat.TEXT,
     allow_private: o.AllowPrivate = False,
     account: o.AccountName = None,
 ) -> None:
@@ -42,7 +42,7 @@ def suggest(
     found = suggestions.for_links(db, site, [link]) if link else []
     while not link and (part := suggestions.for_problems(db, site, len(found), _AT_ONCE)[0]):
         found += part
-    if output is o.Shape.JSON:
+    if output is o.PlainFormat.JSON:
         write_json([suggestions_record(*one) for one in found])
     elif not found:
         say("No link has a known problem, apart from any that you muted.")

@@ -31,7 +31,7 @@ def import_file(
     account: o.AccountName = None,
 ) -> None:
     """Take page views from Google Analytics, Search Console, Plausible or a spreadsheet."""
-    from brokenly.rules.traffic.columns import Wanted
+    from brokenly.rules.traffic.columns import NamedColumns
     from brokenly.rules.traffic.files import MAX_FILE_BYTES
     from brokenly.service.actions import traffic
     from brokenly.service.actions.sites import site_on_trial
@@ -40,7 +40,7 @@ def import_file(
     _, db, owner = open_session(account)
     try:
         with site_on_trial(db, owner.id, name) as (site, is_new):  # so that views can order its first scan
-            imported = traffic.import_file(db, site, content, Wanted(page_column, views_column))
+            imported = traffic.import_file(db, site, content, NamedColumns(page_column, views_column))
     except InvalidInput as error:
         if error.field in ("page_column", "views_column"):
             raise InvalidInput(f"{error} Use --{error.field.replace('_', '-')}.") from None

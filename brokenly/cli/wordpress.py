@@ -7,7 +7,7 @@ import typer
 
 from brokenly.cli import options as o
 from brokenly.cli.inputs import ask_secret
-from brokenly.cli.options import Shape, TextOrJson
+from brokenly.cli.options import PlainFormat, TextOrJson
 from brokenly.cli.output import write_json, write_lines
 from brokenly.cli.session import open_session, open_site
 
@@ -22,7 +22,7 @@ app = typer.Typer(help="Connect a site's WordPress, so that its links can be fix
 def connect(
     name: o.SiteName,
     user: Annotated[str, typer.Option("--user", metavar="NAME", help="Your WordPress user name or email.")],
-    output: TextOrJson = Shape.TEXT,
+    output: TextOrJson = PlainFormat.TEXT,
     account: o.AccountName = None,
 ) -> None:
     """Test an application password, and save it encrypted.
@@ -41,7 +41,7 @@ def connect(
 
 
 @app.command()
-def status(name: o.SiteName, output: TextOrJson = Shape.TEXT, account: o.AccountName = None) -> None:
+def status(name: o.SiteName, output: TextOrJson = PlainFormat.TEXT, account: o.AccountName = None) -> None:
     """Say whether the site is connected, and test the password. Exits with 1 if it has stopped working."""
     from brokenly.service.actions import wordpress
 
@@ -52,7 +52,9 @@ def status(name: o.SiteName, output: TextOrJson = Shape.TEXT, account: o.Account
 
 
 @app.command()
-def disconnect(name: o.SiteName, output: TextOrJson = Shape.TEXT, account: o.AccountName = None) -> None:
+def disconnect(
+    name: o.SiteName, output: TextOrJson = PlainFormat.TEXT, account: o.AccountName = None
+) -> None:
     """Delete the saved password."""
     from brokenly.service.actions import wordpress
 
@@ -61,8 +63,8 @@ def disconnect(name: o.SiteName, output: TextOrJson = Shape.TEXT, account: o.Acc
     _show(site, None, output)
 
 
-def _show(site: "Site", connection: "WordPressConnection | None", output: Shape) -> None:
-    if output is Shape.JSON:
+def _show(site: "Site", connection: "WordPressConnection | None", output: PlainFormat) -> None:
+    if output is PlainFormat.JSON:
         write_json({"connected": connection is not None, **(asdict(connection) if connection else {})})
     elif not connection:
         how = f"brokenly wordpress connect {site.domain} --user NAME"

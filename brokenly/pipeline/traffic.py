@@ -15,8 +15,9 @@ from brokenly.settings import Settings
 from brokenly.store import traffic
 from brokenly.store.accounts.credentials import read_secret
 from brokenly.store.database import Database, StoreUnavailable
+from brokenly.store.tables.credentials import SiteSecret
 from brokenly.store.tables.sites import Site
-from brokenly.store.tables.traffic import Traffic, ga4_secret_name
+from brokenly.store.tables.traffic import Traffic
 
 FRESH_FOR = timedelta(days=1)
 
@@ -41,7 +42,7 @@ async def fetch_views(
 
 async def refresh_views(db: Database, settings: Settings, site: Site, fetcher: Fetcher) -> None:
     known = await asyncio.to_thread(traffic.get_traffic, db, site.id)
-    key = await asyncio.to_thread(read_secret, db, settings, site.account_id, ga4_secret_name(site.id))
+    key = await asyncio.to_thread(read_secret, db, settings, site.account_id, SiteSecret.GA4.of(site.id))
     if not (known and known.ga4_property and key):
         raise Conflict(f"{site.name} is not connected to Google Analytics. Give a property ID and a key.")
     fetched = await fetch_views(db, site, fetcher, parse_key(key.encode()), known.ga4_property)

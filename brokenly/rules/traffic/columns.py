@@ -12,7 +12,7 @@ from brokenly.rules.traffic.tables import Table
 from brokenly.rules.urls import urls
 
 
-class Wanted(NamedTuple):
+class NamedColumns(NamedTuple):
     """The owner's choice of columns, each a heading or a number from 1."""
 
     page: str | None = None
@@ -25,7 +25,7 @@ class Columns(NamedTuple):
     host: int | None
 
 
-def columns_of(table: Table, wanted: Wanted) -> Columns:
+def columns_of(table: Table, wanted: NamedColumns) -> Columns:
     page = _named(table, wanted.page, "page") if wanted.page else _page_column(table)
     if page not in _holding(table, is_address):
         raise _refusal(table, f"{label(table, page)} holds no paths or URLs", "page")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from brokenly.model.errors import InvalidInput
 from brokenly.rules.tables.rows import cell_at, is_address, rows_in
 from brokenly.rules.tables.sheets import Sheet, sheets_in
-from brokenly.rules.traffic.columns import Wanted, columns_of, label
+from brokenly.rules.traffic.columns import NamedColumns, columns_of, label
 from brokenly.rules.traffic.headings import is_total, views_rank
 from brokenly.rules.traffic.numbers import count_in, decimal_mark, is_number
 from brokenly.rules.traffic.paths import Tally
@@ -24,7 +24,7 @@ class Export(NamedTuple):
     notes: list[str]
 
 
-def read_export(content: bytes, own_hosts: frozenset[str], wanted: Wanted) -> Export:
+def read_export(content: bytes, own_hosts: frozenset[str], wanted: NamedColumns) -> Export:
     sheet = _sheet_of_pages(sheets_in(content, MAX_FILE_BYTES, _PAGES_SHEET))
     text, separator = sheet.text, separator_of(sheet)
     tables = tables_in(rows_in(text, separator))
@@ -42,7 +42,9 @@ def read_export(content: bytes, own_hosts: frozenset[str], wanted: Wanted) -> Ex
     return export
 
 
-def _read_table(text: str, separator: str, table: Table, own_hosts: frozenset[str], wanted: Wanted) -> Export:
+def _read_table(
+    text: str, separator: str, table: Table, own_hosts: frozenset[str], wanted: NamedColumns
+) -> Export:
     columns = columns_of(table, wanted)
     mark = decimal_mark((cell for cells in table.sample for cell in cells), separator)
     name = label(table, columns.views)

@@ -8,26 +8,25 @@ from brokenly.rules.secret_headers import SecretHeaders
 from brokenly.settings import Settings
 from brokenly.store.accounts import credentials
 from brokenly.store.database import Database
+from brokenly.store.tables.credentials import SiteSecret
 from brokenly.store.tables.sites import Site
 
 
-def _secret_name(site: Site) -> str:
-    return f"headers:{site.id}"
-
-
 def save_headers(db: Database, settings: Settings, site: Site, headers: dict[str, str]) -> None:
-    credentials.save_secret(db, settings, site.account_id, _secret_name(site), orjson.dumps(headers).decode())
+    credentials.save_secret(
+        db, settings, site.account_id, SiteSecret.HEADERS.of(site.id), orjson.dumps(headers).decode()
+    )
 
 
 def forget_headers(db: Database, site: Site) -> None:
-    credentials.forget_secret(db, site.account_id, _secret_name(site))
+    credentials.forget_secret(db, site.account_id, SiteSecret.HEADERS.of(site.id))
 
 
 def headers_saved_at(db: Database, site: Site) -> datetime | None:
-    return credentials.secret_names(db, site.account_id).get(_secret_name(site))
+    return credentials.secret_names(db, site.account_id).get(SiteSecret.HEADERS.of(site.id))
 
 
 def secret_headers_of(db: Database, settings: Settings, site: Site) -> SecretHeaders:
     """Raises SecretUnreadable if the key has changed."""
-    secret = credentials.read_secret(db, settings, site.account_id, _secret_name(site))
+    secret = credentials.read_secret(db, settings, site.account_id, SiteSecret.HEADERS.of(site.id))
     return SecretHeaders(orjson.loads(secret or "{}"), site.url, site.typed_by_operator)

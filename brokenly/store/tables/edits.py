@@ -97,7 +97,3 @@ class BatchPlace(Stored, table=True):
 BATCHES, BATCH_LINKS, BATCH_PLACES = table_of(Batch), table_of(BatchLink), table_of(BatchPlace)
 BATCH, BATCH_LINK, BATCH_PLACE = BATCHES.c, BATCH_LINKS.c, BATCH_PLACES.c
 HELD_BACK = sa.func.coalesce(BATCH_LINK.reason, sa.case((~BATCH_LINK.insisted, BATCH_LINK.refusal)))
-
-
-def login_secret_name(site_id: int) -> str:
-    return f"wordpress:{site_id}"

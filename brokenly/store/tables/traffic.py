@@ -26,9 +26,5 @@ class PathViews(Stored, table=True):
     rows: int
 
 
-def ga4_secret_name(site_id: int) -> str:
-    return f"ga4:{site_id}"
-
-
 TRAFFIC_ROWS, PATHS = table_of(Traffic), table_of(PathViews)
 TRAFFIC, PATH = TRAFFIC_ROWS.c, PATHS.c

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from brokenly.rules.traffic.columns import Wanted
+from brokenly.rules.traffic.columns import NamedColumns
 from brokenly.rules.traffic.files import MAX_FILE_BYTES
 from brokenly.service.actions import traffic
 from brokenly.store.tables.sites import Site
@@ -12,7 +12,7 @@ from brokenly.web.pages.site_settings import action, saved, settings_page
 
 
 def upload(visit: PageRequest, site: Site) -> Response:
-    wanted = Wanted(visit.field("page_column").strip(), visit.field("views_column").strip())
+    wanted = NamedColumns(visit.field("page_column").strip(), visit.field("views_column").strip())
     return saved(visit, "traffic", traffic.import_file(visit.db, site, visit.file("file"), wanted).message)
 
 

@@ -7,7 +7,7 @@ import pytest
 from brokenly.model.errors import InvalidInput
 from brokenly.rules.tables.rows import rows_in
 from brokenly.rules.tables.sheets import sheets_in
-from brokenly.rules.traffic.columns import Wanted
+from brokenly.rules.traffic.columns import NamedColumns
 from brokenly.rules.traffic.files import read_export
 from tests.support.workbooks import workbook
 
@@ -37,7 +37,7 @@ def test_page_views_come_from_the_sheet_that_lists_pages():
     content = workbook(
         Anfragen=[["Anfrage", "Klicks"], ["zelt", 9]], Seiten=[["Seite", "Klicks"], ["/a/", 1234]]
     )
-    assert read_export(content, frozenset(), Wanted()).tally.paths == {"/a": (1234, 1)}
+    assert read_export(content, frozenset(), NamedColumns()).tally.paths == {"/a": (1234, 1)}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from pydantic import Field
 
-from brokenly.rules.traffic.columns import Wanted
+from brokenly.rules.traffic.columns import NamedColumns
 from brokenly.rules.traffic.files import MAX_FILE_BYTES
 from brokenly.service.actions import traffic
 from brokenly.store.tables.sites import Site
@@ -53,7 +53,9 @@ def get_traffic(caller: Caller, site: Site) -> TrafficData:
 @endpoints.add("PUT", "/sites/{site_id}/traffic", max_body=MAX_FILE_BYTES)
 def import_traffic(caller: Caller, site: Site, query: ColumnChoice, body: bytes) -> TrafficData:
     """Replace the views with those of a CSV file, or of the zip that holds one."""
-    return _data(traffic.import_file(caller.db, site, body, Wanted(query.page_column, query.views_column)))
+    return _data(
+        traffic.import_file(caller.db, site, body, NamedColumns(query.page_column, query.views_column))
+    )
 
 
 @endpoints.add("DELETE", "/sites/{site_id}/traffic")

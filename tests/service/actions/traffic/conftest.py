@@ -1,6 +1,6 @@
 import pytest
 
-from brokenly.rules.traffic.columns import Wanted
+from brokenly.rules.traffic.columns import NamedColumns
 from brokenly.service.actions import traffic
 from brokenly.service.actions.sites import add_site
 from brokenly.store.queries import link_lists
@@ -20,7 +20,7 @@ def site(db, account, internet):
 
 @pytest.fixture
 def give(db, site):
-    return lambda rows: traffic.import_file(db, site, f"Page,Views\n{rows}".encode(), Wanted())
+    return lambda rows: traffic.import_file(db, site, f"Page,Views\n{rows}".encode(), NamedColumns())
 
 
 @pytest.fixture

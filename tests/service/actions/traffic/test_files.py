@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.model.errors import InvalidInput
-from brokenly.rules.traffic.columns import Wanted
+from brokenly.rules.traffic.columns import NamedColumns
 from brokenly.rules.traffic.files import MAX_FILE_BYTES, read_export
 from brokenly.rules.traffic.paths import PageIndex, page_path
 
@@ -44,7 +44,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 
 def read(content, **wanted):
     content = content.encode() if isinstance(content, str) else content
-    return read_export(content, frozenset({"blog.com"}), Wanted(**wanted))
+    return read_export(content, frozenset({"blog.com"}), NamedColumns(**wanted))
 
 
 def views_in(content, **wanted):
