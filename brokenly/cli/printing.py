@@ -1,5 +1,6 @@
 """Prints what is stored, in the format asked for. It loads nothing that makes requests."""
 
+import sys
 from itertools import chain
 
 from brokenly.cli.options import Format, ReportFormat
@@ -7,7 +8,6 @@ from brokenly.cli.output import write_bytes, write_text
 from brokenly.report.as_csv import links_csv
 from brokenly.report.as_github import report_github
 from brokenly.report.as_json import report_json
-from brokenly.report.as_junit import report_junit
 from brokenly.report.records import link_record
 from brokenly.report.site_report import SiteReport
 from brokenly.report.tabular import records_as
@@ -15,11 +15,14 @@ from brokenly.store.queries.link_lists import ListedLink
 
 
 def print_report(report: SiteReport, output: ReportFormat) -> None:
+    sys.setswitchinterval(0.0005)  # or the thread that reads ahead mostly waits for the GIL
     if output is ReportFormat.JSON:
         write_bytes(report_json(report))
     elif output is ReportFormat.CSV:
         write_bytes(links_csv(report.links_of_both_kinds()))
     elif output is ReportFormat.JUNIT:
+        from brokenly.report.as_junit import report_junit
+
         write_bytes(report_junit(report))
     elif output is ReportFormat.GITHUB:
         write_bytes(report_github(report))

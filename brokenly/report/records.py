@@ -30,7 +30,7 @@ def message_of(link: LinkRow, shared: bool = False) -> str:
         message = for_a_guest(message)
     if is_cloak(link) and link.status.is_problem:
         message = for_a_cloak(message, bool(link.network))
-    return " ".join(filter(None, (message, slip_in(link))))
+    return f"{message} {slip}" if (slip := slip_in(link)) else message
 
 
 def slip_in(link: LinkRow) -> str:
@@ -117,9 +117,17 @@ def link_record(listed: ListedLink) -> Record:
         "everywhere": link.everywhere,
         "pages": listed.pages,
         "placements": [
-            {"page": a.url, "title": a.title, "line": a.line, "edit_url": a.edit_url}
-            | {"place": a.place, "text": a.anchor_text}
-            | {"rel": a.rel, "section": a.section, "hidden": a.hidden}
+            {
+                "page": a.url,
+                "title": a.title,
+                "line": a.line,
+                "edit_url": a.edit_url,
+                "place": a.place,
+                "text": a.anchor_text,
+                "rel": a.rel,
+                "section": a.section,
+                "hidden": a.hidden,
+            }
             for a in listed.appearances
         ],
     }

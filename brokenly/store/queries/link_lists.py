@@ -1,8 +1,9 @@
 """Lists a site's links for reports, the costliest problems first."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import chain
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -12,16 +13,16 @@ from brokenly.model.links import LinkKind, Place, Section
 from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import PROBLEMS, AuditWarning, Status
 from brokenly.store.database import Database, in_chunks, run
+from brokenly.store.queries.at_once import at_once, read_ahead
+from brokenly.store.queries.bulk import AmongIds, BulkQuery, ids_of
 from brokenly.store.queries.search import found_by
 from brokenly.store.scanning.link_totals import current, status_counts
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.links import (
     LINK,
     LINK_ROW,
-    LINKS,
     LINKS_WITH_TARGETS,
     PLACEMENT,
-    PLACEMENTS,
     LinkRow,
 )
 from brokenly.store.tables.sites import PAGE, PAGES
@@ -79,6 +80,10 @@ class Appearance(NamedTuple):
 
 APPEARANCE_COLUMNS = tuple((PLACEMENT if name in PLACEMENT else PAGE)[name] for name in Appearance._fields)
 BEST_PLACE_FIRST = (PLACEMENT.place == Place.COPY, PAGE.views.desc(), PLACEMENT.id)
+_APPEARANCES = BulkQuery(
+    sa.select(*APPEARANCE_COLUMNS).join(PAGES).where(AmongIds(PLACEMENT.link_id)).order_by(*BEST_PLACE_FIRST)
+)
+_LINK_ROWS = BulkQuery(sa.select(*LINK_ROW).select_from(LINKS_WITH_TARGETS).where(AmongIds(LINK.id)))
 
 
 class ListedLink(NamedTuple):
@@ -114,12 +119,19 @@ def is_muted() -> Any:
     return LINK.ignored | (LINK.snoozed_until.is_not(None) & (LINK.snoozed_until > now()))
 
 
-def site_wide(site_id: int) -> Any:
-    """A query for the ids of the links that are on every page."""
-    return sa.select(LINK.id).where(LINK.site_id == site_id, LINK.everywhere == sa.true()).correlate(None)
+def is_site_wide(site_id: int) -> Any:
+    return (LINK.site_id == site_id) & (LINK.everywhere == sa.true())
 
 
-def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
+def is_match(site_id: int, wanted: LinkFilter) -> Any:
+    """A test for the few links that a query reaches some other way.
+
+    No index can serve a CASE, so the database does not start from all the site's links instead.
+    """
+    return sa.case((sa.and_(*matching(site_id, wanted, among_few=True)), sa.true()), else_=sa.false())
+
+
+def matching(site_id: int, wanted: LinkFilter, among_few: bool = False) -> list[Any]:
     where = current(site_id, wanted.kind)
     if wanted.statuses:
         where.append(LINK.status.in_(wanted.statuses))
@@ -138,7 +150,7 @@ def matching(site_id: int, wanted: LinkFilter) -> list[Any]:
             )
         )
     if wanted.search:
-        where.append(found_by(site_id, wanted.search))
+        where.append(found_by(site_id, wanted.search, among_few))
     return where
 
 
@@ -146,31 +158,34 @@ def list_links(
     db: Database, site_id: int, wanted: LinkFilter, offset: int, limit: int
 ) -> tuple[list[ListedLink], int]:
     """A page of links, and how many there are."""
+    ids, total = page_of_ids(db, site_id, wanted, offset, limit)
     with db.read() as session:
-        ids, total = page_of_ids(session, site_id, wanted, offset, limit)
         return with_appearances(session, ids), total
 
 
 def page_of_ids(
-    session: Session, site_id: int, wanted: LinkFilter, offset: int, limit: int
+    db: Database, site_id: int, wanted: LinkFilter, offset: int, limit: int
 ) -> tuple[list[int], int]:
     if wanted.search:  # to count would be to search again
-        ids = _all_ids(session, site_id, wanted)
+        ids = _all_ids(db, site_id, wanted)
         return ids[offset : offset + limit], len(ids)
     shown = _in_order(site_id, wanted).offset(offset).limit(limit)
-    return run(session, shown).scalars().all(), count_of(session, site_id, wanted)
+    return at_once(lambda: ids_of(db, shown), lambda: _count(db, site_id, wanted))
 
 
-def _all_ids(session: Session, site_id: int, wanted: LinkFilter) -> list[int]:
-    if wanted.search and wanted.sort in (Sort.CHECKED, Sort.URL):
-        # One index serves the search, and another the order.
-        found = set(_all_ids(session, site_id, replace(wanted, sort=Sort.IMPACT)))
-        return [
-            one
-            for one in _all_ids(session, site_id, LinkFilter(wanted.kind, sort=wanted.sort))
-            if one in found
-        ]
-    return list(run(session, _in_order(site_id, wanted)).scalars().all())
+def _all_ids(db: Database, site_id: int, wanted: LinkFilter) -> list[int]:
+    in_order = _in_order(site_id, replace(wanted, search=""))
+    if not wanted.search:
+        return ids_of(db, in_order)
+    # One index serves the search and another the order, so that nothing is sorted.
+    search = sa.select(LINK.id).where(*matching(site_id, wanted))
+    found, ordered = at_once(lambda: set(ids_of(db, search)), lambda: ids_of(db, in_order))
+    return list(filter(found.__contains__, ordered))
+
+
+def _count(db: Database, site_id: int, wanted: LinkFilter) -> int:
+    with db.read() as session:
+        return session.scalar(sa.select(sa.func.count()).where(*matching(site_id, wanted))) or 0
 
 
 def _in_order(site_id: int, wanted: LinkFilter) -> Any:
@@ -181,37 +196,34 @@ def _in_order(site_id: int, wanted: LinkFilter) -> Any:
 
 
 def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[ListedLink]:
-    """Read a few hundred at a time, with no transaction held in between."""
-    with db.read() as session:
-        ids = _all_ids(session, site_id, wanted)
-    for chunk in in_chunks(ids, 500):
+    """Read a thousand at a time, with no transaction held in between."""
+
+    def read(ids: Sequence[int]) -> Iterator[ListedLink]:
         with db.read() as session:
-            listed = with_appearances(session, chunk)
-        yield from listed
+            return _listed(ids, _LINK_ROWS.rows(session, ids), _APPEARANCES.rows(session, ids))
+
+    return chain.from_iterable(read_ahead(read, in_chunks(_all_ids(db, site_id, wanted), 1000)))
 
 
 def link_rows(session: Session, ids: Collection[int]) -> dict[int, LinkRow]:
-    query = sa.select(*LINK_ROW).select_from(LINKS_WITH_TARGETS).where(LINK.id.in_(ids))
-    return {link.id: link for link in map(LinkRow._make, run(session, query).all())}
+    return {link.id: link for link in map(LinkRow._make, _LINK_ROWS.rows(session, ids))}
 
 
 def with_appearances(session: Session, ids: Sequence[int]) -> list[ListedLink]:
-    listed = {link_id: ListedLink(row, []) for link_id, row in link_rows(session, ids).items()}
-    query = sa.select(*APPEARANCE_COLUMNS).select_from(PLACEMENTS.join(PAGES))
-    query = query.where(PLACEMENT.link_id.in_(list(listed))).order_by(*BEST_PLACE_FIRST)
-    for appearance in map(Appearance._make, run(session, query).all()):
-        listed[appearance.link_id].appearances.append(appearance)
-    return [listed[link_id] for link_id in ids if link_id in listed]
+    return list(_listed(ids, _LINK_ROWS.rows(session, ids), _APPEARANCES.rows(session, ids)))
 
 
-def count_of(session: Session, site_id: int, wanted: LinkFilter) -> int:
-    query = sa.select(sa.func.count()).select_from(LINKS).where(*matching(site_id, wanted))
-    return session.scalar(query) or 0
+def _listed(ids: Sequence[int], link_values: Iterable[Any], placed: Iterable[Any]) -> Iterator[ListedLink]:
+    """Lazy, so that a thread which reads ahead leaves this work to its caller."""
+    links = {link.id: link for link in map(LinkRow._make, link_values)}
+    appearances: dict[int, list[Appearance]] = {link_id: [] for link_id in ids}
+    for appearance in map(Appearance._make, placed):
+        appearances[appearance.link_id].append(appearance)
+    yield from (ListedLink(links[link_id], appearances[link_id]) for link_id in ids if link_id in links)
 
 
 def muted_problems(db: Database, site_id: int) -> int:
-    with db.read() as session:
-        return count_of(session, site_id, LinkFilter(statuses=PROBLEMS, muted=True))
+    return _count(db, site_id, LinkFilter(statuses=PROBLEMS, muted=True))
 
 
 def counts(db: Database, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> dict[str, int]:
@@ -223,13 +235,11 @@ def counts(db: Database, site_id: int, kind: LinkKind = LinkKind.AFFILIATE) -> d
 def warning_counts(db: Database, site_id: int) -> dict[AuditWarning, int]:
     """Links by warning, except that missing_sponsored counts the places to edit."""
     query = sa.select(LINK.warnings, sa.func.count()).where(*current(site_id), LINK.warnings != "")
-    unmarked = sa.exists().where(
-        PLACEMENT.link_id == LINK.id, PLACEMENT.disclosed == sa.false(), *current(site_id)
-    )
-    posts = sa.select(sa.func.count()).where(PAGE.site_id == site_id)
-    posts = posts.where(unmarked.where(PLACEMENT.page_id == PAGE.id, PLACEMENT.place == Place.POST))
-    in_template = sa.select(
-        unmarked.where(LINK.id.in_(site_wide(site_id)), PLACEMENT.place == Place.EVERY_PAGE)
+    unmarked = sa.exists().where(PLACEMENT.link_id == LINK.id, PLACEMENT.disclosed == sa.false())
+    in_post = unmarked.where(PLACEMENT.page_id == PAGE.id, PLACEMENT.place == Place.POST, *current(site_id))
+    posts = sa.select(sa.func.count()).where(PAGE.site_id == site_id, in_post)
+    in_template = unmarked.where(
+        is_site_wide(site_id), PLACEMENT.place == Place.EVERY_PAGE, is_match(site_id, LinkFilter())
     )
     found = dict.fromkeys(AuditWarning, 0)
     with db.read() as session:
@@ -237,7 +247,6 @@ def warning_counts(db: Database, site_id: int) -> dict[AuditWarning, int]:
             for code in warnings.split():
                 found[AuditWarning(code)] += links
         if found[AuditWarning.MISSING_SPONSORED]:
-            found[AuditWarning.MISSING_SPONSORED] = (session.scalar(posts) or 0) + bool(
-                session.scalar(in_template)
-            )
+            post_count, has_template = run(session, sa.select(posts.label("posts"), in_template)).one()
+            found[AuditWarning.MISSING_SPONSORED] = post_count + has_template
     return {warning: number for warning, number in found.items() if number}

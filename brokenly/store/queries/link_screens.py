@@ -19,7 +19,7 @@ from brokenly.store.queries.link_lists import (
     matching,
     page_of_ids,
 )
-from brokenly.store.queries.problems import shops_with_one_cause
+from brokenly.store.queries.problems import IS_GONE, ShopKey, shops_with_one_cause
 from brokenly.store.scanning.link_totals import current
 from brokenly.store.tables.links import LINK, PLACEMENT, LinkRow
 from brokenly.store.tables.sites import PAGES
@@ -38,11 +38,18 @@ class ShopLinks:
     network: str | None
     statuses: Counter[Status] = field(default_factory=Counter)
     problem_views: int = 0
-    has_one_cause: bool = False  # all of its links fail, and alike, whatever the filter shows of them
 
     @property
     def problems(self) -> int:
         return sum(self.statuses[status] for status in PROBLEMS)
+
+
+class Shops(NamedTuple):
+    """Of all of a site's links, whatever a filter shows of them."""
+
+    links_by_shop: Counter[str]
+    networks: set[str]
+    with_one_cause: set[ShopKey]  # all of their links fail, and alike
 
 
 def one_link(db: Database, site_id: int, link_id: int) -> LinkRow:
@@ -75,12 +82,10 @@ def by_link(
     if wanted.page_id is not None:
         best = best.where(PLACEMENT.page_id == wanted.page_id)
     best_ids = sa.select(best.order_by(*BEST_PLACE_FIRST).limit(1).scalar_subquery())
+    ids, total = page_of_ids(db, site_id, wanted, offset, limit)
     with db.read() as session:
-        ids, total = page_of_ids(session, site_id, wanted, offset, limit)
-        links, placement_ids = (
-            link_rows(session, ids),
-            session.scalars(best_ids.where(LINK.id.in_(ids))).all(),
-        )
+        links = link_rows(session, ids)
+        placement_ids = session.scalars(best_ids.where(LINK.id.in_(ids))).all()
         query = sa.select(*APPEARANCE_COLUMNS).join(PAGES)
         placed = {row.link_id: row for row in run(session, query.where(PLACEMENT.id.in_(placement_ids)))}
     return [PlacedLink(links[link_id], placed.get(link_id)) for link_id in ids if link_id in links], total
@@ -95,14 +100,12 @@ def by_shop(db: Database, site_id: int, wanted: LinkFilter) -> list[ShopLinks]:
         found = found.prefix_with("MATERIALIZED", dialect="sqlite")
     group = (found.c.shop, found.c.network, found.c.status)
     query = sa.select(*group, sa.func.count(), sa.func.sum(found.c.views)).group_by(*group)
-    shops: dict[tuple[str | None, str | None], ShopLinks] = {}
+    shops: dict[ShopKey, ShopLinks] = {}
     with db.read() as session:
         for shop, network, status, links, views in run(session, query):
             entry = shops.get((shop, network)) or shops.setdefault((shop, network), ShopLinks(shop, network))
             entry.statuses[status] = links
             entry.problem_views += int(views) if status.is_problem else 0
-        for key in shops.keys() & shops_with_one_cause(session, site_id, wanted.kind):
-            shops[key].has_one_cause = True
     return sorted(
         shops.values(), key=lambda s: (-s.problem_views, -s.problems, -s.statuses.total(), s.shop or "")
     )
@@ -118,18 +121,18 @@ def live_link_of(db: Database, site_id: int, target_id: int) -> int:
     return link_id
 
 
-def filter_choices(db: Database, site_id: int, kind: LinkKind) -> tuple[Counter[str], Counter[str]]:
-    """How many links each network has, and each shop."""
-    query = sa.select(LINK.shop, LINK.network, sa.func.count()).where(*current(site_id, kind))
-    networks: Counter[str] = Counter()
-    shops: Counter[str] = Counter()
+def shops_of(db: Database, site_id: int, kind: LinkKind, with_causes: bool = False) -> Shops:
+    gone = sa.func.count().filter(IS_GONE) if with_causes else sa.literal(0)
+    query = sa.select(LINK.shop, LINK.network, sa.func.count().label("links"), gone.label("gone"))
     with db.read() as session:
-        for shop, network, links in run(session, query.group_by(LINK.shop, LINK.network)):
-            if network:
-                networks[network] += links
-            if shop:
-                shops[shop] += links
-    return networks, shops
+        rows = run(session, query.where(*current(site_id, kind)).group_by(LINK.shop, LINK.network)).all()
+        all_gone = {(row.shop, row.network): row.links for row in rows if row.gone == row.links}
+        with_one_cause = shops_with_one_cause(session, site_id, kind, all_gone)
+    links_by_shop: Counter[str] = Counter()
+    for row in rows:
+        if row.shop:
+            links_by_shop[row.shop] += row.links
+    return Shops(links_by_shop, {row.network for row in rows if row.network}, with_one_cause)
 
 
 def links_by_publisher_id(db: Database, site_id: int) -> dict[str, dict[str, int]]:

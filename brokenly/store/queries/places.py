@@ -9,21 +9,12 @@ from sqlmodel import Session
 
 from brokenly.model.links import Place
 from brokenly.model.verdict import AuditWarning, Status
-from brokenly.store.database import Database, in_chunks, run
-from brokenly.store.queries.link_lists import LinkFilter, link_rows, matching, site_wide
-from brokenly.store.tables.links import (
-    EVERY_PAGE_ID,
-    LINK,
-    LINKS,
-    PLACE_ID,
-    PLACEMENT,
-    PLACEMENTS,
-    LinkRow,
-)
+from brokenly.store.database import Database, run
+from brokenly.store.queries.link_lists import LinkFilter, is_match, is_site_wide, link_rows, matching
+from brokenly.store.tables.links import EVERY_PAGE_ID, LINK, PLACEMENT, LinkRow
 from brokenly.store.tables.sites import PAGE
 
 LINKS_SHOWN, SOUND_LINKS_SHOWN = 100, 5  # of one place, which may be a list of thousands
-_JOINED = PLACEMENTS.join(LINKS)
 
 
 @dataclass(slots=True)
@@ -49,42 +40,49 @@ def places_matching(
     session: Session, site_id: int, wanted: LinkFilter, offset: int, limit: int
 ) -> tuple[list[PlaceLinks], int]:
     """What is on every page comes first, then the most viewed post. Also gives how many places there are."""
-    where = [*matching(site_id, wanted), PLACEMENT.place != Place.COPY]
+    placed = [PLACEMENT.link_id == LINK.id]
     if wanted.page_id is not None:
-        where.append(PLACEMENT.page_id == wanted.page_id)
+        placed.append(PLACEMENT.page_id == wanted.page_id)
     if wanted.warnings == (AuditWarning.MISSING_SPONSORED,):
-        where.append(~PLACEMENT.disclosed)
-    each = (
-        sa.select(PLACE_ID.label("place_id"), PLACEMENT.page_id)
-        .select_from(_JOINED)
-        .where(*where)
-        .subquery()
-        .c
-    )
-    held = sa.select(
-        each.place_id, sa.func.min(each.page_id).label("page_id"), sa.func.count().label("anchors")
-    )
-    places = held.group_by(each.place_id).cte()
-    counted = sa.select(sa.func.count()).select_from(places)
-    total = counted.correlate(None).scalar_subquery().label("total")
-    ranked = sa.select(places.c.place_id, PAGE.id, PAGE.url, PAGE.title, PAGE.edit_url, PAGE.views, total)
-    ranked = ranked.where(PAGE.id == places.c.page_id).offset(offset).limit(limit)
-    order = (places.c.place_id != EVERY_PAGE_ID, PAGE.views.desc(), places.c.anchors.desc(), PAGE.id)
-    if not (rows := run(session, ranked.order_by(*order)).all()):
-        return [], (session.scalar(counted) or 0) if offset else 0
-    shown = {
-        row.place_id: PlaceLinks(
-            page_id=row.id,
-            url=row.url,
-            title=row.title,
-            edit_url=row.edit_url,
-            views=row.views,
-            everywhere=row.place_id == EVERY_PAGE_ID,
-        )
-        for row in rows
+        placed.append(~PLACEMENT.disclosed)
+    in_post, matches = [*placed, PLACEMENT.place == Place.POST], is_match(site_id, wanted)
+
+    in_template = run(session, _template_anchors(site_id, *placed, matches)).all()
+    ahead = int(bool(in_template))
+    shown = {EVERY_PAGE_ID: min(row.page_id for row in in_template)} if ahead and not offset else {}
+    ranked = _ranked_posts(*in_post, *matching(site_id, wanted))
+    rows = run(session, ranked.offset(max(0, offset - ahead)).limit(limit)).all()
+    if rows or offset <= ahead:
+        total = rows[0].total if rows else 0
+    else:  # past the end
+        total = session.scalar(sa.select(sa.func.count()).select_from(ranked.subquery())) or 0
+    shown |= {row.id: row.id for row in rows[: limit - len(shown)]}
+
+    places = _places(session, shown)
+    anchors = run(session, _post_anchors(*in_post, PLACEMENT.page_id.in_(list(places)), matches)).all()
+    anchors += in_template if EVERY_PAGE_ID in places else []
+    _fill(session, places, anchors, all_need_edits=bool(wanted.warnings))
+    return list(places.values()), ahead + total
+
+
+def _ranked_posts(*where: Any) -> Any:
+    held = sa.select(PLACEMENT.page_id, sa.func.count().label("anchors")).where(*where)
+    post = held.group_by(PLACEMENT.page_id).subquery().c
+    query = sa.select(PAGE.id, sa.func.count().over().label("total")).where(PAGE.id == post.page_id)
+    return query.order_by(PAGE.views.desc(), post.anchors.desc(), PAGE.id)
+
+
+def _places(session: Session, page_ids: dict[int, int]) -> dict[int, PlaceLinks]:
+    """From each place's page. A scan may have pruned one since."""
+    query = sa.select(PAGE.id.label("page_id"), PAGE.url, PAGE.title, PAGE.edit_url, PAGE.views)
+    pages = {
+        row["page_id"]: row for row in run(session, query.where(PAGE.id.in_(page_ids.values()))).mappings()
     }
-    _fill(session, shown, _anchors(session, shown, where, site_id), all_need_edits=bool(wanted.warnings))
-    return list(shown.values()), rows[0].total
+    return {
+        place_id: PlaceLinks(**pages[page_id], everywhere=place_id == EVERY_PAGE_ID)
+        for place_id, page_id in page_ids.items()
+        if page_id in pages
+    }
 
 
 def _fill(
@@ -92,33 +90,28 @@ def _fill(
 ) -> None:
     anchors: dict[int, dict[int, list[str]]] = defaultdict(dict)  # by place, then by link
     chosen: list[tuple[int, int]] = []
-    for place_id, link_id, anchor_text, tier in anchor_rows:
+    for place_id, link_id, anchor_text, tier, *_ in anchor_rows:
         of_place = anchors[place_id]
         needs_edit = all_need_edits or tier == Status.BROKEN.tier
         if link_id not in of_place and len(of_place) < (LINKS_SHOWN if needs_edit else SOUND_LINKS_SHOWN):
             chosen.append((place_id, link_id))
         of_place.setdefault(link_id, []).append(anchor_text)
-    links: dict[int, LinkRow] = {}
-    for ids in in_chunks([link_id for _, link_id in chosen]):
-        links |= link_rows(session, ids)
+    links = link_rows(session, {link_id for _, link_id in chosen})
     for place_id, link_id in chosen:
         shown[place_id].matches = len(anchors[place_id])
         if link := links.get(link_id):  # a scan may have pruned it since
             shown[place_id].links.append((link, anchors[place_id][link_id]))
 
 
-def _anchors(session: Session, shown: dict[int, PlaceLinks], where: list[Any], site_id: int) -> list[Any]:
-    # As subqueries, so that SQLite starts from these few pages and not from all the site's links.
-    its_link = sa.select(LINK.tier).where(LINK.id == PLACEMENT.link_id).correlate(PLACEMENTS)
-    matches = its_link.where(*where).exists()
-    on_posts = sa.select(PLACEMENT.page_id.label("place_id"), PLACEMENT.link_id, PLACEMENT.anchor_text)
-    on_posts = on_posts.where(PLACEMENT.place == Place.POST, PLACEMENT.page_id.in_(list(shown)), matches)
-    tier = its_link.scalar_subquery().label("tier")
-    rows = list(run(session, on_posts.add_columns(tier).order_by(tier, PLACEMENT.id)).all())
-    if EVERY_PAGE_ID in shown:  # a template may give each page a sub-ID of its own
-        first = (sa.literal(EVERY_PAGE_ID).label("place_id"), sa.func.min(LINK.id).label("link_id"))
-        framed = sa.select(*first, PLACEMENT.anchor_text, LINK.tier).select_from(_JOINED).where(*where)
-        framed = framed.where(LINK.id.in_(site_wide(site_id)), PLACEMENT.place == Place.EVERY_PAGE)
-        alike = (LINK.tier, LINK.target_id, PLACEMENT.anchor_text)
-        rows += run(session, framed.group_by(*alike).order_by(*alike))
-    return rows
+def _post_anchors(*where: Any) -> Any:
+    query = sa.select(PLACEMENT.page_id, PLACEMENT.link_id, PLACEMENT.anchor_text, LINK.tier)
+    return query.where(*where).order_by(LINK.tier, PLACEMENT.id)
+
+
+def _template_anchors(site_id: int, *where: Any) -> Any:
+    """One link for each target, since a template may give each page a sub-ID of its own."""
+    query = sa.select(sa.literal(EVERY_PAGE_ID), sa.func.min(LINK.id), PLACEMENT.anchor_text, LINK.tier)
+    query = query.add_columns(sa.func.min(PLACEMENT.page_id).label("page_id"))
+    query = query.where(*where, PLACEMENT.place == Place.EVERY_PAGE, is_site_wide(site_id))
+    alike = (LINK.tier, LINK.target_id, PLACEMENT.anchor_text)
+    return query.group_by(*alike).order_by(*alike)

@@ -17,8 +17,11 @@ from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, PLACEMENT
 from brokenly.store.tables.sites import PAGE
 from brokenly.store.tables.targets import TARGET
 
+ShopKey = tuple[str | None, str | None]  # a shop on a network
+
 LINKS_OF_A_GROUP = 5
 _IS_OPEN = (LINK.tier < Status.HEALTHY.tier, TARGET.failing_since.is_not(None))
+IS_GONE = LINK.status.in_((Status.BROKEN, Status.HOMEPAGE))
 BY_IMPACT = (LINK.views.desc(), LINK.posts.desc(), LINK.id)
 
 
@@ -109,16 +112,12 @@ def one_by_one(session: Session, ids: list[int], shown: int) -> Listing:
 
 
 def shops_with_one_cause(
-    session: Session, site_id: int, kind: LinkKind
-) -> set[tuple[str | None, str | None]]:
-    """Each shop and network all of whose links fail for one cause."""
-    alike = LINK.status.in_((Status.BROKEN, Status.HOMEPAGE))
-    query = sa.select(LINK.shop, LINK.network, sa.func.count()).where(*current(site_id, kind))
-    query = query.group_by(LINK.shop, LINK.network).having(sa.func.count().filter(~alike) == 0)
-    totals = {(shop, network): links for shop, network, links in run(session, query)}
+    session: Session, site_id: int, kind: LinkKind, totals: dict[ShopKey, int]
+) -> set[ShopKey]:
+    """Of these shops, each with its number of links, those whose links all fail for one cause."""
     if not totals:
         return set()
-    problems = Problems(session, site_id, kind, alike, LINK.shop.in_({shop for shop, _ in totals}))
+    problems = Problems(session, site_id, kind, IS_GONE, LINK.shop.in_({shop for shop, _ in totals}))
     grouped = (
         Counter((row.shop, row.network) for one in group for row in problems.links[one.target_id])
         for group in problems.groups

@@ -1,8 +1,10 @@
 """Reads a job's tasks."""
 
-from collections.abc import Iterator
+from collections import namedtuple
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,10 +12,14 @@ from sqlmodel import col, select
 
 from brokenly.model.errors import NotFound
 from brokenly.model.jobs import JobKind, TaskStatus
-from brokenly.store.database import Database, run
+from brokenly.store.database import Database, in_chunks, run
+from brokenly.store.queries.at_once import read_ahead
+from brokenly.store.queries.bulk import AmongIds, BulkQuery, ids_of
 from brokenly.store.tables.jobs import JOB, TASK, TASKS, Task
 
 SLOW_MILLISECONDS = 2000
+# It has a Task's attributes, at a fraction of the cost.
+_TaskRow = namedtuple("_TaskRow", TASK.keys())  # type: ignore[misc]
 
 
 class TaskView(StrEnum):
@@ -83,20 +89,14 @@ def each_task(
     db: Database, job_id: int, view: TaskView | None = None, with_rescans: bool = False
 ) -> Iterator[Task]:
     """Read a thousand at a time, with no transaction held in between."""
-    after = 0
-    while True:
-        query = (
-            sa.select(TASKS)
-            .where(*_where(job_id, view, with_rescans), TASK.id > after)
-            .order_by(TASK.id)
-            .limit(1000)
-        )
+    query = sa.select(TASK.id).where(*_where(job_id, view, with_rescans)).order_by(TASK.id)
+    whole = BulkQuery(sa.select(TASKS).where(AmongIds(TASK.id)).order_by(TASK.id))
+
+    def read(ids: Sequence[int]) -> Iterator[Any]:
         with db.read() as session:
-            rows = run(session, query).all()
-        if not rows:
-            return
-        yield from rows  # a row has a Task's attributes, at a fraction of the cost
-        after = rows[-1].id
+            return map(_TaskRow._make, whole.rows(session, ids))
+
+    return chain.from_iterable(read_ahead(read, in_chunks(ids_of(db, query), 1000)))
 
 
 def get_task(db: Database, job_id: int, task_id: int) -> Task:

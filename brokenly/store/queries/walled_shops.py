@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from brokenly.model.links import LinkKind
 from brokenly.model.trace import Failure
 from brokenly.model.verdict import Status
 from brokenly.rules.affiliate.networks import network_at
@@ -14,6 +13,7 @@ from brokenly.rules.feeds.dates import is_fresh
 from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.store.database import Database, run
 from brokenly.store.feeds.feeds import feeds_of
+from brokenly.store.scanning.link_totals import current
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS
 from brokenly.store.tables.sites import Site
@@ -32,12 +32,13 @@ class WalledShop(NamedTuple):
 
 def walled_shops(db: Database, site: Site) -> list[WalledShop]:
     """Most links first. Each has refused more than once, and no fewer links than it let through."""
-    live = sa.and_(LINK.site_id == site.id, LINK.kind == LinkKind.AFFILIATE, LINK.posts > 0)
+    live = sa.and_(*current(site.id))
     refusals = sa.select(sa.func.count()).where(CHECK.target_id == TARGET.id, CHECK.status == Status.BLOCKED)
     unread = sa.select(LINK.shop, TARGET.id, TARGET.final_url, refusals.scalar_subquery().label("refusals"))
     unread = unread.select_from(LINKS_WITH_TARGETS).where(
         live,
         LINK.status.in_(_UNREAD),
+        LINK.tier.in_({status.tier for status in _UNREAD}),  # which spares SQLite most of an index
         sa.or_(TARGET.status == Status.BLOCKED, TARGET.reason.in_(_BACKED_OFF)),
         sa.or_(LINK.network.is_(None), LINK.network != "amazon"),
     )

@@ -26,7 +26,7 @@ def _ids(visit: PageRequest, site: Site) -> dict[str, Any]:
 
 
 def _shops(visit: PageRequest, site: Site) -> dict[str, Any]:
-    _, shops = link_screens.filter_choices(visit.db, site.id, LinkKind.AFFILIATE)
+    shops = link_screens.shops_of(visit.db, site.id, LinkKind.AFFILIATE).links_by_shop
     return {"shops": shops.most_common(CHOICES_OFFERED)}
 
 

@@ -14,6 +14,7 @@ from brokenly.report.as_csv import links_csv
 from brokenly.report.records import message_of
 from brokenly.report.spreadsheet import to_csv
 from brokenly.store.queries import fixes, link_lists, link_screens, links, overview, places
+from brokenly.store.queries.at_once import at_once
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink, Sort
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.sites import Site
@@ -48,15 +49,12 @@ class Muted(StrEnum):
 def links_page(visit: PageRequest, site: Site) -> Response:
     db, view, wanted = visit.db, _view(visit), _wanted(visit)
     active = {job.url: job for job in jobs.active_jobs(db, site_id=site.id)}  # before what they change
-    page: ListPage[Any]
-    if view is View.SHOP:
-        page = paged_list(visit, link_screens.by_shop(db, site.id, wanted))
-    elif view is View.POST:
-        page = paged(visit, partial(places.by_place, db, site.id, wanted), POSTS_A_PAGE)
-    else:
-        page = paged(visit, partial(link_screens.by_link, db, site.id, wanted))
-    networks, shops = link_screens.filter_choices(db, site.id, wanted.kind)
-    offered = {shop for shop, _ in shops.most_common(SHOPS_OFFERED)}
+    page, shops = at_once(
+        lambda: _listed(visit, site, wanted),
+        lambda: link_screens.shops_of(db, site.id, wanted.kind, with_causes=view is View.SHOP),
+    )
+    offered = {shop for shop, _ in shops.links_by_shop.most_common(SHOPS_OFFERED)}
+    is_empty_to_do_list = view is View.POST and not page.total
     return visit.render(
         "links.html",
         site=site,
@@ -64,15 +62,24 @@ def links_page(visit: PageRequest, site: Site) -> Response:
         wanted=wanted,
         status=_status(visit),
         page=page,
-        has_links=bool(page.total or networks or shops),
-        networks=sorted({*networks, *filter(None, [wanted.network])}),
+        has_links=bool(page.total or shops.networks or offered),
+        networks=sorted({*shops.networks, *filter(None, [wanted.network])}),
         shops=sorted({*offered, *filter(None, [wanted.shop])}),
+        with_one_cause=shops.with_one_cause,
         post=links.get_page(db, site.id, wanted.page_id) if wanted.page_id else None,
         active=active,
-        counts=link_lists.counts(db, site.id, wanted.kind) if not page.total else {},
-        gap=overview.coverage_gaps(db, [site.id]).get(site.id),
+        counts=link_lists.counts(db, site.id, wanted.kind) if is_empty_to_do_list else {},
+        gap=overview.coverage_gaps(db, [site.id]).get(site.id) if is_empty_to_do_list else None,
         failed=overview.failed_request(db, site.id),
     )
+
+
+def _listed(visit: PageRequest, site: Site, wanted: LinkFilter) -> ListPage[Any]:
+    if _view(visit) is View.SHOP:
+        return paged_list(visit, link_screens.by_shop(visit.db, site.id, wanted))
+    if _view(visit) is View.POST:
+        return paged(visit, partial(places.by_place, visit.db, site.id, wanted), POSTS_A_PAGE)
+    return paged(visit, partial(link_screens.by_link, visit.db, site.id, wanted))
 
 
 def links_download(visit: PageRequest, site: Site) -> Response:

@@ -9,8 +9,9 @@ from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.subscribers import is_heard
 from brokenly.store.notifications import alerts
 from brokenly.store.queries import fixes, link_lists, link_screens, overview
+from brokenly.store.queries.at_once import at_once
 from brokenly.store.queries.link_lists import LinkFilter
-from brokenly.store.queries.walled_shops import walled_shops
+from brokenly.store.queries.walled_shops import WalledShop, walled_shops
 from brokenly.store.scanning import jobs, ledger
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
@@ -25,7 +26,10 @@ _WHOLE_SITE = (JobKind.SCAN, JobKind.CARRY_OVER)
 def status_page(visit: PageRequest, site: Site) -> Response:
     db = visit.db
     active = jobs.active_jobs(db, site_id=site.id)
-    counts = link_lists.counts(db, site.id)
+    standing, warnings = at_once(
+        lambda: _counts_and_walls(visit, site), lambda: link_lists.warning_counts(db, site.id)
+    )
+    counts, walled = standing
     waiting = ledger.carried_over(db, site.id)
     heard = is_heard(db, visit.settings, site.id)
     worst = LinkFilter(statuses=PROBLEMS, muted=False)
@@ -46,10 +50,15 @@ def status_page(visit: PageRequest, site: Site) -> Response:
         held=alerts.held_links(db, site.id) if heard else 0,
         chart=chart_of(overview.latest_counts(db, [site.id], SCANS_IN_CHART)[site.id]),
         worst=link_screens.by_link(db, site.id, worst, 0, PROBLEMS_SHOWN)[0] if problems_in(counts) else [],
-        walled=walled_shops(db, site) if counts[Status.BLOCKED] and not visit.shared else [],
-        warnings=link_lists.warning_counts(db, site.id),
+        walled=walled,
+        warnings=warnings,
         unheard=not visit.shared and not heard,
     )
+
+
+def _counts_and_walls(visit: PageRequest, site: Site) -> tuple[dict[str, int], list[WalledShop]]:
+    counts = link_lists.counts(visit.db, site.id)
+    return counts, walled_shops(visit.db, site) if counts[Status.BLOCKED] and not visit.shared else []
 
 
 def scan_now(visit: PageRequest, site: Site) -> Response:
