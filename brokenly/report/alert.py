@@ -66,7 +66,7 @@ def changes_alert(site: Site, site_page: str, news: News) -> Alert:
 
 def failing_scans_alert(site: Site, site_page: str, failed: list[Job]) -> Alert:
     last = failed[-1]
-    note = Note(f"The last {len(failed):,} scans failed", last.error or "")
+    note = Note(f"The last {len(failed):,} scans failed", cause=last.error or "")
     summary = "Its links are not being checked until a scan succeeds."
     content = Content(site.name, site_page, "scans keep failing", summary, [note], words=site.kind.words)
     details = {"job_id": last.id, "failures": len(failed), "error": last.error}

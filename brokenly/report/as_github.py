@@ -20,12 +20,14 @@ def report_github(report: SiteReport) -> Iterator[bytes]:
         message, lines = f"{listed.link.url} {advice}", repository.lines_of(listed)
         yield from (_command(level, message, file=file, line=line, title=title) for file, line in lines)
         if not lines:
-            yield _command(level, f"{message} On {pages_of(listed)}", title=title)
+            yield _command(
+                level, f"{message} {report.site.kind.words.on.capitalize()} {pages_of(listed)}", title=title
+            )
 
     yield _command("notice", _summary(report), title="Brokenly")
     for listed in report.links_of_both_kinds(PROBLEMS):
         yield from about(listed, "error", listed.link.status.label, message_of(listed.link))
-    if gap := report.job.coverage_gap:
+    if gap := report.coverage_gap:
         yield _command("warning", report.job.error or gap, title="This may not be all")
     for notice in report.notices:
         level = "notice" if notice.code.severity is Severity.INFO else "warning"
@@ -42,7 +44,7 @@ def report_github(report: SiteReport) -> Iterator[bytes]:
 def _summary(report: SiteReport) -> str:
     counts = report.counts
     tally = ", ".join(f"{counts[status]:,} {status.label}" for status in Status if counts[status])
-    return counted(sum(counts.values()), "affiliate link") + (f": {tally}." if tally else ".")
+    return counted(sum(counts.values()), report.site.kind.words.link) + (f": {tally}." if tally else ".")
 
 
 def _command(level: str, message: str, **properties: object) -> bytes:

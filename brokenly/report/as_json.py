@@ -49,7 +49,7 @@ def _summary(report: SiteReport) -> Record:
     job = report.job
     return {
         "status": job.status,
-        "coverage_gap": job.coverage_gap,
+        "coverage_gap": report.coverage_gap,
         "started_at": job.started_at,
         "finished_at": job.finished_at,
         "pages_crawled": job.completed_tasks + job.failed_tasks,

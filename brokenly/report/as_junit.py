@@ -44,7 +44,7 @@ def _cases(report: SiteReport) -> Iterator[etree._Element]:
             yield _with_verdict(case, listed, f"{file}:{line}")
         if not lines:
             yield _with_verdict(_element("testcase", classname=domain, name=url), listed, pages_of(listed))
-    if gap := report.job.coverage_gap:
+    if gap := report.coverage_gap:
         case = _element("testcase", classname=domain, name="Everything was read")
         case.append(_element("skipped", message=report.job.error or gap))
         yield case

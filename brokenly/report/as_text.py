@@ -99,7 +99,7 @@ def _summary(report: SiteReport) -> Lines:
     found = counted(sum(report.counts.values()), words.link)
     tail = f": {crawled} {words.crawled}, {found}, {counted(job.links_checked, 'check')}"
     yield Text.assemble("\n", plain(report.site.name, "bold"), tail)
-    if gap := job.coverage_gap:
+    if gap := report.coverage_gap:
         yield plain(f"! This may not be all. {job.error or gap}", "yellow")
     if any(report.counts.values()):
         yield _tally(report.counts)

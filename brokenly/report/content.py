@@ -14,6 +14,7 @@ from brokenly.report.wording import counted, printable
 from brokenly.rules.affiliate.networks import network_name
 from brokenly.rules.urls.display import readable_host
 from brokenly.rules.urls.urls import is_web
+from brokenly.rules.verdicts.reasons import for_a_guest
 from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.queries.problems import Item, Listing
 from brokenly.store.tables.links import LinkRow
@@ -92,7 +93,12 @@ class MailSection:
 
 class Note(NamedTuple):
     title: str
-    text: str
+    effect: str = ""
+    cause: str = ""  # an error or a notice, written for whoever runs Brokenly
+
+    @property
+    def text(self) -> str:
+        return f"{self.cause} {self.effect}".strip() or "Whoever added you to these mails can see why."
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +110,14 @@ class Content:
     notes: list[Note] = field(default_factory=list)
     sections: list[MailSection] = field(default_factory=list)
     words: Words = SiteKind.WEBSITE.words
+
+    def for_a_guest(self) -> "Content":
+        """As a share page has it, with no error, notice or advice on running Brokenly."""
+        sections = [
+            replace(part, entries=[replace(one, message=for_a_guest(one.message)) for one in part.entries])
+            for part in self.sections
+        ]
+        return replace(self, notes=[note._replace(cause="") for note in self.notes], sections=sections)
 
     def email(self, unsubscribe_url: str | None = None) -> Email:
         """Lists are cut until it fits, the longest first."""

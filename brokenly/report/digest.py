@@ -4,6 +4,7 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from brokenly.model.notices import Severity
+from brokenly.model.site_kinds import SiteKind, Words
 from brokenly.model.verdict import AuditWarning, Status, problems_in
 from brokenly.report.content import Content, MailSection, Note, post, section
 from brokenly.report.wording import counted
@@ -17,7 +18,7 @@ _MINOR = (AuditWarning.MISSING_SPONSORED, AuditWarning.LONG_CHAIN)
 
 
 def has_something_to_say(found: Findings) -> bool:
-    return bool(_news(found) or _notes(found))
+    return bool(_news(found) or _notes(found, SiteKind.WEBSITE.words))
 
 
 def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Content:
@@ -26,7 +27,7 @@ def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Co
         section("Still open", site_page, found.still_open, status="problems"),
         *(
             section(
-                f"Commission warning: {WARNING_TEXT[code][0]}",
+                f"Commission warning: {WARNING_TEXT[code].label}",
                 site_page,
                 links,
                 advice=warning_advice(code, *(item.links[0].link.network for item in links.items)),
@@ -39,9 +40,9 @@ def digest_content(site: Site, site_page: str, found: Findings, zone: str) -> Co
         section("Could not verify", site_page, found.unverified, status="unverified"),
         section("Problems in other links", site_page, found.ordinary, kind="other", status="problems"),
     ]
-    notes = _notes(found)
+    notes = _notes(found, site.kind.words)
     headline = ", ".join(_news(found)[:3]) or (
-        notes[0].title[0].lower() + notes[0].title[1:] if notes else _all_quiet(found)
+        notes[0].title[0].lower() + notes[0].title[1:] if notes else _all_quiet(found, site.kind.words)
     )
     listed = [part for part in sections if part.total]
     return Content(
@@ -67,32 +68,30 @@ def _news(found: Findings) -> list[str]:
     return [words for holds, words in parts if holds]
 
 
-def _all_quiet(found: Findings) -> str:
+def _all_quiet(found: Findings, words: Words) -> str:
     if not found.last_scan:
         return "not scanned yet"
     if found.coverage_gap:
-        return "no problems in the part of the site that was read"
+        return f"no problems in the part of the {words.site} that was read"
     if found.unverified.total:
         return f"no problems found, {counted(found.unverified.total, 'link')} could not be verified"
     return "no problems to report"
 
 
-def _notes(found: Findings) -> list[Note]:
+def _notes(found: Findings, words: Words) -> list[Note]:
     notes = []
     if scan := found.last_scan:
         if scan.error:
-            notes.append(
-                Note("The last scan failed", f"{scan.error} Until one succeeds, this may be out of date.")
-            )
+            stale = "Until one succeeds, this may be out of date."
+            notes.append(Note("The last scan failed", stale, cause=scan.error))
         repeated: dict[str, list[str]] = {}
         for notice in scan.noticed:
             if notice.code.severity is Severity.TROUBLE:
                 repeated.setdefault(notice.code.heading, []).append(notice.message)
-        notes += [Note(title, " ".join(messages)) for title, messages in repeated.items()]
+        notes += [Note(title, cause=" ".join(messages)) for title, messages in repeated.items()]
     if found.coverage_gap and not (scan and scan.error):
-        notes.append(
-            Note("Only part of the site was read", f"{found.coverage_gap} It may have more problems.")
-        )
+        title = f"Only part of the {words.site} was read"
+        notes.append(Note(title, f"{found.coverage_gap} It may have more problems."))
     if found.carried_over:
         waiting = (
             f"{counted(found.carried_over, 'link')} could not be checked yet, and will go first next time."

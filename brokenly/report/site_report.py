@@ -11,6 +11,7 @@ from brokenly.model.verdict import AuditWarning, Status, problems_in
 from brokenly.store.database import Database
 from brokenly.store.queries import link_lists, tasks
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink
+from brokenly.store.queries.overview import gap_of
 from brokenly.store.scanning import ledger
 from brokenly.store.tables.jobs import Job, Task
 from brokenly.store.tables.sites import Site
@@ -39,6 +40,10 @@ class SiteReport:
     @property
     def has_problems(self) -> bool:
         return bool(problems_in(self.counts) or problems_in(self.other_counts or {}))
+
+    @property
+    def coverage_gap(self) -> str | None:
+        return gap_of(self.job, self.site.kind)
 
     @property
     def carried_over(self) -> int:

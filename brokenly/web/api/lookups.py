@@ -20,7 +20,7 @@ _ID = re.compile(r"[0-9]{1,18}")
 def _scheduler(caller: Caller, site_id: int, _: Found) -> Site:
     site = sites.get_site(caller.db, caller.account_id, site_id)
     if not site.interval:
-        raise NotFound(f"There is no scheduler {site_id}: {site.domain} has no schedule.")
+        raise NotFound(f"There is no scheduler {site_id}: {site.name} has no schedule.")
     return site
 
 

@@ -115,7 +115,9 @@ def _post_rows(links: Iterable[ListedLink], page_id: int | None, shared: bool) -
         about = (link.url, link.status, message_of(link, shared), link.warnings)
         for shown in (one for one in appearances if page_id in (None, one.page_id)):
             if shown.place is Place.EVERY_PAGE:
-                everywhere[("", "On every page", link.views, *about, shown.anchor_text)] = None
+                everywhere[
+                    ("", link.site_kind.words.everywhere.capitalize(), link.views, *about, shown.anchor_text)
+                ] = None
             elif shown.place is Place.POST:
                 on_posts.append((shown.url, shown.title, shown.views, *about, shown.anchor_text))
     return [*everywhere, *sorted(on_posts, key=lambda row: (-row[2], row[0]))]

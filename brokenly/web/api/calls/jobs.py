@@ -11,6 +11,7 @@ from brokenly.model.options import ScanOptions
 from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.sites import add_site
 from brokenly.store import sites
+from brokenly.store.queries.overview import gap_of
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.columns import MAX_ID
 from brokenly.store.tables.jobs import Job
@@ -65,7 +66,7 @@ class JobData(Data):
     @classmethod
     def of(cls, job: Job, site: Site) -> Self:
         derived = {"domain": site.domain, "organisation_id": job.account_id, "progress": job, "stats": job}
-        judged = {"coverage_gap": job.coverage_gap, "can_confirm_gone": job.can_confirm_gone}
+        judged = {"coverage_gap": gap_of(job, site.kind), "can_confirm_gone": job.can_confirm_gone}
         return cls.model_validate(job.model_dump() | derived | judged)
 
 
@@ -94,7 +95,7 @@ def create_job(caller: Caller, body: ScanRequest) -> JobData:
     site, _ = add_site(caller.db, caller.account_id, body.domain)
     job, is_new = start_scan(caller.db, site, options, body.confirm_gone)
     if not is_new:
-        message = f"{site.domain} already has an unfinished scan, job {job.id}. Wait for it, or cancel it."
+        message = f"{site.name} already has an unfinished scan, job {job.id}. Wait for it, or cancel it."
         raise Refusal(Code.SCAN_IN_PROGRESS, message, job_id=job.id)
     return JobData.of(job, site)
 

@@ -80,7 +80,7 @@ def create_scheduler(caller: Caller, body: NewScheduler) -> SchedulerData:
     options = body.given_site_options()
     site, _ = add_site(caller.db, caller.account_id, body.domain)
     if site.interval:
-        raise Conflict(f"domain: {site.domain} already has scheduler {site.id}. Change that one instead.")
+        raise Conflict(f"domain: {site.name} already has scheduler {site.id}. Change that one instead.")
     site = set_options(caller.db, site, options)
     interval = _INTERVALS[body.schedule_interval_hours]
     return SchedulerData.of(set_schedule(caller.db, site, interval, paused=not body.is_enabled))
@@ -103,7 +103,7 @@ def get_scheduler(scheduler: Site) -> SchedulerData:
 def change_scheduler(caller: Caller, scheduler: Site, body: SchedulerChange) -> SchedulerData:
     """Change a scheduler. Whatever is left out stays."""
     if body.domain is not None and parse_site(body.domain).domain != scheduler.domain:
-        raise InvalidInput(f"this scheduler is for {scheduler.domain}, and cannot move.", "domain")
+        raise InvalidInput(f"this scheduler is for {scheduler.name}, and cannot move.", "domain")
     hours = body.schedule_interval_hours
     interval = _INTERVALS[hours] if hours else scheduler.interval
     paused = scheduler.paused if body.is_enabled is None else not body.is_enabled

@@ -61,7 +61,7 @@ def create_site(caller: Caller, body: WithDomain) -> SiteData:
     options = body.given_site_options()
     site, is_new = managing.add_site(caller.db, caller.account_id, body.domain)
     if not is_new:
-        raise Conflict(f"domain: {site.domain} is already site {site.id}.")
+        raise Conflict(f"domain: {site.name} is already site {site.id}.")
     return SiteData.of(managing.set_options(caller.db, site, options), caller)
 
 
