@@ -59,7 +59,7 @@ class Fetcher:
         self.pacer = Pacer(options, hosts or Hosts())
         self.readers = Readers()
         self._guard, self._timeout, self._retry_wait = guard, options.timeout, retry_wait
-        self._pool, self._secret_headers = Pool(guard), secret_headers
+        self._pool, self._secret_headers = Pool(guard, _HEADERS), secret_headers
 
     async def __aenter__(self) -> Self:
         return self
@@ -135,7 +135,7 @@ class Fetcher:
     ) -> None:
         async with (
             asyncio.timeout(self._timeout) as deadline,
-            self._pool.request(answer.url, {**_HEADERS, **headers}, post) as response,
+            self._pool.request(answer.url, headers, post) as response,
         ):
             _take_head(answer, response)
             unwanted = reading.read and not is_markup(answer.headers.get("content-type", ""))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from time import monotonic
 from typing import NamedTuple
@@ -44,6 +45,9 @@ class _Slots:
         self._arrivals = count()
 
     async def take(self, size: Callable[[], int], rank: int = 0) -> None:
+        if not self._waiting and self.taken < size():
+            self.taken += 1
+            return
         granted = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (rank, next(self._arrivals), size, granted))
         self._grant()
@@ -115,6 +119,7 @@ class Turn(NamedTuple):
     leave_host: Callable[[], None]  # frees it early for its next request
 
 
+@lru_cache(maxsize=urls.RECENT_URLS)
 def paced_name(url: str) -> str:
     return amazon_store(url) or urls.bare_host(url)
 
@@ -212,20 +217,24 @@ class Pacer:
 
     async def _start(self, name: str, host: Host, delay: float) -> None:
         # A connection is taken last, so that waiting for one host never holds up another.
-        async with self._spaced(name, host, delay, book_as=name if delay else None):
-            if delay:
+        if delay:
+            async with self._spaced(name, host, delay, book_as=name):
                 await self._connect(name)
-                return
-        await self._connect(name)
+        else:
+            await self._await_host(name, host)
+            await self._connect(name)
+
+    async def _await_host(self, name: str, host: Host) -> None:
+        if name in self.backed_off:
+            raise BackedOff
+        while (wait := host.not_before - monotonic()) > 0:  # noqa: ASYNC110 (it may be pushed back)
+            await asyncio.sleep(wait)
 
     @asynccontextmanager
     async def _spaced(self, name: str, host: Host, delay: float, book_as: str | None) -> AsyncIterator[None]:
         """The delay counts from the block's end, when the request really starts."""
         async with host.gate:
-            if name in self.backed_off:
-                raise BackedOff
-            while (wait := host.not_before - monotonic()) > 0:  # noqa: ASYNC110 (it may be pushed back)
-                await asyncio.sleep(wait)
+            await self._await_host(name, host)
             if book_as and self._hosts.book_turn:
                 await asyncio.sleep(await self._hosts.book_turn(book_as, delay))
             yield

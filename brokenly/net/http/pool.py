@@ -37,7 +37,8 @@ class Response:
 
 
 class Pool:
-    def __init__(self, guard: Guard) -> None:
+    def __init__(self, guard: Guard, usual_headers: Mapping[str, str]) -> None:
+        self._usual_headers = usual_headers
         self._proxies = getproxies_environment()
         self._verify = _trusted_certificates()
         proxies = {scheme: self._proxy(scheme) for scheme in ("http", "https") if scheme in self._proxies}
@@ -56,8 +57,10 @@ class Pool:
     ) -> AsyncIterator[Response]:
         """A failure is raised as aiohttp reported it, which tells more than httpx's wrapping."""
         transport = self._proxied[url.partition(":")[0]] if self.is_proxied(url) else self._direct
-        sent = httpx.Headers(headers, encoding="utf-8")
-        request = httpx.Request("GET" if post is None else "POST", url, headers=sent, content=post)
+        # Given a stream, httpx leaves the Host and the length to aiohttp, which would work them out anyway.
+        sent, body = httpx.Headers(headers, encoding="utf-8"), httpx.ByteStream(post or b"")
+        request = httpx.Request("GET" if post is None else "POST", url, headers=sent, stream=body)
+        request.read()
         try:
             # The transport is called directly: httpx's client raises on odd redirects and cookies.
             response = await transport.handle_async_request(request)
@@ -90,6 +93,7 @@ class Pool:
             connector=aiohttp.TCPConnector(
                 limit=0, keepalive_timeout=5, ttl_dns_cache=300, resolver=resolver, ssl=self._verify
             ),
+            headers=self._usual_headers,
             cookie_jar=aiohttp.DummyCookieJar(),
             max_field_size=MAX_HEADER_BYTES,
             max_line_size=MAX_HEADER_BYTES,

@@ -9,7 +9,7 @@ from brokenly.pipeline.concurrency.repeating import repeating
 
 T = TypeVar("T")
 _SIZE = 400
-_SECONDS = 0.5  # a commit has a cost of its own, however little it holds
+_SECONDS = 1  # a commit has a cost of its own, however little it holds
 
 
 class Batches(Generic[T]):

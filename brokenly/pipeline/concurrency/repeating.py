@@ -10,7 +10,7 @@ async def repeating(action: Callable[[], Awaitable[None]], seconds: float) -> As
     """Does `action` at intervals beside the block, which its failure ends."""
 
     async def repeat() -> None:
-        wait = seconds / 8  # sooner at first, as the next stage may be waiting for its first work
+        wait = seconds / 16  # sooner at first, as the next stage may be waiting for its first work
         while True:
             await asyncio.sleep(wait)
             await action()

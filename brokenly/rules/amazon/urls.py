@@ -79,6 +79,7 @@ def forwarded_to(url: str) -> str | None:
     return target if target and amazon_store(target) else None
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def amazon_tag(url: str) -> str | None:
     """The Associates tag in a storefront URL."""
     if not amazon_store(url):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from lxml.etree import LxmlError
 
@@ -25,6 +25,7 @@ _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 UNREADABLE = (ValueError, RecursionError, LxmlError)  # a parser can give up
 
 
+@lru_cache(maxsize=64)
 def is_markup(content_type: str) -> bool:
     """Whether a body of this type is worth downloading."""
     return re.split("[;,]", content_type)[0].strip().lower() in ("", "text/html", "application/xhtml+xml")

@@ -23,6 +23,7 @@ _PLACES = "|".join(
 )
 _LOCALE = re.compile(rf"(?:{_PLACES})(?:[-_](?:[a-z]{{2}}|han[st]|int|row|\d{{3}})){{0,2}}|-")
 _EXTENSION = re.compile(r"\.(?:[a-z]{2}(?:-[a-z]{2})?\.)?(?:s?html?|php|aspx?|jsp|cfm|do|cmd)$")
+_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w{1,64}\)\)", re.IGNORECASE)
 _HOME_NAMES = _words("index default home homepage main welcome startseite accueil inicio")
 _HOME_VALUES = _HOME_NAMES | {"common/home"}
 _SEARCH_NAMES = _words("""search searches searchresults searchresult searchpage catalogsearch searchdisplay
@@ -73,7 +74,7 @@ _GENERIC_LABELS = _LISTING_NAMES | _PRODUCT_NAMES | _HOME_NAMES | {"www", "buy",
 @lru_cache(maxsize=RECENT_URLS)
 def _path(url: str) -> str:
     """Unescaped, with no session ID or final slash."""
-    path = re.sub(r";jsessionid=[^/]*|/\(S\(\w{1,64}\)\)", "", unquote(path_of(url)), flags=re.IGNORECASE)
+    path = _SESSION.sub("", unquote(path_of(url)))
     if amazon_store(url):
         path = path.partition("/ref=")[0]
     return path.rstrip("/")
@@ -86,7 +87,9 @@ def _segments(url: str) -> list[str]:
 @lru_cache(maxsize=RECENT_URLS)
 def _names(url: str) -> tuple[str, ...]:
     """The path's segments past any locale, spelt one way: /en/Sign-In.php gives "signin"."""
-    return tuple(re.sub("[-_]", "", name) for name in _segments(url) if not _LOCALE.fullmatch(name))
+    return tuple(
+        name.replace("-", "").replace("_", "") for name in _segments(url) if not _LOCALE.fullmatch(name)
+    )
 
 
 def _parameters(url: str) -> set[tuple[str, str]]:
@@ -110,6 +113,7 @@ def _subdomain(url: str) -> str:
     return "" if host == registered_domain(host) else host.partition(".")[0]
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def shop_of(url: str) -> str:
     return registered_domain(bare_host(url))
 
@@ -119,6 +123,7 @@ def _is_root(url: str) -> bool:
     return _HOME_NAMES.issuperset(names) or names == ("gp", "homepage")
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def is_homepage(url: str) -> bool:
     """Locale roots count. Of a query, only what names a page or a search makes it something else."""
     return _is_root(url) and not _page_parameters(url) and not is_search(url)
@@ -128,6 +133,7 @@ def has_locale(url: str) -> bool:
     return any(_LOCALE.fullmatch(part) for part in (*_segments(url), _subdomain(url)))
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def is_product(url: str) -> bool:
     return amazon_product(url) is not None or not _PRODUCT_NAMES.isdisjoint(_names(url)[:-1])
 
@@ -159,6 +165,7 @@ def is_named_by_query(url: str) -> bool:
     return bool(_page_parameters(url)) and not re.search(r"[\d-]", "".join(_segments(url)[-1:]))
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def is_search(url: str) -> bool:
     names = _names(url)
     if any(k in ("route", "controller", "main_page") and "search" in v for k, v in _parameters(url)):
@@ -238,6 +245,7 @@ def is_own_site_of(root: str, page: str) -> bool:
     return shop_of(root) == shop_of(page) and bool(_subdomain(root)) and label in words
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def _place(url: str) -> str:
     if product := amazon_product(url):
         return product.url

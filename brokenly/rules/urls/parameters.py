@@ -1,9 +1,10 @@
 """Reading and removing a URL's parameters without re-encoding the rest of it."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from functools import lru_cache
 
-from brokenly.rules.urls.urls import host_of, query_of
+from brokenly.rules.urls.urls import RECENT_URLS, host_of, query_of
 
 _ESCAPED_AMPERSAND = re.compile(r"&(?:amp;|#0*38;)+", re.IGNORECASE)
 # Other bytes stay escaped: that is the same address, whatever their character set.
@@ -27,16 +28,17 @@ def decoded(text: str) -> str:
 
 def pairs_in(query: str) -> list[tuple[str, str]]:
     """Names as written and values decoded once. Empty values are left out."""
-    parts = (part.partition("=") for part in query.split("&"))
+    parts = [part.partition("=") for part in query.split("&")]
     return [(name, decoded(value)) for name, _, value in parts if value]
 
 
 def parameters_in(query: str) -> dict[str, str]:
     """The first value of each name, in lower case."""
-    return {name.lower(): value for name, value in reversed(pairs_in(query))}
+    return {name.lower(): value for name, value in reversed(pairs_in(query))} if query else {}
 
 
-def parameters_of(url: str) -> dict[str, str]:
+@lru_cache(maxsize=RECENT_URLS)
+def parameters_of(url: str) -> Mapping[str, str]:
     return parameters_in(query_of(with_plain_ampersands(url)))
 
 

@@ -69,10 +69,12 @@ def _host(authority: str) -> str:
         return ""
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def bare_host(url: str) -> str:
     return host_of(url).removeprefix("www.")
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def origin_of(url: str) -> str:
     """The scheme, host and port of a requestable URL."""
     authority = _AUTHORITY.match(url)
@@ -86,7 +88,7 @@ def after_origin(url: str) -> str:
 
 @lru_cache(maxsize=RECENT_URLS)
 def path_of(url: str) -> str:
-    return re.split("[?#]", after_origin(url), maxsplit=1)[0] or "/"
+    return after_origin(url).partition("#")[0].partition("?")[0] or "/"
 
 
 def query_of(url: str) -> str:
@@ -99,8 +101,9 @@ def port_of(url: str) -> int | None:
 
 
 @cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList()
+def _suffixes(with_punycode: bool) -> PublicSuffixList:
+    """Spelling the list in punycode too is most of the time that it takes to load."""
+    return PublicSuffixList(accept_encoded_idn=with_punycode)
 
 
 @lru_cache(maxsize=8192)
@@ -108,9 +111,9 @@ def registered_domain(host: str) -> str:
     """`shop.example.co.uk` gives `example.co.uk`. An address or a lone name stays whole."""
     if host.startswith("[") or host.replace(".", "").isdigit():
         return host
-    return str(_suffixes().privatesuffix(host) or host)
+    return str(_suffixes("xn--" in host.lower()).privatesuffix(host) or host)
 
 
 def is_public_name(host: str) -> bool:
     """Whether it ends in a real top-level domain, as `index.php` does not."""
-    return _suffixes().privatesuffix(host, accept_unknown=False) is not None
+    return _suffixes("xn--" in host.lower()).privatesuffix(host, accept_unknown=False) is not None

@@ -23,9 +23,11 @@ def product_name(trace: Trace, verdict: Verdict) -> str:
     """Empty unless this was the product's own page."""
     if not (landing := _own_page(trace, verdict)):
         return ""
+    if landing.product:
+        return landing.product
     shop = plain(shop_of(trace.last.url).partition(".")[0]).replace(" ", "")
     names = (piece for piece in title_pieces(landing.title) if not _is_only_the_shop(piece, shop))
-    return landing.product or next(names, "")[:_LONGEST]
+    return next(names, "")[:_LONGEST]
 
 
 def _is_only_the_shop(piece: str, shop: str) -> bool:
