@@ -132,7 +132,7 @@ class Landing:
     asin: str | None = None  # of the product that Amazon really shows
     stock: Stock | None = None
     variant_in_stock: str | None = None  # the address of another variant, when the linked one is sold out
-    ships_to: str | None = None  # where Amazon takes the checker to be
+    ships_to: str | None = None  # where Amazon takes the checker to be, if that bears on its stock
     forward: Forward | None = None
     unreadable: bool = False  # empty, undecodable, or cut before anything decisive
 

@@ -92,7 +92,7 @@ def _start() -> Popen[bytes]:
         stdout=PIPE,
         stderr=DEVNULL,  # a fault is met again, and logged, when the scan reads that page itself
         pipesize=_PIPE_BYTES,
-        start_new_session=True,  # Ctrl-C is for the scan to handle
+        process_group=0,  # Ctrl-C is for the scan to handle
     )
 
 

@@ -15,7 +15,7 @@ from brokenly.pipeline.run import Run
 from brokenly.store.accounts import accounts
 from brokenly.store.scanning import audits, ledger, link_queue, results
 
-_FORECAST_SECONDS = 4
+_SAVE_SECONDS, _FORECAST_SECONDS = 1, 4
 
 
 class Checks:
@@ -107,7 +107,7 @@ async def checking(run: Run, context: CheckContext) -> AsyncIterator[Checks]:
         await run.store(results.save_results, run.claim, batch)
 
     turns = await run.store(link_queue.next_in_turn, run.claim)
-    async with Batches(save).running() as batches, asyncio.TaskGroup() as group:
+    async with Batches(save, _SAVE_SECONDS).running() as batches, asyncio.TaskGroup() as group:
         checker = Checker(group, context, batches.add, turns)
 
         async def forecast() -> None:

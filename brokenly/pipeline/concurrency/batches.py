@@ -9,12 +9,12 @@ from brokenly.pipeline.concurrency.repeating import repeating
 
 T = TypeVar("T")
 _SIZE = 400
-_SECONDS = 1  # a commit has a cost of its own, however little it holds
 
 
 class Batches(Generic[T]):
-    def __init__(self, save: Callable[[list[T]], Awaitable[None]]) -> None:
-        self._save = save
+    def __init__(self, save: Callable[[list[T]], Awaitable[None]], seconds: float) -> None:
+        """A commit has a cost of its own, however little it holds, so `seconds` pass between them."""
+        self._save, self._seconds = save, seconds
         self._items: list[T] = []
         self._begun = asyncio.Event()
         self._saving = asyncio.Lock()
@@ -41,7 +41,7 @@ class Batches(Generic[T]):
     async def running(self) -> AsyncIterator[Self]:
         """However the block is left, what was added is saved."""
         try:
-            async with repeating(self._flush_once_begun, _SECONDS):
+            async with repeating(self._flush_once_begun, self._seconds):
                 yield self
                 await self.flush()
         finally:

@@ -27,6 +27,8 @@ _SOURCES = {
     SiteKind.LIST: "lists.source:ListSource",
 }
 
+_SAVE_SECONDS = 0.5  # checks wait for the links to be stored
+
 
 def source_of(run: Run) -> Source:
     source: Callable[[Run], Source] = resolve_name(f"{__package__}.{_SOURCES[run.site.kind]}")
@@ -106,7 +108,7 @@ async def _storing(run: Run, source: Source) -> AsyncIterator[Deliver]:
         await run.store(pages.save_documents, run.claim, batch, source.read_with, source.expected)
         run.links_stored.set()
 
-    async with Batches(save).running() as batches:
+    async with Batches(save, _SAVE_SECONDS).running() as batches:
         yield batches.add
 
 

@@ -16,7 +16,7 @@ from brokenly.pipeline.suggesting.catalogue import CannotIndex, Catalogue, catal
 from brokenly.rules.affiliate.target import target_key
 from brokenly.rules.feeds.verdict import rows_of
 from brokenly.rules.suggestions.choosing import Chooser, Problem
-from brokenly.rules.suggestions.earning import Programmes
+from brokenly.rules.suggestions.earning import ProgrammeLinks
 from brokenly.rules.suggestions.known_links import KnownLink, as_candidate, sought_by, with_own_rows
 from brokenly.rules.suggestions.ranking import Match, ranked
 from brokenly.rules.suggestions.wanted import Clues, wanted_by
@@ -35,7 +35,7 @@ async def suggest(run: Run, failing: Sequence[KnownLink]) -> None:
     db, asks = run.claim.db, run.job.kind is JobKind.SUGGEST
     site = await run.store(sites.get_site, db, run.claim.account_id, run.site.id)  # with the IDs just learnt
     feeds = [feed for feed in await run.store(feeds_of, db, site.account_id) if feed.dated_at]
-    programmes = Programmes(site.own_ids, run.classifier)
+    programmes = ProgrammeLinks(site.own_ids, run.classifier)
     for link in failing:
         programmes.note_failing(link)
     names = {feed.id: f"{feed.name} of {feed.dated_at:%-d %b %Y}" for feed in feeds}
@@ -72,7 +72,7 @@ def _in_scope(run: Run, failing: Sequence[KnownLink]) -> Sequence[KnownLink]:
 
 
 def _on_offer(
-    db: Database, site_id: int, feeds: Sequence[Feed], programmes: Programmes
+    db: Database, site_id: int, feeds: Sequence[Feed], programmes: ProgrammeLinks
 ) -> Iterator[Candidate]:
     seen: set[int] = set()
     for link in site_products.working_links(db, site_id):

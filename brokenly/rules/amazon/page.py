@@ -13,13 +13,14 @@ DECIDING = BUTTONS | _OTHER_SELLERS | {"outOfStock", "partialStateBuybox"}
 _WEAK_OFFERS = frozenset({"fod-cx-box", "add-to-cart-button-ubb"})
 
 _IDS = "[id]::attr(id)"
-_AVAILABILITY = "#availability::text, #availability :is(span, a, b, div, h4, p)::text"
-_STATEMENTS = ":is(#availability, #outOfStock) ::text"
+_AVAILABILITY, _SOLD_OUT_BOX = "#availability ::text", "#outOfStock ::text"
+_AVAILABILITY_CODE = "#availability :is(script, style)::text"
 _PRODUCT_TITLE = "#productTitle::text"
 _PLACE_LINES = tuple(f"#glow-ingress-{name} ::text" for name in ("line1", "line2", "single-line"))
 _ASIN = "input#ASIN::attr(value)"  # the canonical link often names a sibling
-SELECTORS = (_IDS, _ASIN, _AVAILABILITY, _STATEMENTS, _PRODUCT_TITLE, *_PLACE_LINES)
+SELECTORS = (_IDS, _ASIN, _AVAILABILITY, _AVAILABILITY_CODE, _SOLD_OUT_BOX, _PRODUCT_TITLE)
 _PARENT = re.compile(rb"parent_?(?:ASIN|[aA]sin)(?:&quot;|value|[^A-Za-z0-9]){1,12}([A-Z0-9]{10})")
+_DEPENDS_ON_PLACE = (Stock.CANNOT_SHIP, Stock.NO_FEATURED_OFFER)
 _MOST_COPIES = 5
 _STORE_FIRST = re.compile(r"Amazon(?:\.[a-z.]+)? ?[:：|] ?(.+?)(?: ?: [^:]{1,40})?")  # then the department
 _STORE_LAST = re.compile(r" ?[:：|-] ?(?:Amazon\.[a-z]|Buy Online at Best).*")
@@ -65,7 +66,8 @@ def _first_text(page: HtmlPage, name: str) -> str:
 
 def _statements(page: HtmlPage) -> tuple[str, str]:
     """What a visitor reads under availability and in the sold-out box, if it could matter."""
-    anywhere = " ".join(plain(text[:400]) for text in page.select(_STATEMENTS) if not text.isspace())
+    texts = (*page.select(_AVAILABILITY), *page.select(_SOLD_OUT_BOX))
+    anywhere = " ".join(plain(text[:400]) for text in texts if not text.isspace())
     if not any(words.search(anywhere) for words in (_CANNOT_SHIP, _UNAVAILABLE, _ELSEWHERE)):
         return "", ""
     return _first_text(page, "availability"), _first_text(page, "outOfStock")
@@ -97,8 +99,8 @@ def _stock(page: HtmlPage, ids: set[str]) -> Stock | None:
 
 def _ships_to(page: HtmlPage) -> str | None:
     first, second, only = (
-        " ".join(" ".join(dict.fromkeys(page.select(line))).split()).strip("\u200c\u200e⌵ ")[:100]
-        for line in _PLACE_LINES
+        " ".join(" ".join(dict.fromkeys(line)).split()).strip("\u200c\u200e⌵ ")[:100]
+        for line in page.select_each(*_PLACE_LINES)
     )
     # Either "Deliver to" above the place, or "Delivering to Leeds LS1" above "Update location".
     place = second or only
@@ -139,7 +141,7 @@ def read_product(page: HtmlPage, url: str, complete: bool) -> Landing | None:
         amazon_product=True,
         asin=_asin(page, url),
         stock=stock,
-        ships_to=_ships_to(page),
+        ships_to=_ships_to(page) if stock in _DEPENDS_ON_PLACE else None,
         unreadable=stock is None and not complete,
     )
 
@@ -154,7 +156,7 @@ def has_buy_box(page: HtmlPage) -> bool:
 
 
 def states_availability(page: HtmlPage) -> bool:
-    return any(map(str.strip, page.select(_AVAILABILITY)))
+    return any(map(str.strip, set(page.select(_AVAILABILITY)) - set(page.select(_AVAILABILITY_CODE))))
 
 
 def has_search_results(page: HtmlPage) -> bool:

@@ -8,7 +8,7 @@ from brokenly.model.suggestions import MOST_SUGGESTIONS, Candidate, Origin, Sugg
 from brokenly.rules.affiliate.target import target_key
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.feeds.addresses import page_at
-from brokenly.rules.suggestions.earning import Programmes
+from brokenly.rules.suggestions.earning import ProgrammeLinks
 from brokenly.rules.suggestions.known_links import KnownLink, product_key
 from brokenly.rules.suggestions.ranking import Match
 from brokenly.rules.suggestions.wanted import Wanted
@@ -32,7 +32,11 @@ class Problem:
 
 class Chooser:
     def __init__(
-        self, programmes: Programmes, failing: Sequence[KnownLink], feeds: Mapping[int, str], now: datetime
+        self,
+        programmes: ProgrammeLinks,
+        failing: Sequence[KnownLink],
+        feeds: Mapping[int, str],
+        now: datetime,
     ) -> None:
         """`feeds` gives each feed's name and date, by its id."""
         self._programmes, self._feeds, self._now = programmes, feeds, now

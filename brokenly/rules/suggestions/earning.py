@@ -19,7 +19,7 @@ from brokenly.rules.urls.urls import is_web
 _EXAMPLES_A_SHOP = 5
 
 
-class Programmes:
+class ProgrammeLinks:
     """The ways in which a site earns, as its own links show them."""
 
     def __init__(self, own_ids: OwnIds, classifier: Classifier) -> None:

@@ -53,9 +53,9 @@ def leads_to_category(meant: str, url: str, landing: Landing) -> bool:
 
 def leads_to_stranger(meant: str, url: str, landing: Landing, stated: bool) -> bool:
     """`stated` says that a network's link names `meant`, which is then no cloak or redirector."""
-    name = _name_of(meant)
     if kinds.shop_of(meant) == kinds.shop_of(url) or amazon_product(url):
         return False
+    name = _name_of(meant)
     if not (kinds.is_product(meant) or (stated and len(name) > 1)):
         return False
     shown = plain(f"{landing.title} {landing.product}").replace(" ", "")

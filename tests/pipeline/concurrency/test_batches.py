@@ -12,7 +12,7 @@ def test_what_comes_during_a_commit_waits_for_the_next_and_is_not_lost():
             if batch == ["first"]:
                 await batches.add("second")
 
-        async with Batches(save).running() as batches:
+        async with Batches(save, 0.5).running() as batches:
             await batches.add("first")
             await batches.flush()
             await batches.add("third")

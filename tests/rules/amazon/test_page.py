@@ -84,7 +84,7 @@ def test_a_page_cut_before_its_buy_box_is_unreadable():
 )
 def test_the_assumed_destination_is_kept(first, second, place):
     bar = f'<span id="glow-ingress-line1">{first}</span><span id="glow-ingress-line2">{second}</span>'
-    assert read(product(CART, bar)).ships_to == place
+    assert read(product('<div id="unqualifiedBuyBox"></div>', bar)).ships_to == place
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from brokenly.model.suggestions import Candidate, Origin
 from brokenly.rules.affiliate.classifier import TABLE_ONLY
-from brokenly.rules.suggestions.earning import Programmes
+from brokenly.rules.suggestions.earning import ProgrammeLinks
 from brokenly.rules.suggestions.known_links import KnownLink
 from tests.support.markup import amazon_link, amazon_page, awin
 
@@ -30,7 +30,7 @@ def known(url, shop="stoves.com", reason="not_found"):
     ],
 )
 def test_a_link_is_made_only_if_it_pays_the_site(old, page, given, working, link):
-    programmes = Programmes({"awin": ["50505"], "amazon.com": ["campfire-20"]}, TABLE_ONLY)
+    programmes = ProgrammeLinks({"awin": ["50505"], "amazon.com": ["campfire-20"]}, TABLE_ONLY)
     programmes.note_failing(old)
     if working:
         programmes.note_working(working)
