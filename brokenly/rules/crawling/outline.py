@@ -47,12 +47,10 @@ _SHORT_PASSAGE = 300
 
 def outline_of(page: HtmlPage, site_links: Iterable[str] = (), cut: bool = False) -> Outline:
     """`site_links` lead to the site's other pages. `cut`: the download broke off."""
-    died = bool(page.blocks_of_class({_DEATH}))
+    died = bool(page.index.blocks_of_class({_DEATH}))
     asks_password = any(field.get("type", "").lower() == "password" for field in page.elements("input"))
     breadth, runs = _own_text(page)
-    # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
-    texts = Counter([_single_spaced(run) if "\n" in run else run.strip() for run in runs])
-    lengths = {text: len(text) * count for text, count in texts.items()}
+    lengths = _lengths(runs)
     passages: Counter[int] = Counter()
     for text in filter(None, sorted(lengths, key=lengths.__getitem__, reverse=True)[:_PASSAGES]):
         passages[_hashed(_unvarying(_single_spaced(text)[:_SHORT_PASSAGE]))] += lengths[text]
@@ -84,7 +82,10 @@ def completed(outline: Outline, title: str, links: Sequence[FoundLink]) -> Outli
 def _own_text(page: HtmlPage) -> tuple[int, list[str]]:
     """The runs of text in the narrowest place that has any, and that place's breadth."""
     breadth, places = next((found for found in _places(page) if _has_text(found[1])), (_ANYWHERE, []))
-    comments = [*page.blocks_of_class(_COMMENTS), *(one.root for one in page.tree.xpath("id('comments')"))]
+    comments = [
+        *page.index.blocks_of_class(_COMMENTS),
+        *(one.root for one in page.tree.xpath("id('comments')")),
+    ]
     tops = page.take_tree()
     for part in comments:
         part.clear(keep_tail=True)  # type: ignore[call-arg]  # its stub is behind
@@ -96,10 +97,10 @@ def _own_text(page: HtmlPage) -> tuple[int, list[str]]:
 
 
 def _places(page: HtmlPage) -> Iterator[tuple[int, list[Element]]]:
-    yield 0, _outermost(page.blocks_of_class(_POST_BODIES))
-    yield 0, _outermost(element for element, *_ in page.attributes("@itemprop[. = 'articleBody']"))
+    yield 0, _outermost(page.index.blocks_of_class(_POST_BODIES))
+    yield 0, _outermost(element for element, *_ in page.index.attributes("@itemprop[. = 'articleBody']"))
     yield 1, _outermost(page.elements("main"))
-    yield 1, _outermost(element for element, *_ in page.attributes("@role[. = 'main']"))
+    yield 1, _outermost(element for element, *_ in page.index.attributes("@role[. = 'main']"))
 
 
 def _has_text(places: list[Element]) -> bool:
@@ -110,6 +111,15 @@ def _outermost(elements: Iterable[Element]) -> list[Element]:
     distinct = dict.fromkeys(elements)
     inside = Inherited(False, lambda outer, element: outer or element in distinct)
     return [element for element in distinct if not inside.at(element.getparent())]
+
+
+def _lengths(runs: list[str]) -> dict[str, int]:
+    """How many characters each distinct run of text adds to the page."""
+    counts = Counter(map(str.strip, runs))
+    # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
+    for wrapped in [text for text in counts if "\n" in text]:
+        counts[_single_spaced(wrapped)] += counts.pop(wrapped)
+    return {text: len(text) * count for text, count in counts.items()}
 
 
 def _unvarying(text: str) -> str:

@@ -72,14 +72,17 @@ def hiders_on(
 
 
 def _signs_on(page: HtmlPage) -> Iterator[tuple[Element, Hider]]:
-    inline = [script for script, code in page.scripts.items() if "/" in code or _AMAZON_SETTINGS in code]
-    loaders = (*inline, *(one for tag in ("script", "iframe") for one, *_ in page.attributes("@*", tag)))
+    inline = page.index.scripts_with("/", _AMAZON_SETTINGS)
+    loaders = (
+        *inline,
+        *(one for tag in ("script", "iframe") for one, *_ in page.index.attributes("@*", tag)),
+    )
     loads = {element: _loaded_by(element) for element in dict.fromkeys(loaders)}
     everything = " ".join(loads.values())
     for part, hider in _BY_ADDRESS:
         if part in everything:
             yield from ((element, hider) for element, loaded in loads.items() if part in loaded)
-    for element in page.blocks_of_class(_BY_CLASS.keys()):
+    for element in page.index.blocks_of_class(_BY_CLASS.keys()):
         classes = element.get("class", "").split()
         yield from ((element, _BY_CLASS[name]) for name in classes if name in _BY_CLASS)
 

@@ -44,7 +44,7 @@ def embedded_files(page: HtmlPage) -> Iterator[tuple[Element, str]]:
 
 
 def _in_attributes(page: HtmlPage) -> Iterator[tuple[Element, str]]:
-    for element, name, value in page.attributes("@*[contains(., '/')]"):
+    for element, name, value in page.index.attributes("@*[contains(., '/')]"):
         if name in _HANDLERS or name.startswith("data-"):
             yield from ((element, address) for address in _addresses_in(name, str(value)))
         elif name == "href" and value.startswith("javascript:"):
@@ -77,9 +77,8 @@ def _in_forms(page: HtmlPage) -> Iterator[tuple[Element, str]]:
 
 
 def _in_scripts(page: HtmlPage) -> Iterator[tuple[Element, str]]:
-    for script, code in page.scripts.items():
-        if "http" in code:
-            yield from ((script, address) for address in _in_data(code))
+    for script in page.index.scripts_with("http"):
+        yield from ((script, address) for address in _in_data(script.text or ""))
 
 
 def _in_data(text: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The link from one page of a long post to its next."""
 
 import re
+from functools import lru_cache
 
 from brokenly.rules.html.tree import Element, visible_text
 from brokenly.rules.urls import urls
@@ -17,7 +18,7 @@ def has_a_number(url: str) -> bool:
 def page_number(post: str, url: str) -> int:
     """Which page of the post `url` is spelt as, in the manner of /post/2/ or ?page=2. 0 if none."""
     url = url.partition("#")[0]
-    if not url.rstrip("/")[-1:].isdigit() or not (found := _NUMBER.search(url)):
+    if not (found := _NUMBER.search(url, max(0, len(url) - len("/page/99/")))):
         return 0
     first = url[: found.start()]
     is_same = _spelling(first) == _spelling(post) and not _ENDS_IN_A_DATE.search(first)
@@ -32,5 +33,6 @@ def turns_the_page(link: Element, number: int) -> bool:
     return words == str(number) or bool(_PAGING.search(f"{names} {words}"))
 
 
+@lru_cache(maxsize=urls.RECENT_URLS)
 def _spelling(url: str) -> tuple[str, str]:
     return urls.bare_host(url), urls.after_origin(urls.requestable(url) or url).rstrip("/").lower()

@@ -1,16 +1,15 @@
 """The one reading of a page's HTML, which every rule shares."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator
 from functools import cache
-from itertools import chain, islice
-from typing import Any, cast
+from itertools import islice
 
 import frostwork
-from lxml import etree
 from parsel import Selector
 from w3lib.encoding import html_encoding, html_to_unicode
 
+from brokenly.rules.html.index import TreeIndex
 from brokenly.rules.html.tree import Element, Inherited, Parsed, is_unseen, parse, tops, visible_text
 
 LONGEST_TEXT = 5_000  # characters; no rule cares how much more than this a page says
@@ -18,7 +17,6 @@ _LONGEST_LABEL = 300
 _MOST_HEADINGS = 10
 _MANY_TAGS = 15_000
 _INERT = ("template", "noscript", "svg")  # markup in them says nothing of the page
-_BLOCKS = ("div", "section", "article", "main", "aside", "ol", "ul")
 _METADATA = ":is(title, meta, link[rel=canonical i])"
 
 
@@ -39,11 +37,10 @@ class HtmlPage:
         # Not cached_property: before Python 3.12 it holds one lock for all pages, in every thread.
         self._found: dict[str, list[str]] = {}
         self._parsed: Parsed | None = None
+        self._index: TreeIndex | None = None
         self._metadata: dict[str, list[Element]] | None = None
         self._text: str | None = None
         self._scannable: bytes | None = None
-        self._classes: dict[Element, str] | None = None
-        self._scripts: dict[Element, str] | None = None
 
     def select(self, css: str) -> list[str]:
         """The values of one CSS selector, outside templates and the like unless it picks text by an id.
@@ -77,7 +74,7 @@ class HtmlPage:
     def take_tree(self) -> list[Element]:
         """Its tops, for the caller to change. Whoever needs the tree later has it built again."""
         taken = tops(self.tree)
-        self._parsed = self._classes = self._scripts = None
+        self._parsed = self._index = None
         return taken
 
     @property
@@ -89,33 +86,16 @@ class HtmlPage:
         self._parsed = self._parsed or parse(self.markup)
         return self._parsed
 
+    @property
+    def index(self) -> TreeIndex:
+        self._index = self._index or TreeIndex(tops(self.tree))
+        return self._index
+
     def elements(self, *tags: str) -> Iterator[Element]:
-        return chain.from_iterable(top.iter(*tags) for top in tops(self.tree))
+        return self.index.elements(*tags)
 
     def live_elements(self, *tags: str) -> Iterator[Element]:
         return (found for found in self.elements(*tags) if next(found.iterancestors(*_INERT), None) is None)
-
-    def attributes(self, test: str, tag: str = "*") -> Iterator[tuple[Element, str, str]]:
-        """Each that fits an XPath step, such as `@role`: its element, its name and its value."""
-        for top in tops(self.tree):
-            for value in cast(Any, _xpath(f"descendant-or-self::{tag}/{test}")(top)):
-                yield value.getparent(), value.attrname, value
-
-    def blocks_of_class(self, names: Set[str]) -> list[Element]:
-        if self._classes is None:
-            self._classes = {block: block.get("class", "") for block in self.elements(*_BLOCKS)}
-        distinct = set(self._classes.values())
-        if names.isdisjoint(" ".join(distinct).split()):
-            return []
-        fitting = {classes for classes in distinct if not names.isdisjoint(classes.split())}
-        return [block for block, classes in self._classes.items() if classes in fitting]
-
-    @property
-    def scripts(self) -> Mapping[Element, str]:
-        """The code of those that have any."""
-        if self._scripts is None:
-            self._scripts = {script: code for script in self.elements("script") if (code := script.text)}
-        return self._scripts
 
     @property
     def text(self) -> str:
@@ -179,9 +159,6 @@ class HtmlPage:
                 for known_as in {element.tag, *(f"{element.tag} {name.strip().lower()}" for name in names)}:
                     self._metadata.setdefault(known_as, []).append(element)
         return self._metadata.get(key, [])
-
-
-_xpath = cache(etree.XPath)
 
 
 def _scan(markup: bytes, selectors: tuple[str, ...]) -> dict[str, list[str]]:

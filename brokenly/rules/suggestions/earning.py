@@ -29,7 +29,12 @@ class ProgrammeLinks:
 
     def note_working(self, link: KnownLink) -> None:
         examples = self._examples.setdefault(link.shop or "", {})
-        paying = link.paying(self._classifier) if link.pays and len(examples) < _EXAMPLES_A_SHOP else None
+        is_known = link.programme and link.programme in examples
+        paying = (
+            link.paying(self._classifier)
+            if link.pays and not is_known and len(examples) < _EXAMPLES_A_SHOP
+            else None
+        )
         if paying and paying.programme not in examples:  # its sub-ID is another post's
             examples[paying.programme] = with_sub_ids(paying, ()) if paying.sub_ids else paying.url
 

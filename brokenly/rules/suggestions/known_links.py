@@ -27,6 +27,7 @@ class KnownLink:
     reason: str
     destination: str | None = None
     shop: str | None = None
+    programme: str | None = None
     hops: tuple[str, ...] = ()
     warnings: frozenset[AuditWarning] = frozenset()
     anchor_texts: str = ""

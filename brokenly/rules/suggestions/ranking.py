@@ -24,12 +24,16 @@ class Match:
 def ranked(wanted: Wanted, candidates: Iterable[Candidate], rarity: Rarity) -> list[Match]:
     """The best first, and none that is unrelated."""
     matches, compared = [], []
+    by_title: dict[tuple[str, str, str], tuple[Title, Title, Resemblance]] = {}  # sizes often share a title
     for candidate in candidates:
         if wanted.gtin and wanted.gtin == barcode(candidate.gtin):
             matches.append(Match(candidate, _BY_BARCODE, "barcode"))
             continue
-        title, offered = _titles(wanted, candidate)
-        if (alike := resemblance(title, offered, rarity)).is_related:
+        if (key := (candidate.title, candidate.brand, candidate.mpn)) not in by_title:
+            title, offered = _titles(wanted, candidate)
+            by_title[key] = title, offered, resemblance(title, offered, rarity)
+        title, offered, alike = by_title[key]
+        if alike.is_related:
             compared.append((alike.score, candidate, offered, _proof(title, offered, alike, rarity)))
     compared.sort(key=lambda one: -one[0])
     for score, candidate, offered, proof in compared:

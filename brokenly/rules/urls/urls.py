@@ -30,7 +30,7 @@ def resolve(base: str, reference: str) -> str | None:
 
 def absolute(base: str, href: str) -> str | None:
     """An href as a web address. One that is absolute already stays as it was published."""
-    href = _CONTROLS.sub("", href.strip(_PADDING))
+    href = href.strip(_PADDING) if href.isprintable() else _CONTROLS.sub("", href.strip(_PADDING))
     if is_web(href):
         return href
     if href.startswith("//") and is_web(completed := f"{base.partition(':')[0]}:{href}"):

@@ -15,7 +15,8 @@ from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, PLACEME
 from brokenly.store.tables.targets import TARGET
 
 _KNOWN = sa.select(
-    *(LINK.target_id, LINK.url, LINK.destination, LINK.shop, LINK.warnings, LINK.anchor_texts),
+    *(LINK.target_id, LINK.url, LINK.destination, LINK.shop, LINK.programme),
+    *(LINK.warnings, LINK.anchor_texts),
     *(TARGET.reason, TARGET.hops, TARGET.variant_url, TARGET.product, TARGET.brand, TARGET.gtin, TARGET.mpn),
 ).select_from(LINKS_WITH_TARGETS)
 
