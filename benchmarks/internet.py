@@ -10,9 +10,10 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
@@ -159,16 +160,36 @@ class Stage:
     environment: dict
 
     def time(self, *command, stdin=b""):
-        """Runs a program to its end. GNU time reports its memory, free of this process's own."""
-        measures = self.folder / "time"
+        """Runs a program to its end. Its memory is the sum of the peaks of its processes."""
+        measures, peaks, ended = self.folder / "time", {}, threading.Event()
         line = ["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", measures, *map(str, command)]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         started = time.perf_counter()
-        ran = subprocess.run(line, input=stdin, capture_output=True, env=self.environment, cwd=self.folder)
+        with subprocess.Popen(line, env=self.environment, cwd=self.folder, **pipes) as ran:
+            threading.Thread(target=_watch_memory, args=(ran.pid, peaks, ended)).start()
+            output, errors = ran.communicate(stdin)
         seconds = time.perf_counter() - started
+        ended.set()
         if ran.returncode > 1 and command[:3] == BROKENLY:
-            sys.exit(ran.stderr.decode())
-        user, system, kilobytes = map(float, measures.read_text().split())
-        return Timing(seconds, user + system, kilobytes / 1024, ran.stdout)
+            sys.exit(errors.decode())
+        user, system, largest = map(float, measures.read_text().split())
+        others = sum(sorted(peaks.values())[:-1])
+        return Timing(seconds, user + system, (largest + others) / 1024, output)
+
+
+def _watch_memory(pid, peaks, ended):
+    """GNU time knows only the largest process. Linux tells of the others while they live."""
+    while not ended.wait(0.5):
+        with suppress(OSError):
+            for child in _descendants(pid):
+                if peak := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{child}/status").read_text()):
+                    peaks[child] = int(peak[1])
+
+
+def _descendants(pid):
+    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        yield child
+        yield from _descendants(child)
 
 
 @contextmanager

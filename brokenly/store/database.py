@@ -131,10 +131,10 @@ def update_each(session: Session, table: sa.Table, rows: dict[int, dict[str, Any
     alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for row_id, values in rows.items():
         alike.setdefault(tuple(values), []).append({"row_id": row_id, **values})
+    statement = table.update().where((table.c.id if by is None else by) == sa.bindparam("row_id"))
     for group in alike.values():
-        run(
-            session, table.update().where((table.c.id if by is None else by) == sa.bindparam("row_id")), group
-        )
+        for some in in_chunks(group):  # SQLAlchemy makes several copies of what it is given
+            run(session, statement, some)
 
 
 def in_chunks(values: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:

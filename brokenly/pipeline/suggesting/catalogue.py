@@ -16,7 +16,7 @@ from brokenly.rules.suggestions.titles import read_title, search_terms
 from brokenly.rules.suggestions.wanted import Wanted, barcode
 
 SHORTLIST = 30
-_WRITING_MEMORY = 50_000_000
+_WRITING_MEMORY = 20_000_000
 # In a small catalogue, a word is not rare just because few products have it.
 _IMAGINED_PRODUCTS, _ENOUGH_TO_TELL = 200, 1000
 

@@ -1,6 +1,6 @@
 """What a link's row sums up from its placements, and the counts of a site's links."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -12,9 +12,10 @@ from brokenly.model.links import LinkKind, Place
 from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import Status
 from brokenly.rules.affiliate.places import is_listing, places_in_descriptions, places_of
-from brokenly.store.database import run, update_each
+from brokenly.store.database import in_chunks, run, update_each
 from brokenly.store.tables.links import LINK, LINKS, LOOKS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.sites import PAGE, SITE
+from brokenly.store.tables.targets import TARGET
 
 
 class _Totals(NamedTuple):
@@ -30,10 +31,44 @@ class _Totals(NamedTuple):
 
 def recount(session: Session, site_id: int) -> None:
     """Once after a crawl, not after each page: a footer link is on every one of them."""
-    totals = _place_and_sum(session, site_id)
+    pages = run(session, sa.select(PAGE.id, PAGE.url, PAGE.views).where(PAGE.site_id == site_id)).all()
+    views = {page.id: page.views for page in pages}
+    listings = frozenset(page.id for page in pages if is_listing(page.url))
+    posts = len(pages) - len(listings)
+    is_channel = session.scalar(sa.select(SITE.kind).where(SITE.id == site_id)) is SiteKind.YOUTUBE
+
+    def places(rows: list[Any]) -> Sequence[Place]:
+        return places_in_descriptions(rows, posts) if is_channel else places_of(rows, listings, posts)
+
+    targets = session.scalars(sa.select(TARGET.id).where(TARGET.site_id == site_id).order_by(TARGET.id)).all()
+    for target_ids in in_chunks(targets):
+        placed = _placed(session, target_ids, places)
+        _save_totals(session, target_ids, {link_id: _summed(rows, views) for link_id, rows in placed})
+
+
+def _placed(
+    session: Session, target_ids: Sequence[int], places: Callable[[list[Any]], Sequence[Place]]
+) -> Iterator[tuple[int, list[tuple[Any, Place]]]]:
+    """Stores each placement's place, and gives them by link."""
+    columns = (column for column in PLACEMENT if column.name not in ("rel", "hidden"))
+    query = sa.select(LINK.target_id, *columns).join_from(LINKS, PLACEMENTS)
+    query = query.where(LINK.target_id.in_(target_ids)).order_by(LINK.target_id)
+    moved: dict[int, dict[str, Any]] = {}
+    for _, of_target in groupby(run(session, query), attrgetter("target_id")):
+        rows = list(of_target)
+        by_link: dict[int, list[tuple[Any, Place]]] = {}
+        for row, place in zip(rows, places(rows), strict=True):
+            by_link.setdefault(row.link_id, []).append((row, place))
+            if place is not row.place:
+                moved[row.id] = {"place": place}
+        yield from by_link.items()
+    update_each(session, PLACEMENTS, moved)
+
+
+def _save_totals(session: Session, target_ids: Sequence[int], totals: Mapping[int, _Totals]) -> None:
     changed: dict[int, dict[str, Any]] = {}
-    stored = sa.select(LINK.id, *(LINK[name] for name in _Totals._fields)).where(LINK.site_id == site_id)
-    for row in run(session, stored):
+    stored = sa.select(LINK.id, *(LINK[name] for name in _Totals._fields))
+    for row in run(session, stored.where(LINK.target_id.in_(target_ids))).all():
         if not (found := totals.get(row.id)):
             if row.posts:
                 changed[row.id] = {"posts": 0, "views": 0}
@@ -42,29 +77,6 @@ def recount(session: Session, site_id: int) -> None:
             if found.looks < row.looks or found.sponsored > row.sponsored:
                 changed[row.id] |= {"kind": LOOKS[found.looks], "resolve_after": None}
     update_each(session, LINKS, changed)
-
-
-def _place_and_sum(session: Session, site_id: int) -> dict[int, _Totals]:
-    pages = run(session, sa.select(PAGE.id, PAGE.url, PAGE.views).where(PAGE.site_id == site_id)).all()
-    views = {page.id: page.views for page in pages}
-    listings = frozenset(page.id for page in pages if is_listing(page.url))
-    is_channel = session.scalar(sa.select(SITE.kind).where(SITE.id == site_id)) is SiteKind.YOUTUBE
-    columns = (column for column in PLACEMENT if column.name not in ("rel", "hidden"))
-    query = sa.select(LINK.target_id, *columns).join_from(LINKS, PLACEMENTS).where(LINK.site_id == site_id)
-    totals: dict[int, _Totals] = {}
-    moved: dict[int, dict[str, Any]] = {}
-    for _, of_target in groupby(run(session, query.order_by(LINK.target_id)), attrgetter("target_id")):
-        rows = list(of_target)
-        by_link: dict[int, list[tuple[Any, Place]]] = {}
-        posts = len(pages) - len(listings)
-        places = places_in_descriptions(rows, posts) if is_channel else places_of(rows, listings, posts)
-        for row, place in zip(rows, places, strict=True):
-            by_link.setdefault(row.link_id, []).append((row, place))
-            if place is not row.place:
-                moved[row.id] = {"place": place}
-        totals |= {link_id: _summed(placed, views) for link_id, placed in by_link.items()}
-    update_each(session, PLACEMENTS, moved)
-    return totals
 
 
 def _summed(placed: Sequence[tuple[Any, Place]], views: Mapping[int, int]) -> _Totals:
