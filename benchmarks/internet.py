@@ -20,6 +20,8 @@ from html import escape
 from pathlib import Path
 from urllib.parse import parse_qsl, quote
 
+import psutil
+
 import brokenly
 from brokenly.demo.proxy import LoopbackProxy, Reply
 from brokenly.rules.urls import urls
@@ -71,9 +73,10 @@ class Internet:
     """Every blog has `posts` posts of five links each. A product's number decides its fate.
 
     `scale` multiplies page sizes: at 1, posts are 400 kB, Amazon's pages 1.5 MB and other shops' 300 kB.
+    Only with `telling` do shops' data name the product and Amazon's pages state availability.
     """
 
-    def __init__(self, posts, blogs=1, latency=0.1, scale=1.0, amazon=True):
+    def __init__(self, posts, blogs=1, latency=0.1, scale=1.0, amazon=True, telling=False):
         self.posts, self.latency, self._with_amazon = posts, latency, amazon
         self.blogs = [f"blog{number}.example" for number in range(blogs)]
         shops = [f"shop{number}.example" for number in range(SHOPS)]
@@ -86,8 +89,14 @@ class Internet:
         self._article = text(250), text(145)
         frame = '<title>Amazon</title></head>{}<form id="addToCart">{}</form><h1 id="title">Kettle</h1>{}'
         boxes = {True: '<input id="add-to-cart-button">', False: '<div id="outOfStock">Unavailable</div>'}
+        if telling:
+            boxes = {
+                k: f'{box}<div id="availability">{"In" if k else "Out of"} stock</div>'
+                for k, box in boxes.items()
+            }
         self._amazon = {k: _deflated(frame.format(text(300), box, text(1200))) for k, box in boxes.items()}
-        offer = '{{"@type":"Product","offers":{{"availability":"{}"}}}}'
+        name = '"name":"Kettle",' if telling else ""
+        offer = '{{"@type":"Product",' + name + '"offers":{{"availability":"{}"}}}}'
         data = f'<script type="application/ld+json">{offer}</script>'
         self._shop = {
             buyable: _deflated(
@@ -178,18 +187,11 @@ class Stage:
 
 
 def _watch_memory(pid, peaks, ended):
-    """GNU time knows only the largest process. Linux tells of the others while they live."""
+    """GNU time knows only the largest process, so the others are looked at while they live."""
     while not ended.wait(0.5):
-        with suppress(OSError):
-            for child in _descendants(pid):
-                if peak := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{child}/status").read_text()):
-                    peaks[child] = int(peak[1])
-
-
-def _descendants(pid):
-    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-        yield child
-        yield from _descendants(child)
+        with suppress(psutil.Error):
+            for child in psutil.Process(pid).children(recursive=True):
+                peaks[child.pid] = max(peaks.get(child.pid, 0), child.memory_info().rss / 1024)
 
 
 @contextmanager

@@ -67,12 +67,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--posts", type=int, default=400)
     parser.add_argument("--per-host", type=int, default=PER_HOST)
+    parser.add_argument("--telling", action="store_true", help="pages that can be judged from their top")
     parser.add_argument("--scale", action="store_true")
     arguments = parser.parse_args()
     if not arguments.scale:
-        measure(
-            Internet(arguments.posts), with_peer=bool(shutil.which("lychee")), per_host=arguments.per_host
-        )
+        internet = Internet(arguments.posts, telling=arguments.telling)
+        measure(internet, with_peer=bool(shutil.which("lychee")), per_host=arguments.per_host)
         return
     for posts in (1_000, 10_000):
         # Smaller pages and quicker answers, so that what grows with the site is not hidden by waiting.
