@@ -46,16 +46,16 @@ def walled_shops(db: Database, site: Site) -> list[WalledShop]:
         (feed for feed in feeds_of(db, site.account_id) if feed.dated_at), key=lambda f: f.dated_at or now()
     )
     feed_of = {shop: feed for feed in by_age for shop in feed.shops}
+    own_shop = shop_of(site.home or "")
     links: Counter[str] = Counter()
     refused: dict[str, dict[int, int]] = {}
     with db.read() as session:
-        for row in run(session, unread):
-            url = row.final_url or ""
-            shop = row.shop or shop_of(url)
+        for shop, target_id, final_url, times in run(session, unread).all():
+            shop = shop or shop_of(final_url or "")
             # A wall at the network or on the site itself is not the shop's. Amazon has its API.
-            if shop and shop != shop_of(site.home or "") and not network_at(url) and not is_amazon_host(shop):
+            if shop and shop != own_shop and not network_at(final_url or "") and not is_amazon_host(shop):
                 links[shop] += 1
-                refused.setdefault(shop, {})[row.id] = row.refusals
+                refused.setdefault(shop, {})[target_id] = times
         if not (shops := [shop for shop, _ in links.most_common(200) if sum(refused[shop].values()) > 1]):
             return []
         by_feed = sa.exists().where(TARGET.id == LINK.target_id, TARGET.reason.like("feed%"))

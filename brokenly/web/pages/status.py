@@ -1,9 +1,11 @@
 """A site's status page, and starting its work."""
 
+from typing import Any
+
 from starlette.responses import Response
 
 from brokenly.model.jobs import JobKind
-from brokenly.model.verdict import PROBLEMS, Status, problems_in
+from brokenly.model.verdict import PROBLEMS, Status
 from brokenly.service.actions import links
 from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.subscribers import is_heard
@@ -11,7 +13,7 @@ from brokenly.store.notifications import alerts
 from brokenly.store.queries import fixes, link_lists, link_screens, overview
 from brokenly.store.queries.at_once import at_once
 from brokenly.store.queries.link_lists import LinkFilter
-from brokenly.store.queries.walled_shops import WalledShop, walled_shops
+from brokenly.store.queries.walled_shops import walled_shops
 from brokenly.store.scanning import jobs, ledger
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
@@ -24,41 +26,44 @@ _WHOLE_SITE = (JobKind.SCAN, JobKind.CARRY_OVER)
 
 
 def status_page(visit: PageRequest, site: Site) -> Response:
-    db = visit.db
-    active = jobs.active_jobs(db, site_id=site.id)
-    standing, warnings = at_once(
-        lambda: _counts_and_walls(visit, site), lambda: link_lists.warning_counts(db, site.id)
-    )
-    counts, walled = standing
-    waiting = ledger.carried_over(db, site.id)
-    heard = is_heard(db, visit.settings, site.id)
-    worst = LinkFilter(statuses=PROBLEMS, muted=False)
-    return visit.render(
-        "status.html",
-        site=site,
-        counts=counts,
-        running=next((job for job in active if job.kind in _WHOLE_SITE), None),
-        queued=[job for job in active if job.kind not in _WHOLE_SITE],
-        failed=overview.failed_request(db, site.id),
-        scan=jobs.last_scan(db, site.id, ended=True),
-        gap=overview.coverage_gaps(db, [site.id]).get(site.id),
-        usage=ledger.usage(db, site.account_id) if waiting and not visit.shared else None,
-        waiting=waiting,
-        checks_used=ledger.checks_used(db, site) if waiting else 0,
-        muted=link_lists.muted_problems(db, site.id) if problems_in(counts) else 0,
-        fixed=fixes.list_fixes(db, site.id, 0, 1)[1],
-        held=alerts.held_links(db, site.id) if heard else 0,
-        chart=chart_of(overview.latest_counts(db, [site.id], SCANS_IN_CHART)[site.id]),
-        worst=link_screens.by_link(db, site.id, worst, 0, PROBLEMS_SHOWN)[0] if problems_in(counts) else [],
-        walled=walled,
-        warnings=warnings,
-        unheard=not visit.shared and not heard,
-    )
+    # Jobs first: if one ends between the reads, the page refreshes once more and is not left stale.
+    work = _work(visit, site)
+    findings, tally = at_once(lambda: _findings(visit, site), lambda: _tally(visit, site))
+    return visit.render("status.html", site=site, **work, **findings, **tally)
 
 
-def _counts_and_walls(visit: PageRequest, site: Site) -> tuple[dict[str, int], list[WalledShop]]:
+def _work(visit: PageRequest, site: Site) -> dict[str, Any]:
+    active = jobs.active_jobs(visit.db, site_id=site.id)
+    return {
+        "running": next((job for job in active if job.kind in _WHOLE_SITE), None),
+        "queued": [job for job in active if job.kind not in _WHOLE_SITE],
+    }
+
+
+def _findings(visit: PageRequest, site: Site) -> dict[str, Any]:
+    db, worst = visit.db, LinkFilter(statuses=PROBLEMS, muted=False)
+    waiting, heard = ledger.carried_over(db, site.id), is_heard(db, visit.settings, site.id)
+    return {
+        "warnings": link_lists.warning_counts(db, site.id),
+        "failed": overview.failed_request(db, site.id),
+        "scan": jobs.last_scan(db, site.id, ended=True),
+        "gap": overview.coverage_gaps(db, [site.id]).get(site.id),
+        "usage": ledger.usage(db, site.account_id) if waiting and not visit.shared else None,
+        "waiting": waiting,
+        "checks_used": ledger.checks_used(db, site) if waiting else 0,
+        "muted": link_lists.muted_problems(db, site.id),
+        "fixed": fixes.list_fixes(db, site.id, 0, 1)[1],
+        "held": alerts.held_links(db, site.id) if heard else 0,
+        "chart": chart_of(overview.latest_counts(db, [site.id], SCANS_IN_CHART)[site.id]),
+        "worst": link_screens.by_link(db, site.id, worst, 0, PROBLEMS_SHOWN)[0],
+        "unheard": not visit.shared and not heard,
+    }
+
+
+def _tally(visit: PageRequest, site: Site) -> dict[str, Any]:
     counts = link_lists.counts(visit.db, site.id)
-    return counts, walled_shops(visit.db, site) if counts[Status.BLOCKED] and not visit.shared else []
+    is_walled = counts[Status.BLOCKED] and not visit.shared
+    return {"counts": counts, "walled": walled_shops(visit.db, site) if is_walled else []}
 
 
 def scan_now(visit: PageRequest, site: Site) -> Response:
