@@ -1,5 +1,6 @@
 """Serves an app until a signal, with other work beside it."""
 
+import gc
 import os
 import signal
 import socket
@@ -49,6 +50,7 @@ async def serve(app: ASGIApp, listener: socket.socket, beside: Coroutine[Any, An
         timeout_graceful_shutdown=5,
     )
     server = uvicorn.Server(config)
+    gc.set_threshold(10_000)  # templates leave cycles, and a larger pile would stop some page for 30 ms
 
     def stop(*_: object) -> None:
         server.should_exit = True

@@ -1,13 +1,11 @@
 """One request: who makes it, what it carries, and how it is answered."""
 
-import gc
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
-from starlette.background import BackgroundTask
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -169,8 +167,6 @@ class PageRequest:
         zone = self.signed_in_to.time_zone if self.signed_in_to else "UTC"
         page = self.request.app.state.templates.get_template(f"web/{template}")
         response = HTMLResponse(page.render(context, visit=self, zone=zone, flash=unquote(flash)), status)
-        # Templates leave cycles. Left to pile up, they would stop some later page for 30 ms.
-        response.background = BackgroundTask(gc.collect, 0)
         if flash:
             response.delete_cookie(_FLASH_COOKIE)
         return self._with_session(response)
