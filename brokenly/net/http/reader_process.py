@@ -18,16 +18,17 @@ from subprocess import DEVNULL, PIPE, Popen
 from brokenly.net.http.answer import Answer
 from brokenly.net.http.body import Download, Reading, read_body
 
-_LENGTH_BYTES = 4
+_STARTED, _LENGTH_BYTES = b"\n", 4
 _PIPE_BYTES = 1024 * 1024  # all that one turn of the event loop can hand over
 logger = logging.getLogger(__name__)
 
 
 class ReaderProcess:
-    def __init__(self, pid: int, requests: asyncio.WriteTransport, replies: asyncio.StreamReader) -> None:
-        self.pid, self._requests, self._replies = pid, requests, replies
+    def __init__(self, requests: asyncio.WriteTransport, replies: asyncio.StreamReader) -> None:
+        self._requests, self._replies = requests, replies
         self._numbers: dict[Reading, int] = {}
         self._waiting: deque[asyncio.Future[Answer | None]] = deque()
+        self.has_started = False
 
     @property
     def backlog(self) -> int:
@@ -46,6 +47,8 @@ class ReaderProcess:
 
     async def listen(self) -> None:
         try:
+            await self._replies.readexactly(len(_STARTED))
+            self.has_started = True
             while True:
                 length = int.from_bytes(await self._replies.readexactly(_LENGTH_BYTES))
                 self._answer(pickle.loads(await self._replies.readexactly(length)))
@@ -73,7 +76,7 @@ async def started_reader() -> AsyncIterator[ReaderProcess]:
     try:
         requests, _ = await loop.connect_write_pipe(asyncio.Protocol, child.stdin)
         await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(replies), child.stdout)
-        process = ReaderProcess(child.pid, requests, replies)
+        process = ReaderProcess(requests, replies)
         listening = asyncio.create_task(process.listen())
         try:
             yield process
@@ -108,6 +111,7 @@ def _serve() -> None:
     gc.set_threshold(50_000)
     known: dict[int, Reading] = {}
     with open(0, "rb") as requests, open(1, "wb") as replies:
+        os.write(1, _STARTED)
         while length := int.from_bytes(requests.read(_LENGTH_BYTES)):
             number, new, head, size, download = pickle.loads(requests.read(length))
             reading, sent = known.setdefault(number, new), requests.read(size)

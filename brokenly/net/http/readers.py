@@ -26,7 +26,7 @@ async def off_the_loop(work: Callable[[*Given], T], *given: *Given) -> T:
 
 class Readers:
     def __init__(self) -> None:
-        self.process: ReaderProcess | None = None
+        self._process: ReaderProcess | None = None
         self._in_threads = 0
 
     @asynccontextmanager
@@ -34,7 +34,7 @@ class Readers:
         """Reading is half of a scan's work, and threads leave most of it on the event loop's core."""
         async with AsyncExitStack() as stack:
             try:
-                self.process = await stack.enter_async_context(started_reader())
+                self._process = await stack.enter_async_context(started_reader())
             except OSError:
                 logger.warning("no process could be started to read pages", exc_info=True)
             yield
@@ -43,8 +43,7 @@ class Readers:
         """As `read_body`. What the process fails at is done here, so its death loses nothing."""
         if not sent:
             return read_body(reading, head, sent, download)
-        process = None if reading.keeps_body else self.process
-        if process and (self._in_threads or process.backlog < _LONG_BACKLOG):  # or one thread lends a hand
+        if not reading.keeps_body and (process := self._free_process()):
             with suppress(ChildProcessError):
                 return await process.read(reading, head, sent, download)
         self._in_threads += 1
@@ -52,3 +51,9 @@ class Readers:
             return await off_the_loop(read_body, reading, head, sent, download)
         finally:
             self._in_threads -= 1
+
+    def _free_process(self) -> ReaderProcess | None:
+        """A small scan need not wait for it to start. While it is far behind, one thread lends a hand."""
+        if not (process := self._process) or not process.has_started:
+            return None
+        return process if self._in_threads or process.backlog < _LONG_BACKLOG else None

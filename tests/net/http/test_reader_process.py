@@ -1,9 +1,14 @@
+import asyncio
 import os
 import signal
 
 import pytest
 
+from brokenly.model.trace import Stock
 from brokenly.net.http import reader_process, readers
+from brokenly.net.http.answer import Answer
+from brokenly.net.http.body import Download
+from brokenly.net.http.readings import LANDING
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
 from tests.support.scanning import stock_shelf
@@ -11,10 +16,10 @@ from tests.support.scanning import stock_shelf
 
 @pytest.fixture
 def children(scan, monkeypatch):
-    """The processes that scans start. No thread lends them a hand."""
+    """The processes that scans start. They are waited for, and no thread lends them a hand."""
     started, start = [], reader_process._start
     monkeypatch.setattr(reader_process, "_start", lambda: started.append(start()) or started[-1])
-    monkeypatch.setattr(readers, "_LONG_BACKLOG", 1000)
+    monkeypatch.setattr(readers.Readers, "_free_process", lambda self: self._process)
     scan.has_spare_core = True
     return started
 
@@ -76,6 +81,24 @@ def test_its_death_loses_nothing(scan, internet, children, read_here, caplog):
     assert scan().statuses == dict.fromkeys(links, "healthy")
     assert markup.amazon_page(0) in read_here
     assert "has gone" in caplog.text
+
+
+async def test_threads_read_until_it_has_started_and_help_while_it_is_behind(read_here):
+    head, pool = Answer("https://stoves.com/p", 200), readers.Readers()
+
+    def read():
+        return pool.read(LANDING, head, markup.product().encode(), Download.ENDED)
+
+    async with pool.with_process():
+        await read()
+        assert len(read_here) == 1
+        async with asyncio.timeout(60):
+            while read_here:
+                read_here.clear()
+                await read()
+        answers = await asyncio.gather(*(read() for _ in range(30)))
+    assert len(read_here) == 1
+    assert {answer.landing.stock for answer in answers} == {Stock.IN_STOCK}
 
 
 def test_a_scan_goes_on_if_it_cannot_be_started(scan, internet, children, monkeypatch, caplog):
