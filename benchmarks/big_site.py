@@ -153,7 +153,7 @@ def _link(site, number, chance):
     hops = (Hop(url, requested=False), Hop(page, Via.EMBEDDED, code, chance.randint(80, 900)))
     verdict = verdict_for(reason, hops)
     checked = now() - timedelta(hours=3, seconds=chance.randint(0, 2400))
-    return {
+    row = {
         "site_id": site.id, "url": url, "url_hash": url_hash(url), "kind": LinkKind.AFFILIATE,
         "network": network, "shop": shop, "id_scope": scope, "publisher_id": publisher, "destination": page,
         "status": verdict.status, "tier": verdict.status.tier, "reason": verdict.reason,
@@ -165,6 +165,7 @@ def _link(site, number, chance):
         "failing_since": checked if verdict.status.is_problem else None, "programme": f"{network}|{shop}",
         "product": f"{chance.choice(USES).title()} {chance.choice(GEAR)} {number}",
     }  # fmt: skip
+    return row | {"target_words": f"{row['product']}\n{page}".lower()}
 
 
 def _placements(link_ids, page_ids, chance):

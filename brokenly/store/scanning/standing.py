@@ -1,6 +1,7 @@
-"""Copies onto links what lists filter and sort their targets by."""
+"""Copies onto links what lists filter, search and sort their targets by."""
 
 from collections.abc import Collection
+from typing import Any
 
 import sqlalchemy as sa
 from sqlmodel import Session
@@ -9,12 +10,15 @@ from brokenly.model.verdict import Status
 from brokenly.store.tables.links import LINK, LINKS
 from brokenly.store.tables.targets import TARGET
 
-_COPIED = ("status", "conclusive_since", "ignored", "snoozed_until")
+_COPIED: dict[str, Any] = {
+    name: TARGET[name] for name in ("status", "conclusive_since", "ignored", "snoozed_until")
+}
+_COPIED["target_words"] = sa.func.lower(TARGET.product + sa.func.coalesce("\n" + TARGET.final_url, ""))
 _COPY = (
     LINKS.update()
     .where(LINK.target_id == TARGET.id, TARGET.id.in_(sa.bindparam("targets", expanding=True)))
-    .where(sa.or_(*(LINK[name].is_distinct_from(TARGET[name]) for name in _COPIED)))
-    .values({name: TARGET[name] for name in _COPIED})
+    .where(sa.or_(*(LINK[name].is_distinct_from(value) for name, value in _COPIED.items())))
+    .values(_COPIED)
     .values(tier=sa.case({status.value: status.tier for status in Status}, value=TARGET.status))
 )
 

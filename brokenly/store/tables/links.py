@@ -83,6 +83,7 @@ class Link(Stored, table=True):
     url: str = text()
     searchable: str = text(default="")  # its address as people read it
     anchor_texts: str = text(default="")  # in lower case, for searching
+    target_words: str = text(default="")  # likewise its product and final address, by `show_on_links`
     destination: str | None = text(default=None)
     programme: str | None = text(default=None)
 
@@ -115,7 +116,14 @@ LINKS, PLACEMENTS = table_of(Link), table_of(Placement)
 LINK, PLACEMENT = LINKS.c, PLACEMENTS.c
 _RANKED = (LINK.tier, LINK.views.desc(), LINK.posts.desc(), LINK.id)
 _FILTERED = tuple(LINK[name] for name in ("status", "network", "warnings", *_MUTING))
-_SEARCHED = (LINK.shop, LINK.conclusive_since, LINK.target_id, LINK.searchable, LINK.anchor_texts)
+_SEARCHED = (
+    LINK.shop,
+    LINK.conclusive_since,
+    LINK.target_id,
+    LINK.searchable,
+    LINK.anchor_texts,
+    LINK.target_words,
+)
 sa.Index("link_ranking", LINK.site_id, LINK.kind, *_RANKED, *_FILTERED)
 _covering("link_search", *_RANKED, *_FILTERED, *_SEARCHED)
 

@@ -15,7 +15,6 @@ from brokenly.store.tables.columns import (
     json,
     key,
     owner,
-    postgres_where,
     stamp,
     table_of,
     text,
@@ -27,8 +26,6 @@ class Target(Stored, table=True):
         sa.UniqueConstraint("site_id", "key_hash"),
         sa.Index("target_queue", "site_id", "charge_id", "due_since"),
         sa.Index("target_checked", "site_id", "checked_at"),
-        # The row is wide, so lists search and sort from indexes alone.
-        sa.Index("target_search", "site_id", "product", "final_url", info=postgres_where("false")),
         NEVER_REUSE_IDS,
     )
 
