@@ -187,3 +187,13 @@ def test_carried_over_links_go_first(command, internet):
 async def test_the_user_signs_in_with_the_old_password(db, settings):
     page = await Visitor(create_app(db, settings)).sign_in(blog.OWNER, blog.PASSWORD)
     assert SITE.removeprefix("https://www.") in page.text
+
+
+@every_way
+def test_links_are_found_by_where_they_end(db, settings):
+    api = api_of("default", db, settings)
+    links_path = next(path for path in SAID["default"]["api"] if "/links/" in path).rpartition("/")[0]
+    ending = [link for link in data(api.get(links_path))["links"] if link["final_url"]]
+    assert ending
+    for link in ending:
+        assert link in data(api.get(links_path, params={"search": link["final_url"]}))["links"]
