@@ -50,7 +50,8 @@ async def serve(app: ASGIApp, listener: socket.socket, beside: Coroutine[Any, An
         timeout_graceful_shutdown=5,
     )
     server = uvicorn.Server(config)
-    gc.set_threshold(10_000)  # templates leave cycles, and a larger pile would stop some page for 30 ms
+    # Templates leave cycles. Many small collections, since one large one stops a page for 30 ms.
+    gc.set_threshold(10_000, 1, 200)
 
     def stop(*_: object) -> None:
         server.should_exit = True
