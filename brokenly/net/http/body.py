@@ -28,13 +28,13 @@ class Reading:
     save: Callable[[AsyncIterable[bytes]], Awaitable[None]] | None = None
 
 
-class Download(Enum):
+class Transfer(Enum):
     GOING_ON = auto()
     STOPPED = auto()
     ENDED = auto()
 
 
-def read_body(reading: Reading, head: Answer, sent: bytes, download: Download) -> Answer | None:
+def read_body(reading: Reading, head: Answer, sent: bytes, transfer: Transfer) -> Answer | None:
     """`head` with what was `sent` after it. None if the download is going on, and more of it is needed."""
     answer, body = replace(head), bytearray()
     is_packed = head.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
@@ -51,11 +51,11 @@ def read_body(reading: Reading, head: Answer, sent: bytes, download: Download) -
         answer.failure = answer.failure or Failure.BAD_RESPONSE
     if is_enough and answer.failure is not Failure.PROXY:
         answer.failure = None  # a later fault has lost nothing
-    elif download is Download.GOING_ON and not answer.failure:
+    elif transfer is Transfer.GOING_ON and not answer.failure:
         return None
 
     answer.size = len(body)
-    answer.complete = download is Download.ENDED and not is_enough and (not inflater or inflater.eof)
+    answer.complete = transfer is Transfer.ENDED and not is_enough and (not inflater or inflater.eof)
     if answer.failure:
         answer.landing = None
     if reading.keeps_body or not answer.landing:

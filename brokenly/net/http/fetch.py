@@ -13,7 +13,7 @@ from brokenly.model.jobs import Attempt
 from brokenly.model.options import ScanOptions
 from brokenly.model.trace import Failure
 from brokenly.net.http.answer import LONGEST_WAIT, Answer
-from brokenly.net.http.body import Download, Reading
+from brokenly.net.http.body import Reading, Transfer
 from brokenly.net.http.failures import failure_of
 from brokenly.net.http.guard import Guard
 from brokenly.net.http.pacing import BackedOff, Hosts, Pacer
@@ -43,7 +43,7 @@ RAW = Reading()
 @dataclass(slots=True)
 class _Received:
     chunks: list[bytes] = field(default_factory=list)
-    download: Download = Download.STOPPED
+    transfer: Transfer = Transfer.STOPPED
     enough: Answer | None = None  # if a look at the start of the body was all that it took
 
 
@@ -115,7 +115,7 @@ class Fetcher:
                 if proxied and url.startswith("http:") and _is_proxys_own(answer):
                     answer.failure, received.enough = Failure.PROXY, None
                 read = received.enough or await self.readers.read(
-                    reading, answer, b"".join(received.chunks), received.download
+                    reading, answer, b"".join(received.chunks), received.transfer
                 )
                 assert read
                 answer, answer.milliseconds = read, milliseconds
@@ -163,10 +163,10 @@ class Fetcher:
                 next_look = 2 * size
                 with _paused(deadline):
                     sent = b"".join(received.chunks)
-                    received.enough = await self.readers.read(reading, head, sent, Download.GOING_ON)
+                    received.enough = await self.readers.read(reading, head, sent, Transfer.GOING_ON)
                 if received.enough:
                     return
-        received.download = Download.ENDED
+        received.transfer = Transfer.ENDED
 
     async def _while_flowing(
         self, chunks: AsyncIterable[bytes], deadline: asyncio.Timeout

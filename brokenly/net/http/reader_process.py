@@ -16,7 +16,7 @@ from contextlib import asynccontextmanager
 from subprocess import DEVNULL, PIPE, Popen
 
 from brokenly.net.http.answer import Answer
-from brokenly.net.http.body import Download, Reading, read_body
+from brokenly.net.http.body import Reading, Transfer, read_body
 
 _STARTED, _LENGTH_BYTES = b"\n", 4
 _PIPE_BYTES = 1024 * 1024  # all that one turn of the event loop can hand over
@@ -34,13 +34,13 @@ class ReaderProcess:
     def backlog(self) -> int:
         return len(self._waiting)
 
-    async def read(self, reading: Reading, head: Answer, sent: bytes, download: Download) -> Answer | None:
+    async def read(self, reading: Reading, head: Answer, sent: bytes, transfer: Transfer) -> Answer | None:
         """As `read_body`, or else raises ChildProcessError."""
         if self._requests.is_closing():
             raise ChildProcessError
         new = None if reading in self._numbers else reading  # sent once, as it may hold a site's addresses
         number = self._numbers.setdefault(reading, len(self._numbers))
-        self._requests.writelines([_framed((number, new, head, len(sent), download)), sent])
+        self._requests.writelines([_framed((number, new, head, len(sent), transfer)), sent])
         reply: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
         self._waiting.append(reply)
         return await reply
@@ -75,13 +75,14 @@ async def started_reader() -> AsyncIterator[ReaderProcess]:
     child = _start()
     try:
         requests, _ = await loop.connect_write_pipe(asyncio.Protocol, child.stdin)
-        await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(replies), child.stdout)
+        pipe, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(replies), child.stdout)
         process = ReaderProcess(requests, replies)
         listening = asyncio.create_task(process.listen())
         try:
             yield process
         finally:
             listening.cancel()
+            pipe.close()
     finally:
         child.kill()
         await asyncio.to_thread(child.wait)
@@ -113,10 +114,10 @@ def _serve() -> None:
     with open(0, "rb") as requests, open(1, "wb") as replies:
         os.write(1, _STARTED)
         while length := int.from_bytes(requests.read(_LENGTH_BYTES)):
-            number, new, head, size, download = pickle.loads(requests.read(length))
+            number, new, head, size, transfer = pickle.loads(requests.read(length))
             reading, sent = known.setdefault(number, new), requests.read(size)
             try:
-                reply = _framed(read_body(reading, head, sent, download))
+                reply = _framed(read_body(reading, head, sent, transfer))
             except Exception:
                 reply = _framed(ChildProcessError())
             replies.write(reply)

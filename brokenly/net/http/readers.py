@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TypeVar, TypeVarTuple
 
 from brokenly.net.http.answer import Answer
-from brokenly.net.http.body import Download, Reading, read_body
+from brokenly.net.http.body import Reading, Transfer, read_body
 from brokenly.net.http.reader_process import ReaderProcess, started_reader
 
 T = TypeVar("T")
@@ -39,16 +39,16 @@ class Readers:
                 logger.warning("no process could be started to read pages", exc_info=True)
             yield
 
-    async def read(self, reading: Reading, head: Answer, sent: bytes, download: Download) -> Answer | None:
+    async def read(self, reading: Reading, head: Answer, sent: bytes, transfer: Transfer) -> Answer | None:
         """As `read_body`. What the process fails at is done here, so its death loses nothing."""
         if not sent:
-            return read_body(reading, head, sent, download)
+            return read_body(reading, head, sent, transfer)
         if not reading.keeps_body and (process := self._free_process()):
             with suppress(ChildProcessError):
-                return await process.read(reading, head, sent, download)
+                return await process.read(reading, head, sent, transfer)
         self._in_threads += 1
         try:
-            return await off_the_loop(read_body, reading, head, sent, download)
+            return await off_the_loop(read_body, reading, head, sent, transfer)
         finally:
             self._in_threads -= 1
 

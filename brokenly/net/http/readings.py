@@ -43,7 +43,7 @@ def post_reading(picker: Picker, follows_links: bool) -> Reading:
 
 def _read_with_post(picker: Picker, follows_links: bool, answer: Answer) -> Landing:
     landing = _read_own_page(answer)
-    if answer.page and answer.size:
+    if answer.page and answer.size and answer.ok:
         answer.post = post_in(answer, picker, follows_links)
     return landing
 

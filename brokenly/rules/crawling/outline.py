@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from heapq import nsmallest
-from itertools import chain
-from typing import cast
 from zlib import crc32
 
 from lxml import etree
@@ -24,7 +22,7 @@ _USUAL_TAIL, _LONGEST_TAIL = 512, 64 * 1024  # of what plug-ins add after the en
 _POST_BODIES = frozenset({"entry-content", "post-content", "gh-content"})
 _COMMENTS = frozenset({"comments-area", "comment-list", "commentlist", "wp-block-comments"})
 _DEATH = "wp-die-message"  # WordPress ends a page that dies half way with this, and closes it
-_NO_PART_OF_THE_TEXT = [
+_APART = (
     "script",
     "style",
     "noscript",
@@ -37,8 +35,16 @@ _NO_PART_OF_THE_TEXT = [
     "nav",
     "aside",
     "footer",
-]
-_RUNS = etree.XPath("descendant::text()", smart_strings=False)
+)
+_BREAK = "\x7f"  # no text has it, and XML allows it
+# XPath would sort the runs, in time that grows with the square of those that stand side by side.
+_RUNS = etree.XSLT(
+    etree.XML(f"""<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+        <output method="text" encoding="utf-8"/>
+        <template match="{"|".join(_APART)}"/>
+        <template match="text()"><value-of select="."/><text>{_BREAK}</text></template>
+    </stylesheet>""")
+)
 _END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 _VARYING = re.compile("[0-9/]")
 _VARYING_WORD = re.compile(r"(?<![!-~])[!-.:-~]*+[0-9/][!-~]*+")
@@ -79,21 +85,25 @@ def completed(outline: Outline, title: str, links: Sequence[FoundLink]) -> Outli
     )
 
 
-def _own_text(page: HtmlPage) -> tuple[int, list[str]]:
+def _own_text(page: HtmlPage) -> tuple[int, Counter[str]]:
     """The runs of text in the narrowest place that has any, and that place's breadth."""
-    breadth, places = next((found for found in _places(page) if _has_text(found[1])), (_ANYWHERE, []))
+    anywhere = _ANYWHERE, [page.tree.root]
+    breadth, places = next((found for found in _places(page) if _has_text(found[1])), anywhere)
     comments = [
         *page.index.blocks_of_class(_COMMENTS),
         *(one.root for one in page.tree.xpath("id('comments')")),
     ]
-    tops = page.take_tree()
-    for part in comments:
-        part.clear(keep_tail=True)  # type: ignore[call-arg]  # its stub is behind
-    for top in tops:
-        etree.strip_elements(top, *_NO_PART_OF_THE_TEXT, with_tail=False)
-    left = Inherited(False, lambda outer, element: outer or element in tops)
-    places = list(filter(left.at, places)) if places else tops
-    return breadth, list(chain.from_iterable(cast(list[str], _RUNS(place)) for place in places))
+    is_apart = Inherited(False, lambda outer, element: outer or element.tag in _APART)
+    is_within = _inside(places)
+    runs = _runs_in(place for place in places if not is_apart.at(place))
+    runs.subtract(
+        _runs_in(part for part in _outermost(comments) if is_within.at(part) and not is_apart.at(part))
+    )
+    return breadth, runs
+
+
+def _runs_in(places: Iterable[Element]) -> Counter[str]:
+    return Counter(map(str.strip, "".join(str(_RUNS(place)) for place in places).split(_BREAK)))
 
 
 def _places(page: HtmlPage) -> Iterator[tuple[int, list[Element]]]:
@@ -107,19 +117,22 @@ def _has_text(places: list[Element]) -> bool:
     return any(str(run).strip() for place in places for run in place.itertext())
 
 
+def _inside(elements: Iterable[Element]) -> Inherited[bool]:
+    among = set(elements)
+    return Inherited(False, lambda outer, element: outer or element in among)
+
+
 def _outermost(elements: Iterable[Element]) -> list[Element]:
-    distinct = dict.fromkeys(elements)
-    inside = Inherited(False, lambda outer, element: outer or element in distinct)
+    inside = _inside(distinct := dict.fromkeys(elements))
     return [element for element in distinct if not inside.at(element.getparent())]
 
 
-def _lengths(runs: list[str]) -> dict[str, int]:
+def _lengths(counts: Counter[str]) -> dict[str, int]:
     """How many characters each distinct run of text adds to the page."""
-    counts = Counter(map(str.strip, runs))
     # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
     for wrapped in [text for text in counts if "\n" in text]:
         counts[_single_spaced(wrapped)] += counts.pop(wrapped)
-    return {text: len(text) * count for text, count in counts.items()}
+    return {text: len(text) * count for text, count in counts.items() if count}
 
 
 def _unvarying(text: str) -> str:

@@ -71,12 +71,6 @@ class HtmlPage:
         """Query it by XPath from `//`, which unlike CSS reaches what follows </html>."""
         return self._parse().tree
 
-    def take_tree(self) -> list[Element]:
-        """Its tops, for the caller to change. Whoever needs the tree later has it built again."""
-        taken = tops(self.tree)
-        self._parsed = self._index = None
-        return taken
-
     @property
     def is_cut(self) -> bool:
         """Whether the tree lacks the end of the page, which has too many tags or nests too deeply."""

@@ -1,13 +1,15 @@
 import asyncio
+import gc
 import os
 import signal
 
 import pytest
+import uvloop
 
 from brokenly.model.trace import Stock
 from brokenly.net.http import reader_process, readers
 from brokenly.net.http.answer import Answer
-from brokenly.net.http.body import Download
+from brokenly.net.http.body import Transfer
 from brokenly.net.http.readings import LANDING
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
@@ -29,9 +31,9 @@ def read_here(monkeypatch):
     """The pages whose bodies the scan's own process has read."""
     addresses, read_body = [], readers.read_body
 
-    def noting(reading, head, sent, download):
+    def noting(reading, head, sent, transfer):
         addresses.extend([head.url] if sent and not reading.keeps_body else [])
-        return read_body(reading, head, sent, download)
+        return read_body(reading, head, sent, transfer)
 
     monkeypatch.setattr(readers, "read_body", noting)
     return addresses
@@ -87,7 +89,7 @@ async def test_threads_read_until_it_has_started_and_help_while_it_is_behind(rea
     head, pool = Answer("https://stoves.com/p", 200), readers.Readers()
 
     def read():
-        return pool.read(LANDING, head, markup.product().encode(), Download.ENDED)
+        return pool.read(LANDING, head, markup.product().encode(), Transfer.ENDED)
 
     async with pool.with_process():
         await read()
@@ -99,6 +101,24 @@ async def test_threads_read_until_it_has_started_and_help_while_it_is_behind(rea
         answers = await asyncio.gather(*(read() for _ in range(30)))
     assert len(read_here) == 1
     assert {answer.landing.stock for answer in answers} == {Stock.IN_STOCK}
+
+
+def test_no_pipe_is_left_open():
+    async def open_files():
+        async with reader_process.started_reader():
+            await asyncio.sleep(0)
+        await asyncio.sleep(0.01)
+        return len(os.listdir("/dev/fd"))  # noqa: PTH208
+
+    async def counts():
+        return [await open_files() for _ in range(4)]
+
+    gc.disable()
+    try:
+        first, *_, last = uvloop.run(counts())
+    finally:
+        gc.enable()
+    assert last <= first
 
 
 def test_a_scan_goes_on_if_it_cannot_be_started(scan, internet, children, monkeypatch, caplog):

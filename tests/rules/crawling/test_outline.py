@@ -16,6 +16,7 @@ def outline(html):
         "<div>Newsletter</div><MAIN><h1>Zelt</h1><p>Zelt für zwei</p></MAIN>",
         '<main>By Jo<div class="entry-content">Zelt für zwei</div></main>',
         '<p>Zelt für zwei</p><ol id="comments"><li>Danke!</ol>',
+        "<html><body></body></html>Zelt für zwei",
         '<div class="post-content"><div class="entry-content">Zelt für zwei</div></div>',
         '<aside><div class="entry-content">Teaser</div></aside><div class="entry-content">Zelt für zwei',
         '<p>Newsletter</p><span itemprop="articleBody">Zelt für zwei</span>',
@@ -26,10 +27,18 @@ def test_only_a_pages_own_text_counts(html):
     assert (outline(html).size, outline(html).passages) == (13, outline("<p>Zelt für zwei").passages)
 
 
-def test_a_page_is_still_whole_after_its_outline():
-    page = HtmlPage(b'<h1>Zelt</h1><a href="/">Home</a>')
-    assert outline_of(page) == outline_of(page)
-    assert page.text == "Zelt Home"
+@pytest.mark.parametrize(
+    ("html", "size"),
+    [
+        ("<main>" + "<a>x</a>word<!-- c -->" * 80_000, 320_000),
+        ("<div>" * 2_000 + "word", 4),
+        ("<div>" * 9_000 + "word", 4),
+        ("<p>\x01\ufffe\U0001f3d5", 3),
+    ],
+    ids=["side by side", "deep", "deeper than a tree", "odd characters"],
+)
+def test_pages_of_any_shape_are_summed_up(html, size):
+    assert outline(html).size == size
 
 
 def test_pages_that_differ_in_an_id_or_address_look_alike():
