@@ -65,7 +65,7 @@ def remove(
     for token in ended.tokens:
         say(f"Revoked the token “{token.name}”, which they {'made' if token.user_id else 'may have made'}.")
     for _, site in ended.subscriptions:
-        say(f"Stopped their mail about {site.domain}.")
+        say(f"Stopped their mail about {site.name}.")
 
 
 @app.command()

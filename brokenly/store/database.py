@@ -12,7 +12,7 @@ import orjson
 import sqlalchemy as sa
 from sqlmodel import Session
 
-from brokenly.model.errors import BrokenlyError, InvalidInput
+from brokenly.model.errors import BrokenlyError, InvalidInput, NotFound
 from brokenly.settings import DEFAULT_CONNECTIONS
 from brokenly.store.tables.columns import MAX_ID
 
@@ -124,6 +124,14 @@ def run(session: Session, statement: Any, rows: Sequence[dict[str, Any]] | None 
 def row_by_id(session: Session, table: type[T], row_id: int) -> T | None:
     """For an id from outside, which may be too large for the column."""
     return session.get(table, row_id) if 0 < row_id <= MAX_ID else None
+
+
+def owned_row(session: Session, table: type[T], row_id: int, called: str, **owner: int) -> T:
+    """Another owner's row is as missing as one that does not exist."""
+    row = row_by_id(session, table, row_id)
+    if not row or any(getattr(row, column) != value for column, value in owner.items()):
+        raise NotFound(f"There is no {called} {row_id}.")
+    return row
 
 
 def update_each(session: Session, table: sa.Table, rows: dict[int, dict[str, Any]], by: Any = None) -> None:

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, delete, func, select
 from brokenly.model.errors import Conflict, NotFound
 from brokenly.model.site_kinds import Feature
 from brokenly.rules.urls.display import readable_host
-from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.database import Database, owned_row, run
 from brokenly.store.tables.credentials import SealedSecret, SiteSecret
 from brokenly.store.tables.mail import Recipient
 from brokenly.store.tables.sites import SITE, SITES, Site
@@ -31,10 +31,7 @@ def site_at(db: Database, account_id: int, domain: str) -> Site:
 
 def get_site(db: Database, account_id: int, site_id: int) -> Site:
     with db.read() as session:
-        site = row_by_id(session, Site, site_id)
-    if not site or site.account_id != account_id:
-        raise NotFound(f"There is no site {site_id}.")
-    return site
+        return owned_row(session, Site, site_id, "site", account_id=account_id)
 
 
 def shared_site(db: Database, token: str) -> Site:

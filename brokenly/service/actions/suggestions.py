@@ -24,7 +24,7 @@ class Suggested(NamedTuple):
 def suggesting_job(db: Database, site: Site, link: LinkRow | None = None) -> Job:
     """Not yet stored. It knows the same affiliate links as the last scan did."""
     if not (scan := jobs.last_scan(db, site.id)):
-        raise Conflict(f"{site.domain} has not been scanned, so no problem is known. Scan it first.")
+        raise Conflict(f"{site.name} has not been scanned, so no problem is known. Scan it first.")
     if link and not link.status.is_problem:
         raise Conflict(f"The link has no known problem. Its status is: {link.status.label}.")
     return new_job(

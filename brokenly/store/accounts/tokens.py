@@ -3,8 +3,7 @@
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from brokenly.model.errors import NotFound
-from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.database import Database, owned_row, run
 from brokenly.store.tables.access import User
 from brokenly.store.tables.columns import now, table_of
 from brokenly.store.tables.tokens import ApiToken, TokenMaker
@@ -52,7 +51,4 @@ def note_use(db: Database, token_id: int) -> None:
 
 def delete_token(db: Database, account_id: int, token_id: int) -> None:
     with db.write() as session:
-        token = row_by_id(session, ApiToken, token_id)
-        if not token or token.account_id != account_id:
-            raise NotFound(f"There is no token {token_id}.")
-        session.delete(token)
+        session.delete(owned_row(session, ApiToken, token_id, "token", account_id=account_id))

@@ -8,11 +8,10 @@ import orjson
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from brokenly.model.errors import NotFound
 from brokenly.model.feeds import FeedAddress
 from brokenly.settings import Settings
 from brokenly.store.accounts import credentials
-from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.database import Database, owned_row, run
 from brokenly.store.feeds.copies import delete_unused_copies
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.feeds import FEED, FEEDS, Feed, feed_secret_name
@@ -25,10 +24,7 @@ def feeds_of(db: Database, account_id: int) -> list[Feed]:
 
 def get_feed(db: Database, account_id: int, feed_id: int) -> Feed:
     with db.read() as session:
-        feed = row_by_id(session, Feed, feed_id)
-    if not feed or feed.account_id != account_id:
-        raise NotFound(f"There is no feed {feed_id}.")
-    return feed
+        return owned_row(session, Feed, feed_id, "feed", account_id=account_id)
 
 
 def add_feed(db: Database, feed: Feed) -> Feed:

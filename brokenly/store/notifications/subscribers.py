@@ -6,7 +6,7 @@ from sqlmodel import Session, col, func, select
 from brokenly.model.errors import InvalidInput, NotFound
 from brokenly.model.schedule import DigestFrequency
 from brokenly.rules.calendar import next_digest
-from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.database import Database, owned_row, run
 from brokenly.store.sites import lock_site
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import AlertSettings, Message, Recipient
@@ -48,10 +48,7 @@ def save_recipient(
 def remove_recipient(db: Database, site_id: int, recipient_id: int) -> None:
     with db.write() as session:
         lock_site(session, site_id)
-        recipient = row_by_id(session, Recipient, recipient_id)
-        if not recipient or recipient.site_id != site_id:
-            raise NotFound(f"There is no recipient {recipient_id}.")
-        session.delete(recipient)
+        session.delete(owned_row(session, Recipient, recipient_id, "recipient", site_id=site_id))
 
 
 def subscription(db: Database, token: str) -> tuple[Recipient, Site]:

@@ -14,7 +14,7 @@ from brokenly.model.verdict import AlertState
 from brokenly.rules.calendar import next_scan
 from brokenly.rules.turns import Unfinished, may_interrupt
 from brokenly.settings import WORKER_TIMEOUT
-from brokenly.store.database import Database, row_by_id, run
+from brokenly.store.database import Database, owned_row, run
 from brokenly.store.scanning import ledger, link_totals, retirement
 from brokenly.store.scanning.claims import Claim, Superseded, is_held, lock_job, this_runner, unfinished_jobs
 from brokenly.store.sites import lock_site, refuse_server_files
@@ -64,7 +64,7 @@ def take_job_in(session: Session, wanted: Job) -> Job:
     unfinished = unfinished_jobs(session, site.id)
     if held := next(filter(is_held, unfinished), None):
         doing = "edited" if held.batch_id else "scanned"
-        raise Conflict(f"{site.domain} is being {doing} already (job {held.id}). Try again when it ends.")
+        raise Conflict(f"{site.name} is being {doing} already (job {held.id}). Try again when it ends.")
     for other in unfinished:
         if not _asks_the_same(other, wanted):
             _make_way(session, site, other, wanted)
@@ -110,10 +110,7 @@ def advance_schedule(site: Site, at: datetime) -> None:
 
 def get_job(db: Database, account_id: int, job_id: int) -> Job:
     with db.read() as session:
-        job = row_by_id(session, Job, job_id)
-    if not job or job.account_id != account_id:
-        raise NotFound(f"There is no job {job_id}.")
-    return job
+        return owned_row(session, Job, job_id, "job", account_id=account_id)
 
 
 def list_jobs(
