@@ -85,7 +85,7 @@ class Forward:
     via: Via
 
 
-class Content(StrEnum):
+class Fullness(StrEnum):
     """How much a page has to show."""
 
     SHELL = "shell"  # next to nothing, until a script runs
@@ -121,7 +121,7 @@ class Landing:
     identity: ProductIdentity = ProductIdentity()
     shows_product: bool = False  # it has some sign of a product of its own
     listing: bool = False  # it lists products, and has none of its own
-    content: Content | None = None  # measured only on a page that tells nothing else
+    fullness: Fullness | None = None  # measured only on a page that tells nothing else
     likeness: Likeness | None = None  # likewise
     wall: str | None = None  # the vendor of a bot wall or robot check
     gate: Gate | None = None

@@ -1,13 +1,13 @@
 """One job's use of Amazon's API: which credential and tag, when to stop asking, and what to tell."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from time import monotonic
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from brokenly.model.links import AmazonProduct
 from brokenly.model.notices import NoticeCode, Notices
@@ -22,6 +22,7 @@ from brokenly.rules.amazon.outcome import Outcome, outcome_after
 from brokenly.settings import Settings
 from brokenly.store.accounts.amazon_credentials import Keyring
 
+T = TypeVar("T")
 OwnIds = Mapping[str, Collection[str]]
 
 FAILURES_BEFORE_RESTING = 3
@@ -102,18 +103,16 @@ class AmazonApi:
 
     async def browse(self, store: str, operation: str, asked: Mapping[str, object]) -> bytes | Unsettled:
         """Another call than getItems. That it finds nothing, or no such product, is no fault of the API's."""
-        known, credential = self._stores[store], credential_for(store, self._keyring.credentials)
-        while not (obstacle := self._obstacle(store)) and credential and (tag := self._tag(store)):
+
+        async def call(credential: Credential, tag: str) -> bytes:
             try:
                 return await self._client.call(credential, store, tag, operation, asked)
             except CallFailed as failed:
                 if failed.cause in (Unsettled.NONE_FOUND, Unsettled.JUNK):
                     return b""
-                if failed.cause is not Unsettled.BAD_TAG:
-                    _learn_from(failed, self._standings[credential], known)
-                    return failed.cause
-                known.refused_tags.append(tag)
-        return obstacle or (Unsettled.BAD_TAG if known.refused_tags else Unsettled.NO_TAG)
+                raise
+
+        return await self._with_a_tag(store, call)
 
     def _note_outcome(self, credential: Credential, store: str, trouble: Unsettled | None) -> None:
         call = Outcome(trouble, store, datetime.now(UTC))
@@ -154,7 +153,7 @@ class AmazonApi:
         # A call that finds nothing is a bare 404, which names no product.
         witness = [known.witness] if known.witness and any(q.witnessed for q in questions) else []
         asins = [question.asin for question in questions[: ITEMS_A_CALL - len(witness)]]
-        findings = await self._call(store, list(dict.fromkeys(asins + witness)))
+        findings = await self._get_items(store, list(dict.fromkeys(asins + witness)))
         if isinstance(findings, Unsettled):
             return [findings] * len(asins)
         returned = [asin for asin, finding in findings.items() if _is_returned(finding)]
@@ -163,21 +162,30 @@ class AmazonApi:
         known.witness = returned[0]
         return [findings[asin] for asin in asins]
 
-    async def _call(self, store: str, asins: list[str]) -> dict[str, Finding] | Unsettled:
-        known, credential = self._stores[store], credential_for(store, self._keyring.credentials)
-        while not (obstacle := self._obstacle(store)) and credential and (tag := self._tag(store)):
+    async def _get_items(self, store: str, asins: list[str]) -> dict[str, Finding] | Unsettled:
+        async def call(credential: Credential, tag: str) -> dict[str, Finding]:
             try:
                 findings = await self._client.get_items(credential, store, tag, asins)
             except CallFailed as failed:
                 self._note_outcome(credential, store, failed.cause)
-                if failed.cause is Unsettled.BAD_TAG:
-                    known.refused_tags.append(tag)
-                    continue
-                _learn_from(failed, self._standings[credential], known)
-                return failed.cause
+                raise
             self._note_outcome(credential, store, None)
             self._standings[credential].failures = 0
             return findings
+
+        return await self._with_a_tag(store, call)
+
+    async def _with_a_tag(self, store: str, call: Callable[[Credential, str], Awaitable[T]]) -> T | Unsettled:
+        """Tries the store's tags in turn, until Amazon accepts one."""
+        known, credential = self._stores[store], credential_for(store, self._keyring.credentials)
+        while not (obstacle := self._obstacle(store)) and credential and (tag := self._tag(store)):
+            try:
+                return await call(credential, tag)
+            except CallFailed as failed:
+                if failed.cause is not Unsettled.BAD_TAG:
+                    _learn_from(failed, self._standings[credential], known)
+                    return failed.cause
+                known.refused_tags.append(tag)
         return obstacle or (Unsettled.BAD_TAG if known.refused_tags else Unsettled.NO_TAG)
 
 

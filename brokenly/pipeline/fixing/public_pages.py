@@ -19,6 +19,7 @@ from brokenly.rules.crawling.page_errors import page_error
 from brokenly.rules.files.links import links_of
 from brokenly.rules.files.text import Encoding, legible, syntax_of
 from brokenly.rules.html.anchors import read_anchors
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.urls import urls
 
 T = TypeVar("T")
@@ -82,6 +83,5 @@ def _read_file(root: Path, name: str) -> PublicPage | None:
 
 
 def _read(answer: Answer) -> PublicPage:
-    content_type = answer.headers.get("content-type", "")
-    links = read_anchors(answer.url, content_type, answer.page or answer.body, lambda _: True)
+    links = read_anchors(answer.url, "", answer.page or HtmlPage(b""), lambda _: True)
     return PublicPage(links.anchors, answer.body, cache_status(answer.headers) in WARM)

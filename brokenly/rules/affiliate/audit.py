@@ -118,7 +118,7 @@ def _marks_within(link: AffiliateLink | None) -> Iterator[Mark]:
 
 def _click_ids(link: AffiliateLink, shop_hops: Sequence[Hop]) -> set[Mark]:
     network = NETWORKS.get(link.network or "")
-    names = {name.lower() for name in network.click_ids} if network else set()
+    names = network.click_ids if network else ()
     return {mark for hop in shop_hops for mark in parse_qsl(query_of(hop.url)) if mark[0].lower() in names}
 
 
@@ -170,13 +170,13 @@ def learn_own_ids(
     # An Amazon tag belongs to one store: the one that the owner names, or else where it is used most.
     most_links: dict[str, int] = defaultdict(int)
     for use in counted:
-        if _is_store(use.scope):
+        if is_store(use.scope):
             most_links[use.publisher_id] = max(most_links[use.publisher_id], use.links)
-    named = {_spelt(tag, scope) for scope, tags in corrections.items() if _is_store(scope) for tag in tags}
+    named = {_spelt(tag, scope) for scope, tags in corrections.items() if is_store(scope) for tag in tags}
     by_scope = defaultdict(list)
     for use in counted:
         elsewhere = use.publisher_id in named or use.links < most_links[use.publisher_id]
-        if not (_is_store(use.scope) and elsewhere):
+        if not (is_store(use.scope) and elsewhere):
             by_scope[use.scope].append(use)
     learnt = {scope: _without_strays(found) for scope, found in by_scope.items()}
     return learnt | {
@@ -245,15 +245,15 @@ def id_warnings(
 def _id_warning(scope: str, publisher_id: str, own_ids: Mapping[str, frozenset[str]]) -> AuditWarning | None:
     own = own_ids.get(scope, frozenset())
     if not publisher_id:
-        return AuditWarning.MISSING_TAG if own and _is_store(scope) else None
+        return AuditWarning.MISSING_TAG if own and is_store(scope) else None
     if publisher_id in own:
         return None
-    if _is_store(scope) and (
+    if is_store(scope) and (
         _is_of_another_region(publisher_id, scope)
-        or any(publisher_id in tags for other, tags in own_ids.items() if _is_store(other))
+        or any(publisher_id in tags for other, tags in own_ids.items() if is_store(other))
     ):
         return AuditWarning.WRONG_STORE_TAG
-    if _is_store(scope) and is_old_id(publisher_id) and not meant_id(publisher_id, own):
+    if is_store(scope) and is_old_id(publisher_id) and not meant_id(publisher_id, own):
         return None
     return AuditWarning.FOREIGN_TAG if own else None
 
@@ -267,14 +267,14 @@ def slip_of(scope: str | None, publisher_id: str | None, own_ids: Mapping[str, f
     return meant_id(typed, own_ids[scope]) if is_foreign else None
 
 
-def _is_store(scope: str) -> bool:
+def is_store(scope: str) -> bool:
     return scope.startswith("amazon.")
 
 
 def _is_of_another_region(publisher_id: str, scope: str) -> bool:
-    return _is_store(scope) and tag_fits_store(publisher_id, scope) is False
+    return is_store(scope) and tag_fits_store(publisher_id, scope) is False
 
 
 def _spelt(publisher_id: str, scope: str) -> str:
     """Amazon's tags are lower case however they are typed; other networks' IDs may depend on case."""
-    return publisher_id.strip().lower() if _is_store(scope) else publisher_id.strip()
+    return publisher_id.strip().lower() if is_store(scope) else publisher_id.strip()

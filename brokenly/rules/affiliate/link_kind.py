@@ -51,7 +51,7 @@ def _may_differ_later(trace: Trace) -> bool:
 
 
 def _has_click_id(trace: Trace, networks: set[str]) -> bool:
-    names = {name.lower() for key in networks if key in NETWORKS for name in NETWORKS[key].click_ids}
+    names = {name for key in networks if key in NETWORKS for name in NETWORKS[key].click_ids}
     if any(network_by_click_id(hop.url) for hop in trace.hops):
         return True
     return any(name.lower() in names for hop in trace.hops for name, _ in parse_qsl(query_of(hop.url)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from brokenly.model.errors import InvalidInput
-from brokenly.rules.affiliate.audit import IdUse
+from brokenly.rules.affiliate.audit import IdUse, is_store
 from brokenly.rules.affiliate.networks import NETWORKS
 from brokenly.rules.amazon.urls import amazon_store
 from brokenly.rules.typed_lists import QUOTES
@@ -73,6 +73,4 @@ def _ids(scope: str, typed: Sequence[str], known: Collection[str]) -> list[str]:
 def _could_be_an_id(text: str, scope: str) -> bool:
     if len(text) > LONGEST_ID or not text.isprintable():
         return False
-    return (
-        bool(_AMAZON_TAG.fullmatch(text)) if scope.startswith("amazon.") else not _PART_OF_A_LINK.search(text)
-    )
+    return bool(_AMAZON_TAG.fullmatch(text)) if is_store(scope) else not _PART_OF_A_LINK.search(text)

@@ -9,6 +9,7 @@ from brokenly.rules.html.tree import Element
 from brokenly.rules.landing import platforms
 from brokenly.rules.landing.content import HEADINGS, PRICE, Line, OwnContent, lines_in
 from brokenly.rules.landing.stock_words import Says, meaning_of
+from brokenly.rules.word_sets import word_set
 
 # In characters of visible text.
 _BEFORE_HEADING = 600
@@ -27,23 +28,8 @@ _OF_ONE_OPTION = re.compile(
     r"|pick-?up|store-(?:avail|stock|inventory)|in-?store|legend|badge-sold-out",
     re.IGNORECASE,
 )
-_CONDITIONS = (
-    "v-if",
-    "v-else",
-    "v-else-if",
-    "v-show",
-    "v-cloak",
-    "x-show",
-    "x-cloak",
-    "ng-if",
-    "ng-show",
-    "ng-hide",
-    "ng-cloak",
-    "data-ng-if",
-    "data-ng-show",
-    "data-bind",
-    "data-wf-bindings",
-)
+_CONDITIONS = word_set("""v-if v-else v-else-if v-show v-cloak x-show x-cloak ng-if ng-show ng-hide ng-cloak
+    data-ng-if data-ng-show data-bind data-wf-bindings""")
 _BUYING = (Says.ADD_TO_CART, Says.BUY, Says.ORDER_AHEAD)
 
 
@@ -67,6 +53,10 @@ class BuyBox:
     @property
     def has_button(self) -> bool:
         return self.working_button or self.disabled_button or self.sold_out_button
+
+    @property
+    def is_firmly_out(self) -> bool:
+        return self.sold_out_button or self.marked_sold_out
 
 
 def read_buy_box(own: OwnContent) -> BuyBox:
@@ -214,9 +204,7 @@ def _is_said_of_the_product(own: OwnContent, element: Element) -> bool:
     for steps, outer in enumerate(islice((element, *element.iterancestors()), 8)):
         if own.holds_heading(outer):
             break
-        if outer.tag in ("label", "fieldset", "th", "dt") or any(
-            outer.get(name) is not None for name in _CONDITIONS
-        ):
+        if outer.tag in ("label", "fieldset", "th", "dt") or not _CONDITIONS.isdisjoint(outer.keys()):
             return False
         if steps < 4 and _OF_ONE_OPTION.search(f"{outer.get('class', '')} {outer.get('id', '')}"):
             return False

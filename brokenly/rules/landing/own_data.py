@@ -23,7 +23,7 @@ class OwnData(NamedTuple):
     is_surely_buyable: bool = False  # no data further down could change any of this
 
 
-class _Claim(IntEnum):
+class _Ownership(IntEnum):
     """How sure it is that a product is the page's own."""
 
     ANOTHER_PAGE = 0
@@ -32,52 +32,54 @@ class _Claim(IntEnum):
     CERTAIN = 3
 
 
-def _claim(product: Product, page: HtmlPage, url: str, heading_of: Callable[[], str]) -> _Claim:
+def _ownership_of(product: Product, page: HtmlPage, url: str, heading_of: Callable[[], str]) -> _Ownership:
     name, parts = plain(product.name[:300]), title_parts(page.title)
     if name and (name in parts[:1] or name == plain(page.title)):
-        return _Claim.CERTAIN
+        return _Ownership.CERTAIN
     own = [url, resolve(url, page.canonical) or url]
     stated = [full for given in product.urls[:50] if given[:1] not in "#?" and (full := resolve(url, given))]
     places = {place_of(full) for full in stated} - {""}
     if places & set(map(place_of, own)):
-        return _Claim.CERTAIN
+        return _Ownership.CERTAIN
     heading = heading_of() if name else ""
     if name and (name == heading or name in parts):
-        return _Claim.CERTAIN
+        return _Ownership.CERTAIN
     labels = [f" {label} " for label in (heading, *parts[:1]) if label and name]
     if any(f" {name} " in label for label in labels):
-        return _Claim.SIMILAR_NAME
+        return _Ownership.SIMILAR_NAME
     if name and places and set(map(bare_host, stated)) & set(map(bare_host, own)):
-        return _Claim.ANOTHER_PAGE
+        return _Ownership.ANOTHER_PAGE
     if any(label in f" {name} " for label in labels):
-        return _Claim.SIMILAR_NAME
-    return _Claim.ANOTHER_PAGE if product.aside and name else _Claim.UNKNOWN
+        return _Ownership.SIMILAR_NAME
+    return _Ownership.ANOTHER_PAGE if product.aside and name else _Ownership.UNKNOWN
 
 
 def _own(products: list[Product], page: HtmlPage, url: str) -> OwnData:
     heading_of = cache(lambda: plain(page.heading))  # it needs the tree, which most pages are spared
-    claims = []
+    rated = []
     for product in products[:200]:
-        claims.append((claim := _claim(product, page, url, heading_of), product))
-        statement = statement_of(product.offers, url) if claim is _Claim.CERTAIN else Statement()
+        rated.append((ownership := _ownership_of(product, page, url, heading_of), product))
+        statement = statement_of(product.offers, url) if ownership is _Ownership.CERTAIN else Statement()
         if statement.stock is Stock.IN_STOCK and (statement.is_exact or not variant_named_by(url)):
             return OwnData(product.name, statement, product.identity, is_certain=True, is_surely_buyable=True)
-    strongest = max((claim for claim, _ in claims), default=_Claim.ANOTHER_PAGE)
-    named = [product for claim, product in claims if claim == strongest]
+    strongest = max((ownership for ownership, _ in rated), default=_Ownership.ANOTHER_PAGE)
+    named = [product for ownership, product in rated if ownership == strongest]
     own = [product for product in named if product.offers]
-    if not own and strongest >= _Claim.SIMILAR_NAME:
+    if not own and strongest >= _Ownership.SIMILAR_NAME:
         # A review widget often names the product, beside a nameless block that holds the offers.
-        own = [product for claim, product in claims if claim >= _Claim.UNKNOWN and not product.name]
+        own = [
+            product for ownership, product in rated if ownership >= _Ownership.UNKNOWN and not product.name
+        ]
     names = list(dict.fromkeys(product.name for product in (*own, *named) if product.name))
-    if strongest == _Claim.UNKNOWN:
+    if strongest == _Ownership.UNKNOWN:
         names = list({product.name for product in own} - {""})
-    if strongest == _Claim.ANOTHER_PAGE or (strongest == _Claim.UNKNOWN and len(names) > 1):
+    if strongest == _Ownership.ANOTHER_PAGE or (strongest == _Ownership.UNKNOWN and len(names) > 1):
         return OwnData()
     return OwnData(
         "".join(names[:1]),
         statement_of([offer for product in own for offer in product.offers], url),
         merged(*(product.identity for product in (*own, *named) if product.name in ("", *names[:1]))),
-        is_certain=strongest == _Claim.CERTAIN,
+        is_certain=strongest == _Ownership.CERTAIN,
     )
 
 

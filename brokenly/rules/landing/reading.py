@@ -48,9 +48,8 @@ def read_landing(
     return replace(landing, product=name[:_LONGEST_NAME].rstrip())
 
 
-def read_site_page(url: str, status: int, headers: Mapping[str, str], body: bytes | HtmlPage) -> Landing:
+def read_site_page(url: str, status: int, headers: Mapping[str, str], page: HtmlPage) -> Landing:
     """The part of `read_landing` that applies to the publisher's own pages."""
-    page = body if isinstance(body, HtmlPage) else HtmlPage(body, headers.get("content-type", ""))
     return _read(
         status, headers, page, lambda page: _read_page(page, url, status, headers, soft404.is_missing_post)
     )
@@ -107,7 +106,7 @@ def _read_page(
 def _read_destination(
     page: HtmlPage, url: str, status: int, headers: Mapping[str, str], complete: bool
 ) -> Landing:
-    shown, own = stock.Shown(), cache(lambda: OwnContent(page, url))
+    shown, own = stock.ShownProduct(), cache(lambda: OwnContent(page, url))
     if amazon_store(url):
         if product := amazon_page.read_product(page, url, complete):
             return product
@@ -132,14 +131,14 @@ def _read_destination(
         landing = replace(landing, forward=UNKNOWN_FORWARD)
     unreadable = not gate and _is_success(status) and (not complete or page.is_cut or walls.is_outage(page))
     if _is_success(status):
-        content, listing, likeness = substance_of(own())
+        fullness, listing, likeness = substance_of(own())
         landing = replace(
-            landing, content=content, listing=listing and not shown.is_product, likeness=likeness
+            landing, fullness=fullness, listing=listing and not shown.is_product, likeness=likeness
         )
     return replace(landing if gate else _with_product(landing, shown), gate=gate, unreadable=unreadable)
 
 
-def _with_product(landing: Landing, shown: stock.Shown) -> Landing:
+def _with_product(landing: Landing, shown: stock.ShownProduct) -> Landing:
     return replace(
         landing,
         product=shown.name,

@@ -14,7 +14,6 @@ def stock_from(data: Statement, platform: Statement, box: BuyBox, *, names_varia
     if names_variant and not data.is_exact and (variant_speaks or data.is_mixed):
         stated = None  # it may be about other variants
     refusal = stated if stated is Stock.DISCONTINUED else _OUT
-    shown_out = box.sold_out_button or box.marked_sold_out
 
     if platform.stock is _OUT:
         # Many themes leave the button working until a script has read this very data.
@@ -23,27 +22,27 @@ def stock_from(data: Statement, platform: Statement, box: BuyBox, *, names_varia
     if platform.stock is _IN:
         if box.working_button or (platform.is_mixed and not platform.is_exact):
             return _IN
-        return None if shown_out or stated not in (None, _IN) else _IN
+        return None if box.is_firmly_out or stated not in (None, _IN) else _IN
     if stated is _IN:
         # A page opens on one variant, which may be the one that has run out.
-        return None if shown_out and not box.working_button and (data.is_exact or not data.is_mixed) else _IN
+        objects = box.is_firmly_out and not box.working_button
+        return None if objects and (data.is_exact or not data.is_mixed) else _IN
     if stated:
         return None if box.working_button or box.marked_buyable or box.says_in_stock else refusal
     return _shown(box)
 
 
 def _shown(box: BuyBox) -> Stock | None:
-    firmly_out = box.sold_out_button or box.marked_sold_out
     says_in = box.says_in_stock or box.marked_buyable
     if box.working_button:
-        if firmly_out or box.says_sold_out:
-            return _IN if box.takes_orders_ahead or (says_in and not firmly_out) else None
+        if box.is_firmly_out or box.says_sold_out:
+            return _IN if box.takes_orders_ahead or (says_in and not box.is_firmly_out) else None
         return _IN
     if says_in:
-        return None if firmly_out or box.says_sold_out else _IN
+        return None if box.is_firmly_out or box.says_sold_out else _IN
     if box.takes_orders_ahead and not box.sold_out_button:
         return None
-    if firmly_out:
+    if box.is_firmly_out:
         return _OUT
     is_borne_out = box.disabled_button or box.offers_to_notify or box.has_price or box.on_product_template
     return (

@@ -89,8 +89,9 @@ _EXPLAINS = re.compile(
     r"beheben|bedeutet|comment|como|cosa)\b"
 )
 _SENTENCE_END = re.compile(r"[.!?。！]\s*")
-_NOT_FOUND_PATH = re.compile(r"/(?:404|(?:page-?)?not-?found)(?:\.\w{3,4})?/?(?:[?#]|$)", re.IGNORECASE)
-_CANONICAL_404 = re.compile(rf"(?:(?:https?:)?//[^/]+)?(?:/[a-zA-Z-]{{2,6}})?{_NOT_FOUND_PATH.pattern}")
+_CANONICAL_404 = re.compile(
+    r"(?:(?:https?:)?//[^/]+)?(?:/[a-zA-Z-]{2,6})?/(?:404|(?:page-?)?not-?found)(?:\.\w{3,4})?/?(?:[?#]|$)"
+)
 _TEMPLATE_404 = re.compile(r"error404|template-404|cms-no-?route(?:-index)?", re.IGNORECASE)
 _ONLY_SORRY = re.compile(rf"(?:{_APOLOGY} ?){{1,4}}")
 # An empty category or search says "nothing found" and "no product found".

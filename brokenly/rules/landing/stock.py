@@ -27,9 +27,7 @@ _OBJECTIONS = ("h1 ::text", "button ::text", ":is([class*=stock], [class*=sold])
 _POST_TEMPLATE = re.compile(r"\b(?:single-post|template-(?:article|blog|index|search)|cms-index-index)\b")
 
 
-class Shown(NamedTuple):
-    """What a page shows of a product."""
-
+class ShownProduct(NamedTuple):
     name: str = ""
     stock: Stock | None = None
     identity: ProductIdentity = ProductIdentity()
@@ -50,7 +48,7 @@ def is_surely_buyable(page: HtmlPage, url: str) -> bool:
     return stated_in_json_ld(page, url).is_surely_buyable
 
 
-def read_product(page: HtmlPage, url: str, own_content: Callable[[], OwnContent]) -> Shown:
+def read_product(page: HtmlPage, url: str, own_content: Callable[[], OwnContent]) -> ShownProduct:
     """`own_content` needs the tree, which most pages are spared."""
     data = stated_in_json_ld(page, url)
     if data.is_surely_buyable:
@@ -63,13 +61,13 @@ def read_product(page: HtmlPage, url: str, own_content: Callable[[], OwnContent]
     is_product = bool(platform.stock) or _is_a_products_page(data, box, own)
     if not is_product:
         if has_listing_template(own) or not data.statement.stock:
-            return Shown(data.name)
+            return ShownProduct(data.name)
         box = BuyBox(working_button=box.working_button)
     if _is_left_over(data, box, own):
-        return Shown(is_missing=True)
+        return ShownProduct(is_missing=True)
     stock = stock_from(data.statement, platform, box, names_variant=bool(variant_named_by(url)))
     other = platform.variant_in_stock or data.statement.variant_in_stock
-    return Shown(
+    return ShownProduct(
         data.name or (own.heading_text if stock else ""),
         stock,
         merged(data.statement.identity, platform.identity, data.identity),
@@ -79,15 +77,15 @@ def read_product(page: HtmlPage, url: str, own_content: Callable[[], OwnContent]
     )
 
 
-def _confirmed(data: OwnData, top: HtmlPage, url: str) -> Shown:
+def _confirmed(data: OwnData, top: HtmlPage, url: str) -> ShownProduct:
     stock: Stock | None = Stock.IN_STOCK
     if _may_object(top, data.name):
         own = OwnContent(top, url)
         box = read_buy_box(own)
         if _is_left_over(data, box, own):
-            return Shown(is_missing=True)
+            return ShownProduct(is_missing=True)
         stock = stock_from(data.statement, Statement(), box, names_variant=bool(variant_named_by(url)))
-    return Shown(
+    return ShownProduct(
         data.name,
         stock,
         merged(data.statement.identity, data.identity),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import crc32
 
-from brokenly.model.trace import Content, Likeness
+from brokenly.model.trace import Fullness, Likeness
 from brokenly.rules.html.phrases import plain
 from brokenly.rules.landing.content import HEADINGS, PRICE, OwnContent, presents_something
 from brokenly.rules.landing.stock_words import Says, meaning_of
@@ -26,7 +26,7 @@ _LISTING_TEMPLATE = re.compile(
 
 
 class Substance(NamedTuple):
-    content: Content
+    fullness: Fullness
     listing: bool
     likeness: Likeness
 
@@ -40,13 +40,13 @@ def substance_of(own: OwnContent) -> Substance:
             prose += len(text) if next(element.iterancestors("a"), element).tag != "a" else 0
         if read > _READ or prose > _THIN * 3:
             break
-    content = (
-        Content.SHELL if page.says_less_than(_SHELL) else Content.THIN if prose < _THIN else Content.FULL
+    fullness = (
+        Fullness.SHELL if page.says_less_than(_SHELL) else Fullness.THIN if prose < _THIN else Fullness.FULL
     )
     label = " ".join(_words(f"{page.title} {page.meta('og:title')}", url))
     sample = sorted({crc32(word.encode()) for word in _words(" ".join(texts), url)})[:_SAMPLED_WORDS]
     likeness = Likeness(title=crc32(label.encode()), words=frozenset(sample))
-    return Substance(content, has_listing_template(own) or is_grid(own), likeness)
+    return Substance(fullness, has_listing_template(own) or is_grid(own), likeness)
 
 
 def has_listing_template(own: OwnContent) -> bool:

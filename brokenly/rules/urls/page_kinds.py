@@ -8,63 +8,59 @@ from brokenly.model.trace import Gate, SettledTrace, Trace
 from brokenly.rules.amazon.urls import amazon_product, amazon_store
 from brokenly.rules.urls.parameter_names import SEARCH_KEYS, SHOP_PAGE_KEYS, may_be_tracking
 from brokenly.rules.urls.urls import RECENT_URLS, bare_host, origin_of, path_of, query_of, registered_domain
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from brokenly.rules.word_sets import word_set
 
 # Not any two letters: /tv and /pc are departments.
 _PLACES = "|".join(
-    _words("""ae ar at au be bg br ca ch cl cn co cs cz da de dk ee eg el en es et eu fi fr gb gr he hi hk hr
-    hu id ie il in is it ja jp ko kr lt lu lv ms mx my nb ng nl no nz pe ph pk pl pt ro rs ru sa se sg sk sl
-    sv th tr tw ua uk us vi vn za zh si sr rs kw qa bh om cy mt ma ec uy cr pa kz bd lk ke
-    usa eng deu fra int intl global international europe row ww""")
+    word_set("""ae ar at au be bg br ca ch cl cn co cs cz da de dk ee eg el en es et eu fi fr gb gr he hi hk
+    hr hu id ie il in is it ja jp ko kr lt lu lv ms mx my nb ng nl no nz pe ph pk pl pt ro rs ru sa se sg sk
+    sl sv th tr tw ua uk us vi vn za zh si sr rs kw qa bh om cy mt ma ec uy cr pa kz bd lk ke usa eng deu fra
+    int intl global international europe row ww""")
 )
 _LOCALE = re.compile(rf"(?:{_PLACES})(?:[-_](?:[a-z]{{2}}|han[st]|int|row|\d{{3}})){{0,2}}|-")
 _EXTENSION = re.compile(r"\.(?:[a-z]{2}(?:-[a-z]{2})?\.)?(?:s?html?|php|aspx?|jsp|cfm|do|cmd)$")
 _SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w{1,64}\)\)", re.IGNORECASE)
-_HOME_NAMES = _words("index default home homepage main welcome startseite accueil inicio")
+_HOME_NAMES = word_set("index default home homepage main welcome startseite accueil inicio")
 _HOME_VALUES = _HOME_NAMES | {"common/home"}
-_SEARCH_NAMES = _words("""search searches searchresults searchresult searchpage catalogsearch searchdisplay
+_SEARCH_NAMES = word_set("""search searches searchresults searchresult searchpage catalogsearch searchdisplay
     productsearch sitesearch advancedsearchresult sch suche suchergebnis suchergebnisse recherche rechercher
     buscar busca busqueda búsqueda pesquisa cerca ricerca zoeken zoek szukaj sok sök søk søg haku arama
     searchresultspage searchshow pdsearch hledat hledani poisk
     検索""")
-_LISTING_NAMES = _words("s shop store products catalog catalogue collections all results find browse list")
-_RESULTS_NAMES = _LISTING_NAMES | _SEARCH_NAMES | _words("w keyword wholesale")
-_PRODUCT_NAMES = _words("""p dp ip pd pdp itm item items product products produkt produkte produit produits
+_LISTING_NAMES = word_set("s shop store products catalog catalogue collections all results find browse list")
+_RESULTS_NAMES = _LISTING_NAMES | _SEARCH_NAMES | word_set("w keyword wholesale")
+_PRODUCT_NAMES = word_set("""p dp ip pd pdp itm item items product products produkt produkte produit produits
     producto productos prodotto produto listing artikel goods sku""")
-_CATEGORY_NAMES = _words("""c cat category categories collections productcategory productcat department
+_CATEGORY_NAMES = word_set("""c cat category categories collections productcategory productcat department
     departments kategorie kategorien produktkategorie categorie categorieproduit categoria categorias
     categoriaproducto categoriaprodotto kategori kategoria productcategorie""")
-_WHOLE_RANGE_NAMES = _words("shop store products catalog catalogue all allproducts shopall")
-_REFERRAL_NAMES = _words("""go goto out ref refer referral referrals r recommends redirect redir click clicks
-    clk track tracking trk aff affc affiliate affiliates idevaffiliate invite discount coupon visit hop
+_WHOLE_RANGE_NAMES = word_set("shop store products catalog catalogue all allproducts shopall")
+_REFERRAL_NAMES = word_set("""go goto out ref refer referral referrals r recommends redirect redir click
+    clicks clk track tracking trk aff affc affiliate affiliates idevaffiliate invite discount coupon visit hop
     deeplink link""")
-_ALSO_DEPARTMENTS = _words("go out r track visit link")
+_ALSO_DEPARTMENTS = word_set("go out r track visit link")
 _REFERRAL_HOSTS = _REFERRAL_NAMES | {"t", "links", "partner", "partners", "tracker", "share"}
 _GATE_NAMES = {
-    Gate.SIGN_IN: _words("""login signin logon auth authorize oauth oauth2 sso wplogin servicelogin myaccount
-        customerauthentication customeridentity authentication
-        anmelden anmeldung connexion iniciarsesion inloggen accedi"""),
-    Gate.CONSENT: _words("""consent collectconsent cookieconsent cookiewall privacygate agegate agecheck
+    Gate.SIGN_IN: word_set("""login signin logon auth authorize oauth oauth2 sso wplogin servicelogin
+    myaccount customerauthentication customeridentity authentication anmelden anmeldung connexion
+    iniciarsesion inloggen accedi"""),
+    Gate.CONSENT: word_set("""consent collectconsent cookieconsent cookiewall privacygate agegate agecheck
         ageverification privacyconsent gdpr gdprconsent"""),
 }
 _GATE_HOSTS = {
-    Gate.SIGN_IN: _words("login signin auth sso accounts"),
-    Gate.CONSENT: _words("consent guce myprivacy"),
+    Gate.SIGN_IN: word_set("login signin auth sso accounts"),
+    Gate.CONSENT: word_set("consent guce myprivacy"),
 }
-_WALL_NAMES = _words("captcha validatecaptcha showcaptcha blocked areyouahuman")
-_WALL_DOMAINS = _words("perfdrive.com captcha-delivery.com")
+_WALL_NAMES = word_set("captcha validatecaptcha showcaptcha blocked areyouahuman")
+_WALL_DOMAINS = word_set("perfdrive.com captcha-delivery.com")
 _ALIBABAS_CHECK = "/_____tmd_____/"  # it follows the product's own path
-_QUEUE_NAMES = _words("queue queueit waitingroom waitroom virtualqueue warteschlange warteraum")
-_QUEUE_DOMAINS = _words("queue-it.net queue-it.com crowdhandler.com queue-fair.net")
-_NOT_FOUND_NAMES = _words("""404 404error error404 404page page404 404notfound notfound pagenotfound
+_QUEUE_NAMES = word_set("queue queueit waitingroom waitroom virtualqueue warteschlange warteraum")
+_QUEUE_DOMAINS = word_set("queue-it.net queue-it.com crowdhandler.com queue-fair.net")
+_NOT_FOUND_NAMES = word_set("""404 404error error404 404page page404 404notfound notfound pagenotfound
     productnotfound itemnotfound filenotfound noroute seitenichtgefunden pageintrouvable
     paginanoencontrada""")
-_ERROR_FOLDERS = _words("error errors errorpages page pages static")
-_SALE_DOMAINS = _words("""sedo.com sedoparking.com dan.com afternic.com hugedomains.com buydomains.com
+_ERROR_FOLDERS = word_set("error errors errorpages page pages static")
+_SALE_DOMAINS = word_set("""sedo.com sedoparking.com dan.com afternic.com hugedomains.com buydomains.com
     undeveloped.com domainmarket.com brandbucket.com squadhelp.com atom.com bodis.com parkingcrew.net
     above.com efty.com sav.com""")
 _SALE_PATHS = re.compile(r"forsale\.(?:godaddy|dynadot)\.com/|godaddy\.com/forsale/")
@@ -162,7 +158,7 @@ def last_segment(url: str) -> str:
 
 def is_named_by_query(url: str) -> bool:
     """As /product.php?id=7, whose path is the same for every page."""
-    return bool(_page_parameters(url)) and not re.search(r"[\d-]", "".join(_segments(url)[-1:]))
+    return bool(_page_parameters(url)) and not re.search(r"[\d-]", last_segment(url))
 
 
 @lru_cache(maxsize=RECENT_URLS)

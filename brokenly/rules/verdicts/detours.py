@@ -8,29 +8,10 @@ from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.html.phrases import plain
 from brokenly.rules.urls import page_kinds as kinds
 from brokenly.rules.urls.urls import bare_host, path_of
+from brokenly.rules.word_sets import word_set
 
-_NAMES_NOTHING = frozenset(
-    [
-        "the",
-        "and",
-        "for",
-        "with",
-        "html",
-        "htm",
-        "php",
-        "aspx",
-        "jsp",
-        "index",
-        "product",
-        "products",
-        "item",
-        "items",
-        "detail",
-        "details",
-        "shop",
-        "store",
-    ]
-)
+_NAMES_NOTHING = word_set("""the and for with html htm php aspx jsp index product products item items
+    detail details shop store""")
 _MOST_CATEGORY_WORDS = 4
 _ITEM_NUMBER = re.compile(r"\d{5}")
 _SHORTEST_BRAND = 4  # a shorter name turns up inside other words

@@ -2,7 +2,7 @@
 
 import re
 
-from brokenly.model.trace import Content, Landing, Trace
+from brokenly.model.trace import Fullness, Landing, Trace
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.affiliate.networks import network_at
@@ -14,7 +14,7 @@ from brokenly.rules.urls.parameter_names import SHOP_PAGE_KEYS
 from brokenly.rules.urls.parameters import parameters_of
 from brokenly.rules.urls.urls import origin_of, path_of
 
-_MARK = "brokenly-missing-"
+MADE_UP_MARK = "brokenly-missing-"
 # A locale and one plain folder. Any more may name the product, and many shops ignore what follows that.
 _FOLDER = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/)?(?:[a-z]+/)?(?=.)", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$")
@@ -24,7 +24,7 @@ _SAYS_404 = re.compile(r"(?<![\w(#$€£.,/-])404(?![ ).,-]*\d|\w)")  # and no p
 def needs_evidence(trace: Trace, classifier: Classifier) -> bool:
     """Whether it ends on a deep page of a shop with no sign of a product or of real content."""
     url, landing = trace.last.url, trace.landing
-    if not landing or landing.shows_product or landing.listing or landing.content in (None, Content.FULL):
+    if not landing or landing.shows_product or landing.listing or landing.fullness in (None, Fullness.FULL):
         return False
     is_shallow = kinds.is_homepage(url) or kinds.is_search(url) or kinds.gate_at(url)
     link = classifier.classify(url)
@@ -34,7 +34,7 @@ def needs_evidence(trace: Trace, classifier: Classifier) -> bool:
 
 def made_up_beside(page: str, number: int) -> str:
     """It has none of the page's query, and so no tag."""
-    path, name = path_of(page), f"{_MARK}{number}"
+    path, name = path_of(page), f"{MADE_UP_MARK}{number}"
     keys = sorted(SHOP_PAGE_KEYS.intersection(parameters_of(page)))
     if keys and kinds.is_named_by_query(page):
         return f"{origin_of(page)}{path}?" + "&".join(f"{key}={name}" for key in keys)
@@ -45,7 +45,7 @@ def made_up_beside(page: str, number: int) -> str:
 
 def may_ask_for(url: str, made_up: str, classifier: Classifier) -> bool:
     """Redirects are followed only while they tidy the address. Where any other leads is answer enough."""
-    stays = _MARK in url and kinds.shop_of(url) == kinds.shop_of(made_up)
+    stays = MADE_UP_MARK in url and kinds.shop_of(url) == kinds.shop_of(made_up)
     return stays and not (
         classifier.classify(url) or kinds.is_referral(url) or may_act(url) or fills_cart(url)
     )
@@ -54,7 +54,7 @@ def may_ask_for(url: str, made_up: str, classifier: Classifier) -> bool:
 def reason_by_made_up(trace: Trace, answer: Trace) -> str | None:
     """None if the page may be taken to exist."""
     landing, other = trace.landing or Landing(), answer.landing or Landing()
-    is_shell = landing.content is Content.SHELL
+    is_shell = landing.fullness is Fullness.SHELL
     if not answer.failure and not answer.last.requested:
         same = _was_sent_to(trace, answer.last.url)
     elif answer.failure or other.wall or not _is_telling(answer.last.status or 0):

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import AuditWarning
-from brokenly.rules.affiliate.audit import IdUse, id_warnings, learn_own_ids, slip_of
+from brokenly.rules.affiliate.audit import IdUse, id_warnings, is_store, learn_own_ids, slip_of
 from brokenly.rules.affiliate.slips import hides_its_id
 from brokenly.store.database import Database, run, update_each
 from brokenly.store.scanning.claims import Claim
@@ -68,11 +68,11 @@ def _learn(session: Session, site: Site) -> None:
     # Or taking the last tag off a dead link would take its problem off the lists.
     troubled = sa.select(LINK.id_scope).distinct().select_from(LINKS_WITH_TARGETS)
     troubled = troubled.where(LINK.site_id == site.id, LINK.posts > 0, TARGET.failing_since.is_not(None))
-    if lapsed := [scope for scope in site.own_ids if scope.startswith("amazon.") and not own.get(scope)]:
+    if lapsed := [scope for scope in site.own_ids if is_store(scope) and not own.get(scope)]:
         kept = session.scalars(troubled.where(LINK.id_scope.in_(lapsed)))
         own |= {scope: frozenset(site.own_ids[scope]) for scope in kept}
     site.own_ids = {scope: sorted(ids) for scope, ids in own.items()}
-    tagged = [scope for scope, ids in own.items() if ids and scope.startswith("amazon.")]
+    tagged = [scope for scope, ids in own.items() if ids and is_store(scope)]
     untagged = (LINK.site_id == site.id, LINK.kind == LinkKind.UNTAGGED, LINK.id_scope.in_(tagged))
     run(session, LINKS.update().where(*untagged).values(kind=LinkKind.AFFILIATE, resolve_after=None))
     # They leave the list again once the site stops tagging their store.

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.model.trace import Forward, Gate, Landing, Via
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import is_markup, read_landing, read_site_page
 from brokenly.rules.landing.watch import LandingWatch
 
@@ -103,13 +104,13 @@ def test_a_canonical_404_is_a_soft_404():
     ids=lambda markup: markup[19:45] + markup[-50:-14],
 )
 def test_ordinary_pages_raise_no_flag(markup):
-    for landing in (read(markup), read_site_page(URL, 200, {}, markup.encode())):
-        assert replace(landing, content=None, likeness=None) == Landing(landing.title, landing.excerpt)
+    for landing in (read(markup), read_site_page(URL, 200, {}, HtmlPage(markup.encode()))):
+        assert replace(landing, fullness=None, likeness=None) == Landing(landing.title, landing.excerpt)
 
 
 def test_a_long_post_may_be_named_after_an_error():
-    assert not read_site_page(URL, 200, {}, page("404 Not Found", LONG).encode()).not_found
-    assert read_site_page(URL, 200, {}, page("404 Not Found").encode()).not_found
+    assert not read_site_page(URL, 200, {}, HtmlPage(page("404 Not Found", LONG).encode())).not_found
+    assert read_site_page(URL, 200, {}, HtmlPage(page("404 Not Found").encode())).not_found
 
 
 @pytest.mark.parametrize(
@@ -309,5 +310,5 @@ FRAGMENTS = st.sampled_from(
 def test_any_bytes_give_a_landing_with_no_stock(fragments, url):
     body = b"".join(fragments)
     assert read_landing(url, 200, {}, body, True).stock is None
-    assert read_site_page(url, 200, {}, body).stock is None
+    assert read_site_page(url, 200, {}, HtmlPage(body)).stock is None
     assert not LandingWatch(url, 200, {}).settled(bytearray(body))

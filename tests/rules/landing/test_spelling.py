@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from brokenly.model.links import Section
 from brokenly.model.trace import Forward, Gate, Stock, Via
 from brokenly.rules.html.anchors import read_anchors
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import read_landing, read_site_page
 
 SHOP, AMAZON = "https://shop.example/products/kettle", "https://www.amazon.com/dp/B000000001"
@@ -72,7 +73,9 @@ def written(nodes, dice=None):
 
 
 def readings(url, markup):
-    return read_landing(url, 200, {}, markup.encode(), True), read_site_page(url, 200, {}, markup.encode())
+    return read_landing(url, 200, {}, markup.encode(), True), read_site_page(
+        url, 200, {}, HtmlPage(markup.encode())
+    )
 
 
 @pytest.mark.parametrize(("url", "nodes", "field", "value"), PAGES, ids=range(len(PAGES)))

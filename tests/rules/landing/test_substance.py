@@ -1,6 +1,6 @@
 import pytest
 
-from brokenly.model.trace import Content
+from brokenly.model.trace import Fullness
 from brokenly.rules.landing.reading import read_landing
 from brokenly.rules.landing.substance import are_alike
 from brokenly.rules.landing.watch import LandingWatch
@@ -17,11 +17,15 @@ def read(markup, name="camp-kettle", title="Shop"):
 
 @pytest.mark.parametrize(
     ("markup", "content"),
-    [("<div id=app></div>", Content.SHELL), ("<p>Ei ole.</p>" + FOOTER, Content.THIN), (PROSE, Content.FULL)],
+    [
+        ("<div id=app></div>", Fullness.SHELL),
+        ("<p>Ei ole.</p>" + FOOTER, Fullness.THIN),
+        (PROSE, Fullness.FULL),
+    ],
     ids=range(3),
 )
 def test_menus_and_footers_are_no_content(markup, content):
-    assert read(markup).content is content
+    assert read(markup).fullness is content
 
 
 def test_a_grid_of_products_is_a_listing_with_no_stock():

@@ -1,7 +1,6 @@
 """A website as a source: crawls the planned pages, and those that they lead to, several at once."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from brokenly.model.documents import Coverage, Document, KnownPage
@@ -76,11 +75,12 @@ class _Crawl:
         self._queue: asyncio.Queue[FoundPage] = asyncio.Queue()
         self._seen: set[str] = set()
         self._done: dict[str, pages.EarlierTask] = {}
-        self._tally: Counter[str] = Counter()
+        self._asked = self._skipped = self._over_limit = 0  # pages
+        self._has_met_a_trap = False
 
     @property
     def expected(self) -> int:
-        return min(len(self._seen), self._limit + self._tally["skipped"])
+        return min(len(self._seen), self._limit + self._skipped)
 
     async def all(self, deliver: Deliver) -> Coverage:
         run, plan = self._run, self.plan
@@ -91,7 +91,7 @@ class _Crawl:
         usual_paths = (chosen.include, chosen.exclude) == (usual.include, usual.exclude)
         if not usual_paths:
             run.notices.add(NoticeCode.SOME_PATHS, "This scan was given paths other than the site's own.")
-        whole = plan.whole and usual_paths and not self._tally["over_limit"]
+        whole = plan.whole and usual_paths and not self._over_limit
 
         since = run.site.unlisted_since
         lapsed = since is not None and run.claim.started_at - since >= DOUBTS_LAST
@@ -101,7 +101,7 @@ class _Crawl:
             kept = await self._look_for(unlisted, deliver)
         elif unlisted:
             await self._see_if_deleted(unlisted, deliver)
-        if left := self._tally["over_limit"]:
+        if left := self._over_limit:
             message = f"The crawl stopped at its limit of {self._limit:,} pages, with {left:,} more found."
             run.notices.add(NoticeCode.MAX_PAGES, message)
 
@@ -119,7 +119,7 @@ class _Crawl:
         run = self._run
         if not self._seen:
             self._done = await run.store(pages.crawled_by, run.claim)
-            self._tally["asked"] = sum(task.requested for task in self._done.values())
+            self._asked = sum(task.requested for task in self._done.values())
         self._enqueue(found)
         async with asyncio.TaskGroup() as group:
             workers = [group.create_task(self._work(deliver)) for _ in range(run.options.concurrency)]
@@ -184,7 +184,7 @@ class _Crawl:
             if not entrance and (not self._paths.allows(page.url) or may_act(page.url)):
                 continue
             if len(self._seen) >= MAX_PAGES:
-                self._tally["over_limit"] += 1
+                self._over_limit += 1
                 return
             self._seen.add(page.url)
             self._run.fetcher.pacer.expect(paced_name(page.url))
@@ -205,14 +205,14 @@ class _Crawl:
             self._queue.task_done()
 
     async def _read(self, found: FoundPage) -> Document | None:
-        refusal = await self._reader.refusal(found) if self._tally["asked"] < self._limit else None
+        refusal = await self._reader.refusal(found) if self._asked < self._limit else None
         if refusal:
-            self._tally["skipped"] += 1
+            self._skipped += 1
             return refusal
-        if self._tally["asked"] >= self._limit:
-            self._tally["over_limit"] += 1
+        if self._asked >= self._limit:
+            self._over_limit += 1
             return None
-        self._tally["asked"] += 1
+        self._asked += 1
         return await self._reader.read(found)
 
     async def _follow_stored(self, url: str) -> None:
@@ -224,9 +224,9 @@ class _Crawl:
             if url in self._seen:
                 continue
             if is_trap(url) or not self._traps.admits(url):
-                if not self._tally["trapped"]:
+                if not self._has_met_a_trap:
                     message = f"Addresses that seem to go on for ever were not followed, such as {url[:200]}"
                     self._run.notices.add(NoticeCode.SPIDER_TRAP, message)
-                self._tally["trapped"] += 1
+                self._has_met_a_trap = True
             else:
                 self._enqueue([FoundPage(url, FoundBy.LINK, source)])

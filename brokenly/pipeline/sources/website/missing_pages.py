@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from brokenly.model.notices import NoticeCode
@@ -13,6 +14,7 @@ from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.html.anchors import read_anchors
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.page_kinds import same_page
+from brokenly.rules.verdicts.made_up import MADE_UP_MARK
 
 _ECHOES = 2000  # bytes by which such pages may differ, as they repeat the address asked for
 logger = logging.getLogger(__name__)
@@ -34,17 +36,17 @@ class MissingPage:
             and answer.landing is not None
             and answer.landing.title == self.title
             and abs(answer.size - self.size) <= min(_ECHOES, self.size // 10)
-            and _others(links, answer.url) == _others(list(self.links), answer.url)
+            and _others(links, answer.url) == _others(self.links, answer.url)
         )
 
 
-def _others(links: list[str], page: str) -> frozenset[str]:
+def _others(links: Iterable[str], page: str) -> frozenset[str]:
     return frozenset(link for link in links if not link.startswith(page))
 
 
 async def probe_missing(run: Run, start: str) -> MissingPage | None:
     """None if the site says plainly that a page is missing."""
-    url = f"{urls.origin_of(start)}/brokenly-missing-{secrets.token_hex(6)}/"
+    url = f"{urls.origin_of(start)}/{MADE_UP_MARK}{secrets.token_hex(6)}/"
     try:
         return None if run.own.forbids(url) else await _probe(run, url)
     except Exception:
@@ -57,17 +59,14 @@ async def _probe(run: Run, url: str) -> MissingPage | None:
         run.fetcher, url, SITE_PAGE, stop_before=lambda to: may_act(to) or not run.own.holds(to), attempts=1
     )
     answer = visit.answer
-    if not answer.ok or not answer.landing or answer.landing.wall or visit.stopped:
+    if not (answer.ok and answer.page and answer.landing) or answer.landing.wall or visit.stopped:
         return None
     run.notices.add(
         NoticeCode.SOFT_404_SITE,
         "The site answers 200 for pages that do not exist, so search engines and link checkers cannot tell "
         "that a page is gone. Have it answer 404.",
     )
-    content_type = answer.headers.get("content-type", "")
-    links = await asyncio.to_thread(
-        read_anchors, answer.url, content_type, answer.page or answer.body, lambda _: False
-    )
-    ends_at = None if "brokenly-missing-" in urls.path_of(answer.url) else answer.url
+    links = await asyncio.to_thread(read_anchors, answer.url, "", answer.page, lambda _: False)
+    ends_at = None if MADE_UP_MARK in urls.path_of(answer.url) else answer.url
     run.own.missing_title = answer.landing.title
     return MissingPage(ends_at, answer.landing.title, answer.size, _others(links.urls, answer.url))

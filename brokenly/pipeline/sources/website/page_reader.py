@@ -85,9 +85,8 @@ class PageReader:
         fate = fate_by_redirect(visit.trace, visit.stopped, to_affiliate)
         if found.url == self._plan.home and not visit.stopped and answer.ok and not fate:
             self._run.own.adopt(answer.url)
-            self._with_post = post_reading(
-                self._picker, self._plan.follow_links
-            )  # the last may be a copy by now
+            # The reading process keeps its copy of a reading, so only a new one tells it of the new host.
+            self._with_post = post_reading(self._picker, self._plan.follow_links)
         content, following, listed = None, None, found.source_type is FoundBy.SITEMAP
         if fate is Fate.DIVERTED and is_sign_in(found.url, last):
             error = page_errors.SIGN_IN if listed or found.url == self._plan.home else None
