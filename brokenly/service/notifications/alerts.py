@@ -63,7 +63,7 @@ def _messages(
     messages = []
     for recipient in subscribers.list_recipients(db, site.id) if settings.smtp_url else []:
         if recipient.alerts and (alert := alert_for(recipient, site_page_for(db, settings, site, recipient))):
-            messages.append(mail_to(settings, site, recipient, alert.content))
+            messages.append(mail_to(db, settings, site, recipient, alert.content))
     if wanted.hooks and (alert := alert_for(None, site_page(settings, site))):
         messages += (hook_message(site, channel, alert) for channel in wanted.hooks)
     return messages

@@ -83,4 +83,4 @@ def _findings_for(db: Database, recipient: Recipient, at: datetime) -> Findings:
 
 def _digest(db: Database, settings: Settings, site: Site, recipient: Recipient, found: Findings) -> Digest:
     content = digest_content(site, site_page_for(db, settings, site, recipient), found, recipient.time_zone)
-    return Digest(mail_to(settings, site, recipient, content), found.problems)
+    return Digest(mail_to(db, settings, site, recipient, content), found.problems)

@@ -30,8 +30,12 @@ def site_page_for(db: Database, settings: Settings, site: Site, recipient: Recip
     return settings.link_to(share_path(recipient.view_token))
 
 
-def mail_to(settings: Settings, site: Site, recipient: Recipient, content: Content) -> Message:
-    """Not yet stored."""
+def mail_to(db: Database, settings: Settings, site: Site, recipient: Recipient, content: Content) -> Message:
+    """Not yet stored. An account with no user is run from the command line, perhaps by this recipient."""
+    from brokenly.store.accounts.access import users_of
+
+    if content.site_page != site_page(settings, site) and users_of(db, site.account_id):
+        content = content.for_a_guest()
     unsubscribe_url = settings.link_to(f"/unsubscribe/{recipient.token}")
     email = content.email(unsubscribe_url)
     return Message(

@@ -6,7 +6,7 @@ from parsel import Selector
 
 from brokenly.model.jobs import JobStatus
 from brokenly.model.verdict import AlertState, ChangeKind, Status
-from brokenly.service.actions import subscribers
+from brokenly.service.actions import access, subscribers
 from brokenly.store.notifications.subscribers import list_recipients
 from brokenly.store.tables.sites import Site
 from tests.support.mailbox import text_of
@@ -172,3 +172,22 @@ def test_the_digest_repeats_an_amazon_notice_but_not_a_crawl_detail(blog):
     )
     text = blog.preview().text
     assert "About amazon_api_credential." in text and "no_sitemap" not in text
+
+
+def test_only_those_who_may_run_brokenly_get_its_errors_and_advice(blog, mailbox, db, account):
+    blog.recipient("client@example.com")
+    blog.link(
+        "slow", "timeout", message="shop.example did not answer in time. If this repeats, raise the timeout."
+    )
+    blog.job(JobStatus.FAILED, error="Set BROKENLY_YOUTUBE_KEY.")
+
+    def told():
+        mailbox.mails.clear()
+        blog.digest_falls_due()
+        blog.tick()
+        texts = {mail["To"]: text_of(mail) for mail in mailbox.mails if "not answer in time" in text_of(mail)}
+        return {to: ("raise the timeout" in text, "BROKENLY_" in text) for to, text in texts.items()}
+
+    assert told() == {"ann@example.com": (True, True), "client@example.com": (True, True)}
+    access.add_user(db, account.id, "ann@example.com", "a long enough password")
+    assert told() == {"ann@example.com": (True, True), "client@example.com": (False, False)}
