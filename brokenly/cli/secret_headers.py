@@ -40,7 +40,7 @@ def headers(
     if saved.problem:
         say(saved.problem)
     if not saved.saved_at:
-        say(f"{site.domain} has no secret headers. Add some with: brokenly site headers {site.domain} --set")
+        say(f"{site.name} has no secret headers. Add some with: brokenly site headers {site.domain} --set")
 
 
 def _ask() -> list[tuple[str, str]]:

@@ -190,6 +190,7 @@ def _create_private_file(path: Path) -> None:
 
 def _prepare_postgres(connection: Any, _: object) -> None:
     connection.execute(_LIMIT_IDLING)
+    connection.execute("SET jit = off")  # compiling a query takes longer than any of ours runs
     connection.commit()
 
 

@@ -19,6 +19,7 @@ from brokenly.net.http.follow import follow
 from brokenly.net.http.readings import SITE_PAGE
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.display import readable_host
 from brokenly.rules.wordpress.addresses import trusted_root
 from brokenly.rules.wordpress.pages import rest_root
 
@@ -118,7 +119,7 @@ async def find_root(fetcher: Fetcher, site_url: str, typed_by_operator: bool) ->
 
 
 def _content(answer: Answer) -> Any:
-    host = urls.host_of(answer.url)
+    host = readable_host(urls.host_of(answer.url))
     if answer.failure:
         raise RestError(f"{host} gave no answer ({answer.failure.words}).")
     try:

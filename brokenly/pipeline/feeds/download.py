@@ -17,6 +17,7 @@ from brokenly.net.http.follow import follow
 from brokenly.net.http.guard import Guard
 from brokenly.rules.feeds.unpacking import MAX_FILE_BYTES
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.display import readable_host
 from brokenly.settings import Settings
 
 LONGEST_DOWNLOAD = 20 * 60
@@ -69,19 +70,20 @@ async def download(
         return headers | login if urls.origin_of(hop) == urls.origin_of(url) else headers
 
     guard = Guard(filter(None, [address.typed]), settings.allow_private)
-    failure: Failure | None
+    host = readable_host(urls.host_of(url))
     try:
         async with (
             asyncio.timeout(LONGEST_DOWNLOAD),
             Fetcher(_OPTIONS, guard, retry_wait=settings.retry_wait) as fetcher,
         ):
             followed = await follow(fetcher, url, Reading(save=save), headers_for=headers_for, attempts=2)
-        answer, failure, host = followed.answer, followed.trace.failure, urls.host_of(followed.trace.last.url)
     except TimeoutError:
-        raise InvalidInput(_FAILURES[Failure.TIMEOUT].format(host=urls.host_of(url)), "url") from None
+        raise InvalidInput(_FAILURES[Failure.TIMEOUT].format(host=host), "url") from None
+    answer, failure = followed.answer, followed.trace.failure
+    host = readable_host(urls.host_of(followed.trace.last.url)) or host
     if failure and not (failure is Failure.BACKED_OFF and answer.status):
         other = f"The feed could not be fetched from {{host}}: {failure.words}."
-        faults.append(_FAILURES.get(failure, other).format(host=host or urls.host_of(url)))
+        faults.append(_FAILURES.get(failure, other).format(host=host))
     elif answer.status == 304 and any(known):
         return None
     elif answer.status != 200:

@@ -15,6 +15,7 @@ from brokenly.rules.amazon.urls import amazon_product, amazon_store, tag_fits_st
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.edits.typed import checked_address
 from brokenly.rules.edits.wrapping import amazon_link, with_sub_ids, wrapped
+from brokenly.rules.urls.display import readable_host
 from brokenly.rules.urls.page_kinds import shop_of
 
 OwnIds = Mapping[str, Sequence[str]]  # the site's publisher IDs in each scope, the most used first
@@ -47,7 +48,8 @@ def replacement(
     if link.route is Route.SHORT or not shop:
         return _unpaid(page, "The old link hides its programme or its shop")
     if shop != _shop(page):
-        return _unpaid(page, f"Your {network} link is for {shop}, not {shop_of(page)}")
+        shops = f"{readable_host(shop)}, not {readable_host(shop_of(page))}"
+        return _unpaid(page, f"Your {network} link is for {shops}")
     if url := wrapped(link, page, classifier):
         return NewLink(url, f"Wrapped in your {network} link.")
     return _unpaid(page, f"This kind of {network} link cannot be pointed at another page")

@@ -12,6 +12,7 @@ from brokenly.rules.suggestions.earning import ProgrammeLinks
 from brokenly.rules.suggestions.known_links import KnownLink, product_key
 from brokenly.rules.suggestions.ranking import Match
 from brokenly.rules.suggestions.wanted import Wanted
+from brokenly.rules.urls.display import readable_host
 from brokenly.rules.urls.page_kinds import is_homepage, shop_of
 
 SHOPS_ANSWER_KEPT = timedelta(days=7)
@@ -99,7 +100,7 @@ class Chooser:
         )
 
     def _why(self, problem: Problem, match: Match) -> str:
-        candidate, shop = match.candidate, shop_of(match.candidate.page)
+        candidate, shop = match.candidate, readable_host(shop_of(match.candidate.page))
         if candidate.origin is Origin.OLD_LINK:
             return "The same page, through a link that can earn."
         if candidate.origin in (Origin.VARIANT, Origin.AMAZON_VARIATION):
@@ -107,7 +108,7 @@ class Chooser:
         where = _WHERE[candidate.origin].format(feed=self._feeds.get(candidate.feed_id or 0), shop=shop)
         if not match.proof:
             return f"A similar product {where}."
-        if shop and shop == problem.link.shop:
+        if shop and shop_of(candidate.page) == problem.link.shop:
             return f"Another address at {shop}, with the same {match.proof}."
         return f"A product with the same {match.proof} {where}."
 
