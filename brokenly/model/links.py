@@ -38,6 +38,10 @@ class Anchor:
         return "sponsored" in self.rel.split()
 
     @property
+    def is_disclosed(self) -> bool:
+        return self.sponsored or self.nofollow or not self.takes_rel
+
+    @property
     def nofollow(self) -> bool:
         return "nofollow" in self.rel.split()
 

@@ -14,7 +14,7 @@ from brokenly.net.http.reader_process import ReaderProcess, started_reader
 T = TypeVar("T")
 Given = TypeVarTuple("Given")
 
-_LONG_BACKLOG = 12
+_LONG_BACKLOG = 4
 # Inflating and parsing leave the interpreter free, but more threads than this only contend for it.
 _threads = ThreadPoolExecutor(2, "reader")
 logger = logging.getLogger(__name__)

@@ -85,7 +85,7 @@ def _placement_row(page_id: int, link_id: int, found: FoundLink) -> dict[str, An
         "hidden": anchor.hidden,
         "looks": LOOKS.index(found.looks),
         "sponsored": anchor.sponsored,
-        "disclosed": anchor.sponsored or anchor.nofollow or not anchor.takes_rel,
+        "disclosed": anchor.is_disclosed,
         "checkable": found.checkable,
     }
 
@@ -140,7 +140,12 @@ def _uncovered(session: Session, target_ids: Sequence[int]) -> dict[int, LinkFac
 
 def _new_link_values(found: FoundLink, hidden: LinkFacts | None, home: str) -> dict[str, Any]:
     """A new spelling of a cloak or short link hides what the others did, even while it cannot be asked."""
-    values = _link_values(found)
+    # Most links have one placement, and these totals then spare their row a second write.
+    totals = {
+        "anchor_texts": found.anchor.text.casefold(),
+        "undisclosed_posts": int(not found.anchor.is_disclosed),
+    }
+    values = _link_values(found) | totals
     if hidden and not found.facts.network and found.looks in (LinkKind.CANDIDATE, LinkKind.AFFILIATE):
         values |= {"kind": LinkKind.AFFILIATE, **hidden.by_name()}
     return values | targets.read_from(found.anchor.url, values["destination"], home)
