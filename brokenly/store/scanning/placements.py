@@ -145,7 +145,7 @@ def _new_link_values(found: FoundLink, hidden: LinkFacts | None, home: str) -> d
         "anchor_texts": found.anchor.text.casefold(),
         "undisclosed_posts": int(not found.anchor.is_disclosed),
     }
-    values = _link_values(found) | totals
+    values: dict[str, Any] = _link_values(found) | totals
     if hidden and not found.facts.network and found.looks in (LinkKind.CANDIDATE, LinkKind.AFFILIATE):
         values |= {"kind": LinkKind.AFFILIATE, **hidden.by_name()}
     return values | targets.read_from(found.anchor.url, values["destination"], home)
