@@ -83,5 +83,5 @@ def _read_file(root: Path, name: str) -> PublicPage | None:
 
 
 def _read(answer: Answer) -> PublicPage:
-    links = read_anchors(answer.url, "", answer.page or HtmlPage(b""), lambda _: True)
+    links = read_anchors(answer.url, answer.page or HtmlPage(b""), lambda _: True)
     return PublicPage(links.anchors, answer.body, cache_status(answer.headers) in WARM)

@@ -31,7 +31,7 @@ def read_post(
     part_of: tuple[str, int] | None = None,
 ) -> Post:
     """`is_cut`: the download broke off. For `relative` and `part_of`, see `read_anchors`."""
-    links = read_anchors(url, "", page, picker.wants, relative, picker.earns, part_of)
+    links = read_anchors(url, page, picker.wants, relative, picker.earns, part_of)
     own, kept = list(filter(picker.own.holds, links.urls)), {anchor.url for anchor in links.anchors}
     frame = (link for link in own if link not in kept or not picker.earns(link))
     return Post(

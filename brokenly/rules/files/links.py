@@ -12,8 +12,7 @@ from brokenly.rules.files.reading import FileReading
 from brokenly.rules.files.templates import title_of
 from brokenly.rules.files.text import Lines
 from brokenly.rules.html.anchors import MAX_TEXT_LENGTH
-from brokenly.rules.urls.mistyped import as_written
-from brokenly.rules.urls.urls import MAX_URL_LENGTH
+from brokenly.rules.urls.urls import MAX_URL_LENGTH, as_written
 
 _A_CLOAK = "a redirect on your own site (such as /go/kettle)"
 _A_VARIABLE = "a template's variable"

@@ -18,7 +18,7 @@ from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.regions import Region, heading_link
 from brokenly.rules.html.tree import Element, Inherited
 from brokenly.rules.urls import urls
-from brokenly.rules.urls.mistyped import as_written, corrected
+from brokenly.rules.urls.mistyped import corrected
 
 MAX_LINKS_PER_PAGE = 20_000
 MAX_TEXT_LENGTH = 200
@@ -47,8 +47,7 @@ class PageLinks:
 
 def read_anchors(
     url: str,
-    content_type: str,
-    body: bytes | HtmlPage,
+    page: HtmlPage,
     keep: Callable[[str], bool],
     relative: bool = True,
     earns: Callable[[str], bool] = lambda _: False,
@@ -59,7 +58,6 @@ def read_anchors(
     Without `relative`, only hrefs that mean the same on every page of the site are taken. An address outside
     any href is taken only if it `earns`. `part_of` is the post and the page's number, after its first.
     """
-    page = body if isinstance(body, HtmlPage) else HtmlPage(body, content_type)
     reader = _Reader(page, url, keep, relative)
     reader.read_hrefs(*(part_of or (url, 1)))
     reader.read_the_rest(earns)
@@ -96,7 +94,7 @@ class _Reader:
                 heading = link
                 continue
             if corrected(href := link.get("href", "")):
-                self.mistyped.add(target := as_written(href))
+                self.mistyped.add(target := urls.as_written(href))
             elif not (target := _target(self._base, href, self._relative) or ""):
                 continue
             elif not self.next_page and page_number(post, target) == number + 1:

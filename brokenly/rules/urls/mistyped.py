@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from brokenly.rules.urls.urls import MAX_URL_LENGTH, RECENT_URLS, host_of, is_public_name, is_web
+from brokenly.rules.urls.urls import MAX_URL_LENGTH, RECENT_URLS, as_written, host_of, is_public_name, is_web
 
 _DOUBLE_QUOTE = r'(?:["“”„‟″«»]|%22|%E2%80%(?:9[CDE]|B3))'
 _WRAPPING = rf"(?:{_DOUBLE_QUOTE}|['‘’′<>()\[\]\\\s\u200b\ufeff]|%20|%C2%A0|%E2%80%(?:9[89]|8B|B2))"
@@ -19,14 +19,7 @@ _HOST = re.compile(r"(?:[\w-]++\.)++[\w-]++(?=(?::\d+)?(?:[/?#]|$))")
 # With no scheme or path, `notes.md` and `setup.py` are files, though their endings are countries too.
 _PLAINLY_A_SITE = re.compile(r"www\..*|.*\.(?:com|org|net|com?\.\w\w)", re.IGNORECASE)
 _SOUND_START = re.compile(r"https?://[\w-]++\.|/(?!/)|#")
-_PADDING = "".join(map(chr, range(0x21)))
-_IGNORED = re.compile(r"[\t\r\n\x00]")
 _LONGEST_CLOSING = 80
-
-
-def as_written(href: str) -> str:
-    """Less the padding and line breaks that browsers ignore."""
-    return _IGNORED.sub("", href.strip(_PADDING))
 
 
 @lru_cache(maxsize=RECENT_URLS)  # menus repeat on every page

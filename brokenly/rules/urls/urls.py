@@ -28,9 +28,14 @@ def resolve(base: str, reference: str) -> str | None:
         return None
 
 
+def as_written(href: str) -> str:
+    """Less the padding and line breaks that browsers ignore."""
+    return href.strip(_PADDING) if href.isprintable() else _CONTROLS.sub("", href.strip(_PADDING))
+
+
 def absolute(base: str, href: str) -> str | None:
     """An href as a web address. One that is absolute already stays as it was published."""
-    href = href.strip(_PADDING) if href.isprintable() else _CONTROLS.sub("", href.strip(_PADDING))
+    href = as_written(href)
     if is_web(href):
         return href
     if href.startswith("//") and is_web(completed := f"{base.partition(':')[0]}:{href}"):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from brokenly.model.links import Anchor, Section
 from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, read_anchors
+from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.tree import MAX_NESTING
 
 PAGE, SHOP = "https://blog.example/posts/tents/", "https://shop.example/Tent?a=1&copy=2"
@@ -13,7 +14,7 @@ LINK = f'<a href="{escape(SHOP)}">Buy</a>'
 
 
 def read(html, keep=bool, **options):
-    return read_anchors(PAGE, "text/html", html.encode(), keep, **options)
+    return read_anchors(PAGE, HtmlPage(html.encode()), keep, **options)
 
 
 @pytest.fixture(params=["", "<div>" * 2100], ids=["shallow", "too deep for a tree"])
@@ -130,7 +131,7 @@ def test_an_error_page_gives_no_relative_links():
 )
 def test_encodings(content_type, head, encoding):
     body = f"{head}<a href=/чай>Чай</a>".encode(encoding)
-    anchors = read_anchors(PAGE, content_type, body, bool).anchors
+    anchors = read_anchors(PAGE, HtmlPage(body, content_type), bool).anchors
     assert anchors == [Anchor("https://blog.example/%D1%87%D0%B0%D0%B9", "Чай")]
 
 
@@ -154,7 +155,7 @@ SCRAPS = [b"<a href=", b"<base href=", b">", b"</a>", b"<div>", b"</html>", b"<?
 
 @given(st.lists(st.sampled_from(SCRAPS) | st.binary(max_size=4)))
 def test_no_markup_spoils_the_links_before_it(scraps):
-    links = read_anchors(PAGE, "", LINK.encode() + b"".join(scraps), bool)
+    links = read_anchors(PAGE, HtmlPage(LINK.encode() + b"".join(scraps)), bool)
     assert links.anchors[0] == Anchor(SHOP, "Buy")
     assert {anchor.url for anchor in links.anchors} == set(links.urls)
 

@@ -5,6 +5,7 @@ from html import escape
 import pytest
 
 from brokenly.rules.html.anchors import read_anchors
+from brokenly.rules.html.page import HtmlPage
 
 PAGE, BUY = "https://blog.example/tents/", "https://www.amazon.com/dp/B0CAMP0001?th=1&tag=campfire-20"
 ESCAPED = json.dumps({"items": [{"buyUrl": BUY}]}).replace("/", "\\/").replace("&", "\\u0026")
@@ -15,9 +16,7 @@ def earns(url):
 
 
 def read(html):
-    return read_anchors(
-        PAGE, "text/html", html.encode(), lambda url: "amazon" in url or earns(url), True, earns
-    )
+    return read_anchors(PAGE, HtmlPage(html.encode()), lambda url: "amazon" in url or earns(url), True, earns)
 
 
 @pytest.mark.parametrize(

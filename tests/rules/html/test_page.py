@@ -78,7 +78,7 @@ def test_a_page_may_be_cut_at_any_byte():
 def test_a_crowded_tag_keeps_what_matters_and_sheds_the_rest(attribute):
     crowd = " ".join(map(attribute.format, range(20_000)))
     page = HtmlPage(f'<a {crowd} href="/a" rel=sponsored>A</a><a href=/b>B</a>'.encode())
-    links = read_anchors("https://blog.example/", "", page, bool)
+    links = read_anchors("https://blog.example/", page, bool)
     assert [(anchor.text, anchor.sponsored) for anchor in links.anchors] == [("A", True), ("B", False)]
     assert len(next(page.elements("a")).keys()) < 2_000
 

@@ -92,7 +92,7 @@ def test_a_page_reads_the_same_however_it_is_spelt(url, nodes, field, value, dic
 def test_links_read_the_same_however_they_are_spelt(dice):
     link = tag("a", tag("img", alt="Buy", src="a.png"), href="go", rel="sponsored")
     nodes = [tag("base", href="/b/"), tag("footer", link), tag("aside", link, id="a", hidden="")]
-    links = read_anchors(SHOP, "", written(nodes, dice).encode(), bool)
+    links = read_anchors(SHOP, HtmlPage(written(nodes, dice).encode()), bool)
     assert links.urls == ["https://shop.example/b/go"]
     assert [(a.text, a.sponsored, a.section, a.hidden, a.in_widget) for a in links.anchors] == [
         ("Buy", True, Section.FOOTER, False, False),

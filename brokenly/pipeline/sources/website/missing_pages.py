@@ -66,7 +66,7 @@ async def _probe(run: Run, url: str) -> MissingPage | None:
         "The site answers 200 for pages that do not exist, so search engines and link checkers cannot tell "
         "that a page is gone. Have it answer 404.",
     )
-    links = await asyncio.to_thread(read_anchors, answer.url, "", answer.page, lambda _: False)
+    links = await asyncio.to_thread(read_anchors, answer.url, answer.page, lambda _: False)
     ends_at = None if MADE_UP_MARK in urls.path_of(answer.url) else answer.url
     run.own.missing_title = answer.landing.title
     return MissingPage(ends_at, answer.landing.title, answer.size, _others(links.urls, answer.url))
