@@ -37,6 +37,7 @@ _OVERLOADED = {429, 502, 503, 504, 508}
 # Reading to the end keeps the connection, which is cheaper than a new handshake up to about here.
 _WORTH_TAKING_WHOLE = 512 * 1024
 _FIRST_LOOK = 64 * 1024
+_TIGHT_PACKING = 32  # so that little of a body which inflates past its limit is downloaded
 RAW = Reading()
 
 
@@ -153,8 +154,8 @@ class Fetcher:
         received: _Received,
         deadline: asyncio.Timeout,
     ) -> None:
-        """A long body that is watched is looked at whenever it has doubled, so that it can be stopped."""
-        size, next_look = 0, _FIRST_LOOK if reading.watch and not _is_short(head) else math.inf
+        """A long body is looked at whenever it has doubled, so that it can be stopped."""
+        size, next_look = 0, _first_look(reading, head)
         async for chunk in chunks:
             received.chunks.append(chunk)
             if (size := size + len(chunk)) > reading.limit:
@@ -186,11 +187,13 @@ def _paused(deadline: asyncio.Timeout) -> Iterator[None]:
     deadline.reschedule(now() + left)
 
 
-def _is_short(head: Answer) -> bool:
+def _first_look(reading: Reading, head: Answer) -> float:
     length = head.headers.get("content-length", "")
-    return (
-        length.isdecimal() and "transfer-encoding" not in head.headers and int(length) <= _WORTH_TAKING_WHOLE
-    )
+    if length.isdecimal() and "transfer-encoding" not in head.headers and int(length) <= _WORTH_TAKING_WHOLE:
+        return math.inf
+    if reading.watch:
+        return _FIRST_LOOK
+    return reading.limit // _TIGHT_PACKING if "content-encoding" in head.headers else math.inf
 
 
 def _take_head(answer: Answer, response: Response) -> None:
