@@ -39,6 +39,10 @@ class Answer:
         return self.status in _REDIRECTS and "location" in self.headers
 
     @property
+    def is_packed(self) -> bool:
+        return self.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+
+    @property
     def is_transient(self) -> bool:
         if self.failure or self.status is None:
             return self.failure is not None and self.failure.is_transient

@@ -37,8 +37,7 @@ class Transfer(Enum):
 def read_body(reading: Reading, head: Answer, sent: bytes, transfer: Transfer) -> Answer | None:
     """`head` with what was `sent` after it. None if the download is going on, and more of it is needed."""
     answer, body = replace(head), bytearray()
-    is_packed = head.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
-    inflater = zlib_ng.decompressobj(_GZIP_OR_ZLIB) if is_packed else None
+    inflater = zlib_ng.decompressobj(_GZIP_OR_ZLIB) if head.is_packed else None
     watch = reading.watch(head) if reading.watch and sent else None
     is_enough = False
     try:

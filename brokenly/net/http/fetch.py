@@ -193,7 +193,7 @@ def _first_look(reading: Reading, head: Answer) -> float:
         return math.inf
     if reading.watch:
         return _FIRST_LOOK
-    return reading.limit // _TIGHT_PACKING if "content-encoding" in head.headers else math.inf
+    return reading.limit // _TIGHT_PACKING if head.is_packed else math.inf
 
 
 def _take_head(answer: Answer, response: Response) -> None:

@@ -12,10 +12,8 @@ from brokenly.rules.crawling.paths import PathFilter
 
 def picker_for(run: Run, pages: Iterable[str] = (), listed: Iterable[str] = ()) -> Picker:
     options = run.options
-    paths, ordinary_in = (
-        PathFilter(options.include, options.exclude),
-        options.sections if options.all_links else (),
-    )
+    paths = PathFilter(options.include, options.exclude)
+    ordinary_in = options.sections if options.all_links else ()
     return Picker(run.classifier, run.own.hosts, paths, ordinary_in, pages, listed)
 
 

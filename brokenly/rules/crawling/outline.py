@@ -14,6 +14,7 @@ from brokenly.model.findings import FoundLink
 from brokenly.model.links import LinkKind, Section
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.tree import Element, Inherited
+from brokenly.rules.word_sets import word_set
 
 _PASSAGES = 32
 _ANYWHERE = 2  # as a breadth
@@ -22,20 +23,7 @@ _USUAL_TAIL, _LONGEST_TAIL = 512, 64 * 1024  # of what plug-ins add after the en
 _POST_BODIES = frozenset({"entry-content", "post-content", "gh-content"})
 _COMMENTS = frozenset({"comments-area", "comment-list", "commentlist", "wp-block-comments"})
 _DEATH = "wp-die-message"  # WordPress ends a page that dies half way with this, and closes it
-_APART = (
-    "script",
-    "style",
-    "noscript",
-    "template",
-    "svg",
-    "select",
-    "title",
-    "h1",
-    "a",
-    "nav",
-    "aside",
-    "footer",
-)
+_APART = word_set("script style noscript template svg select title h1 a nav aside footer")
 _BREAK = "\x7f"  # no text has it, and XML allows it
 # XPath would sort the runs, in time that grows with the square of those that stand side by side.
 _RUNS = etree.XSLT(
@@ -54,11 +42,10 @@ _SHORT_PASSAGE = 300
 def outline_of(page: HtmlPage, site_links: Iterable[str] = (), cut: bool = False) -> Outline:
     """`site_links` lead to the site's other pages. `cut`: the download broke off."""
     died = bool(page.index.blocks_of_class({_DEATH}))
-    asks_password = any(field.get("type", "").lower() == "password" for field in page.elements("input"))
     breadth, runs = _own_text(page)
     lengths = _lengths(runs)
     passages: Counter[int] = Counter()
-    for text in filter(None, sorted(lengths, key=lengths.__getitem__, reverse=True)[:_PASSAGES]):
+    for text in sorted(lengths, key=lengths.__getitem__, reverse=True)[:_PASSAGES]:
         passages[_hashed(_unvarying(_single_spaced(text)[:_SHORT_PASSAGE]))] += lengths[text]
     closed = not died and any(_END.search(page.markup[-tail:]) for tail in (_USUAL_TAIL, _LONGEST_TAIL))
     return Outline(
@@ -71,7 +58,7 @@ def outline_of(page: HtmlPage, site_links: Iterable[str] = (), cut: bool = False
         frame=frozenset(nsmallest(_FRAME_LINKS, set(map(_hashed, site_links)))),
         closed=closed,
         cut=cut and not closed,
-        asks_password=asks_password,
+        asks_password="password" in page.field_types,
     )
 
 
@@ -132,7 +119,7 @@ def _lengths(counts: Counter[str]) -> dict[str, int]:
     # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
     for wrapped in [text for text in counts if "\n" in text]:
         counts[_single_spaced(wrapped)] += counts.pop(wrapped)
-    return {text: len(text) * count for text, count in counts.items() if count}
+    return {text: len(text) * count for text, count in counts.items() if text and count}
 
 
 def _unvarying(text: str) -> str:

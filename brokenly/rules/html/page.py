@@ -118,6 +118,10 @@ class HtmlPage:
         return "".join(self.headings("h1", 1))
 
     @property
+    def field_types(self) -> set[str]:
+        return {field.get("type", "text").lower() for field in self.elements("input")}
+
+    @property
     def body_names(self) -> str:
         """The body's class and id, where many platforms name the template."""
         return next((f"{body.get('class', '')} {body.get('id', '')}" for body in self.elements("body")), "")

@@ -190,12 +190,8 @@ def _is_only_a_challenge(page: HtmlPage) -> bool:
     if _ASKS_FOR_A_HUMAN.search(f"{page.title} {page.text}".lower().strip()):
         return True
     # A widget beside a field to fill in guards that form, not the page.
-    bare = page.says_less_than(100) and _field_types(page) <= {"hidden", "submit"}
+    bare = page.says_less_than(100) and page.field_types <= {"hidden", "submit"}
     return bare and bool(page.tree.xpath(_CAPTCHA_WIDGETS))
-
-
-def _field_types(page: HtmlPage) -> set[str]:
-    return {field.get("type", "text").lower() for field in page.elements("input")}
 
 
 def _labels(page: HtmlPage) -> list[str]:
@@ -237,10 +233,10 @@ def _gate_asked_for(page: HtmlPage) -> Gate | None:
         return Gate.CONSENT
     lone_heading = _MAYBE_SIGN_IN.fullmatch(heading) and page.says_less_than(_SHORT)
     hinted = lone_heading or any(map(_MAYBE_SIGN_IN.fullmatch, titles[:1]))
-    if hinted and (page.says_less_than(200) or "password" in _field_types(page)):
+    if hinted and (page.says_less_than(200) or "password" in page.field_types):
         return Gate.SIGN_IN
     bare = not heading and page.says_less_than(200)
-    if bare and "password" in _field_types(page):
+    if bare and "password" in page.field_types:
         return Gate.SIGN_IN
     locked = any(field.get("value") == "storefront_password" for field in page.live_elements("input"))
     return Gate.SIGN_IN if locked else None
