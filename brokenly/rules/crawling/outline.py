@@ -30,7 +30,7 @@ _RUNS = etree.XSLT(
     etree.XML(f"""<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
         <output method="text" encoding="utf-8"/>
         <template match="{"|".join(_APART)}"/>
-        <template match="text()"><value-of select="."/><text>{_BREAK}</text></template>
+        <template match="text()"><copy/><text>{_BREAK}</text></template>
     </stylesheet>""")
 )
 _END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
