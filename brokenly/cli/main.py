@@ -78,6 +78,8 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(500_000)  # the default spends a tenth of start-up looking for cycles
+    # A thread gives up the interpreter at each row or packet it reads, and waits this long to get it back.
+    sys.setswitchinterval(0.0005)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every installed package
     # httpx has no other way to skip loading its own command line, with Rich and Pygments, at each start.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

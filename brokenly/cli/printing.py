@@ -1,6 +1,5 @@
 """Prints what is stored, in the format asked for. It loads nothing that makes requests."""
 
-import sys
 from itertools import chain
 
 from brokenly.cli.options import Format, ReportFormat
@@ -15,7 +14,6 @@ from brokenly.store.queries.link_lists import ListedLink
 
 
 def print_report(report: SiteReport, output: ReportFormat) -> None:
-    sys.setswitchinterval(0.0005)  # or the thread that reads ahead mostly waits for the GIL
     if output is ReportFormat.JSON:
         write_bytes(report_json(report))
     elif output is ReportFormat.CSV:

@@ -23,7 +23,7 @@ from brokenly.pipeline.finish import finish
 from brokenly.pipeline.run import Run, WorkerContext
 from brokenly.pipeline.sources.reading import read_site
 from brokenly.pipeline.sources.website.own_site import OwnSite
-from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.rules.affiliate.classifier import classifier_with
 from brokenly.rules.secret_headers import NO_SECRET_HEADERS
 from brokenly.store import sites
 from brokenly.store.accounts.amazon_credentials import keyring_of, note_outcomes
@@ -145,7 +145,7 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
             if context.has_spare_core and job.kind is JobKind.SCAN
             else nullcontext(),
         ):
-            classifier = Classifier(options.patterns)
+            classifier = classifier_with(options.patterns)
             own = OwnSite(site.home, fetcher, classifier, notices)
             own_ids = dict(site.own_ids)
             amazon = open_api(fetcher, context.amazon_tokens, keyring, settings, notices, own_ids)

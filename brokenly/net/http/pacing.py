@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import math
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, nullcontext
@@ -41,10 +42,10 @@ class _Slots:
 
     def __init__(self) -> None:
         self.taken = 0
-        self._waiting: list[tuple[int, int, Callable[[], int], asyncio.Future[None]]] = []
+        self._waiting: list[tuple[float, int, Callable[[], int], asyncio.Future[None]]] = []
         self._arrivals = count()
 
-    async def take(self, size: Callable[[], int], rank: int = 0) -> None:
+    async def take(self, size: Callable[[], int], rank: float = 0) -> None:
         if not self._waiting and self.taken < size():
             self.taken += 1
             return
@@ -242,4 +243,6 @@ class Pacer:
 
     async def _connect(self, name: str) -> None:
         # The busiest host goes first, because its queue decides when the job ends.
-        await self._connections.take(lambda: self._options.connections, rank=-self._expected[name])
+        # Before even that come the hosts that chains only pass through: a shop's links wait for its sample.
+        rank = -(self._expected[name] or math.inf)
+        await self._connections.take(lambda: self._options.connections, rank)

@@ -24,11 +24,12 @@ logger = logging.getLogger(__name__)
 
 
 class ReaderProcess:
+    has_started = False
+
     def __init__(self, requests: asyncio.WriteTransport, replies: asyncio.StreamReader) -> None:
         self._requests, self._replies = requests, replies
         self._numbers: dict[Reading, int] = {}
         self._waiting: deque[asyncio.Future[Answer | None]] = deque()
-        self.has_started = False
 
     @property
     def backlog(self) -> int:

@@ -14,9 +14,11 @@ from brokenly.net.http.reader_process import ReaderProcess, started_reader
 T = TypeVar("T")
 Given = TypeVarTuple("Given")
 
-_LONG_BACKLOG = 4
+_LONG_BACKLOG = 12
+_HELPERS_BACKLOG = 3  # or it would stand idle until the event loop came round to it
 # Inflating and parsing leave the interpreter free, but more threads than this only contend for it.
 _threads = ThreadPoolExecutor(2, "reader")
+_helper = ThreadPoolExecutor(1, "helper")
 logger = logging.getLogger(__name__)
 
 
@@ -27,7 +29,7 @@ async def off_the_loop(work: Callable[[*Given], T], *given: *Given) -> T:
 class Readers:
     def __init__(self) -> None:
         self._process: ReaderProcess | None = None
-        self._in_threads = 0
+        self._with_helper = 0
 
     @asynccontextmanager
     async def with_process(self) -> AsyncIterator[None]:
@@ -41,19 +43,21 @@ class Readers:
 
     async def read(self, reading: Reading, head: Answer, sent: bytes, transfer: Transfer) -> Answer | None:
         """As `read_body`. What the process fails at is done here, so its death loses nothing."""
+        given, process = (reading, head, sent, transfer), self._process
         if not sent:
-            return read_body(reading, head, sent, transfer)
-        if not reading.keeps_body and (process := self._free_process()):
+            return read_body(*given)
+        # A small scan need not wait for the process to start.
+        if process and process.has_started and not reading.keeps_body:
+            if process.backlog >= _LONG_BACKLOG and self._with_helper < _HELPERS_BACKLOG:
+                return await self._help_with(*given)
             with suppress(ChildProcessError):
-                return await process.read(reading, head, sent, transfer)
-        self._in_threads += 1
-        try:
-            return await off_the_loop(read_body, reading, head, sent, transfer)
-        finally:
-            self._in_threads -= 1
+                return await process.read(*given)
+        return await off_the_loop(read_body, *given)
 
-    def _free_process(self) -> ReaderProcess | None:
-        """A small scan need not wait for it to start. While it is far behind, one thread lends a hand."""
-        if not (process := self._process) or not process.has_started:
-            return None
-        return process if self._in_threads or process.backlog < _LONG_BACKLOG else None
+    async def _help_with(self, *given: *tuple[Reading, Answer, bytes, Transfer]) -> Answer | None:
+        """While the process is far behind, one thread lends a hand."""
+        self._with_helper += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(_helper, read_body, *given)
+        finally:
+            self._with_helper -= 1

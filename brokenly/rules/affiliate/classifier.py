@@ -154,6 +154,11 @@ class Classifier:
 TABLE_ONLY = Classifier()  # for what must not change with an owner's patterns, such as a link's history
 
 
+def classifier_with(patterns: Sequence[str]) -> Classifier:
+    """Most owners have none, and a link that has been read once is then not read again."""
+    return Classifier(patterns) if patterns else TABLE_ONLY
+
+
 def marks_of(link: AffiliateLink) -> tuple[tuple[str, str], ...]:
     """The query parameters that must reach the shop. A tracker consumes its own, so it has none."""
     if link.route not in (Route.AMAZON, Route.PARAMETER) or not link.destination:

@@ -58,7 +58,12 @@ class HtmlPage:
         return [found.get_all(css) for css in selectors]
 
     def start(self, size: int) -> "HtmlPage":
-        return self if size >= len(self.markup) else HtmlPage(self.markup[:size], "text/html; charset=utf-8")
+        if size >= len(self.markup):
+            return self
+        start = HtmlPage(self.markup[:size], "text/html; charset=utf-8")
+        if self._scannable is self.markup:
+            start._scannable = start.markup
+        return start
 
     def _safe_to_scan(self) -> bytes:
         """frostwork slows with deep nesting, which only parsing reveals."""

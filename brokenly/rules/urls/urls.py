@@ -9,9 +9,15 @@ from publicsuffixlist import PublicSuffixList
 
 MAX_URL_LENGTH = 16_000
 MAX_HOST_LENGTH = 253
-RECENT_URLS = 1024  # worth remembering, as the rules ask the same things of a link dozens of times
+RECENT_URLS = 4096  # worth remembering, as the rules ask the same things of a link dozens of times
 _ABSOLUTE = re.compile(r"https?://[^/\\?#]", re.IGNORECASE)
 _PLAIN_PATH = re.compile(r"/(?!/)[A-Za-z0-9_/-]*")
+# Most addresses. A parser would change nothing in them, and is slow to call.
+_NORMAL = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++(?:/(?!\.|%2[eE])[\w.~%!$&()*+,;=:@-]*+)++"
+    r"(?:\?[\w.~%!$&()*+,;=:@/?-]*+)?",
+    re.ASCII,
+)
 _PADDING = "".join(map(chr, range(0x21)))
 _CONTROLS = re.compile(r"[\t\r\n\x00]")
 
@@ -23,7 +29,7 @@ def is_web(url: str) -> bool:
 def resolve(base: str, reference: str) -> str | None:
     """The normal form of `reference` seen from `base`, whatever its scheme."""
     try:
-        return join_url(base, reference)
+        return reference if _NORMAL.fullmatch(reference) else join_url(base, reference)
     except ValueError:
         return None
 
@@ -50,7 +56,7 @@ def absolute(base: str, href: str) -> str | None:
 def requestable(url: str) -> str | None:
     """What a browser would ask for: escaped once, with no fragment."""
     try:
-        normal = normalize_url(url)
+        normal = url if _NORMAL.fullmatch(url) else normalize_url(url)
     except ValueError:
         return None
     return normal.partition("#")[0] if is_web(normal) and len(normal) <= MAX_URL_LENGTH else None

@@ -1,7 +1,6 @@
 """Work that goes on beside the web, on a thread and event loop of its own so that pages stay quick."""
 
 import asyncio
-import sys
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -41,8 +40,6 @@ def in_background(
         await asyncio.wait([task])
         on_end()
 
-    # A page gives up the interpreter at each row that it reads, and waits this long to get it back.
-    sys.setswitchinterval(0.0005)
     thread = Thread(target=lambda: uvloop.run(watch()), name="background")
     thread.start()
     task = started.result()

@@ -1,5 +1,6 @@
 """Column kinds that behave the same on SQLite and PostgreSQL."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import StrEnum
 from hashlib import blake2b
@@ -32,8 +33,12 @@ class OutsideText(sa.TypeDecorator[str]):
     impl = sa.String
     cache_ok = True
 
-    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        return value and value.replace("\0", "").encode(errors="replace").decode()
+    def bind_processor(self, dialect: sa.Dialect) -> Callable[[str | None], str | None]:
+        return _storable
+
+
+def _storable(text: str | None) -> str | None:
+    return text and text.replace("\0", "").encode(errors="replace").decode()
 
 
 def now() -> datetime:

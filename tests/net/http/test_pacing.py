@@ -65,6 +65,20 @@ def test_connections_are_limited_in_all(check_all, internet):
     assert min(b.at - a.at for a, b in pairwise(internet.requests)) >= 0.1
 
 
+async def test_a_free_connection_goes_to_a_chain_under_way_and_then_to_the_busiest_host():
+    pacer, served = Pacer(ScanOptions(connections=1, host_delay=0), Hosts()), []
+    for name in ("quiet.com", "busy.com", "busy.com"):
+        pacer.expect(name)
+
+    async def ask(name):
+        async with pacer.turn(f"https://{name}/"):
+            served.append(name)
+            await asyncio.sleep(0)
+
+    await asyncio.gather(*map(ask, ("first.com", "quiet.com", "busy.com", "network.com")))
+    assert served == ["first.com", "network.com", "busy.com", "quiet.com"]
+
+
 def test_retry_after_holds_back_every_request_to_the_host(check_all, internet):
     replies = in_turn(Reply(429, headers={"retry-after": "1"}), Reply(200, markup.product()))
     verdicts = check_all(shelf(internet, "stoves.com", 3, replies), per_host=1)

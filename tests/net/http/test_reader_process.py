@@ -21,7 +21,8 @@ def children(scan, monkeypatch):
     """The processes that scans start. They are waited for, and no thread lends them a hand."""
     started, start = [], reader_process._start
     monkeypatch.setattr(reader_process, "_start", lambda: started.append(start()) or started[-1])
-    monkeypatch.setattr(readers.Readers, "_free_process", lambda self: self._process)
+    monkeypatch.setattr(reader_process.ReaderProcess, "has_started", True)
+    monkeypatch.setattr(readers, "_HELPERS_BACKLOG", 0)
     scan.has_spare_core = True
     return started
 
@@ -99,7 +100,7 @@ async def test_threads_read_until_it_has_started_and_help_while_it_is_behind(rea
                 read_here.clear()
                 await read()
         answers = await asyncio.gather(*(read() for _ in range(30)))
-    assert len(read_here) == 1
+    assert len(read_here) == readers._HELPERS_BACKLOG
     assert {answer.landing.stock for answer in answers} == {Stock.IN_STOCK}
 
 
