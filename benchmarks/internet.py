@@ -169,29 +169,29 @@ class Stage:
     environment: dict
 
     def time(self, *command, stdin=b""):
-        """Runs a program to its end. Its memory is the sum of the peaks of its processes."""
-        measures, peaks, ended = self.folder / "time", {}, threading.Event()
+        """Runs a program to its end. Its memory is the most that its living processes' peaks add up to."""
+        measures, sums, ended = self.folder / "time", [], threading.Event()
         line = ["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", measures, *map(str, command)]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         started = time.perf_counter()
         with subprocess.Popen(line, env=self.environment, cwd=self.folder, **pipes) as ran:
-            threading.Thread(target=_watch_memory, args=(ran.pid, peaks, ended)).start()
+            threading.Thread(target=_watch_memory, args=(ran.pid, sums, ended)).start()
             output, errors = ran.communicate(stdin)
         seconds = time.perf_counter() - started
         ended.set()
         if ran.returncode > 1 and command[:3] == BROKENLY:
             sys.exit(errors.decode())
         user, system, largest = map(float, measures.read_text().split())
-        others = sum(sorted(peaks.values())[:-1])
-        return Timing(seconds, user + system, (largest + others) / 1024, output)
+        return Timing(seconds, user + system, max([largest, *sums]) / 1024, output)
 
 
-def _watch_memory(pid, peaks, ended):
+def _watch_memory(pid, sums, ended):
     """GNU time knows only the largest process, so the others are looked at while they live."""
-    while not ended.wait(0.5):
-        with suppress(psutil.Error):
-            for child in psutil.Process(pid).children(recursive=True):
-                peaks[child.pid] = max(peaks.get(child.pid, 0), child.memory_info().rss / 1024)
+    while not ended.wait(0.25):
+        with suppress(psutil.Error, OSError):
+            living = psutil.Process(pid).children(recursive=True)
+            statuses = "".join(Path(f"/proc/{child.pid}/status").read_text() for child in living)
+            sums.append(sum(map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))))
 
 
 @contextmanager

@@ -74,7 +74,7 @@ async def run_job(context: WorkerContext, job_id: int) -> bool:
     return True
 
 
-async def _stages(run: Run, context: CheckContext) -> None:
+async def _stages(run: Run, context: CheckContext, has_spare_core: bool) -> None:
     await run.store(targets.reread_links, run.claim)
     if run.job.batch_id:
         from brokenly.pipeline.fixing.stages import run_batch  # which a scan need not wait to load
@@ -89,7 +89,11 @@ async def _stages(run: Run, context: CheckContext) -> None:
         if run.job.kind.is_quick
         else SiblingLooks(lambda since: run.store(looks_since, run.claim, since), run.site.last_scan_at)
     )
-    async with checking(run, replace(context, sibling_looks=siblings)) as checks:
+    reads_much = has_spare_core and run.job.kind is JobKind.SCAN
+    async with (
+        run.fetcher.readers.with_process() if reads_much else nullcontext(),
+        checking(run, replace(context, sibling_looks=siblings)) as checks,
+    ):
         await checks.resume()
         if run.job.kind in (JobKind.SCAN, JobKind.RESCAN_POST):
             if not run.job.crawled:
@@ -139,12 +143,7 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
         feeds = JobFeeds(db, settings, known_feeds, notices)
     store_thread = ThreadPoolExecutor(1, "store")
     try:
-        async with (
-            Fetcher(options, guard, context.hosts, settings.retry_wait, secret_headers) as fetcher,
-            fetcher.readers.with_process()
-            if context.has_spare_core and job.kind is JobKind.SCAN
-            else nullcontext(),
-        ):
+        async with Fetcher(options, guard, context.hosts, settings.retry_wait, secret_headers) as fetcher:
             classifier = classifier_with(options.patterns)
             own = OwnSite(site.home, fetcher, classifier, notices)
             own_ids = dict(site.own_ids)
@@ -158,7 +157,7 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
             )
             beat = min(HEARTBEAT_SECONDS, settings.worker_timeout / 3)
             async with repeating(lambda: run.store(claim.record), beat):
-                await _stages(run, checks)
+                await _stages(run, checks, context.has_spare_core)
             if amazon and amazon.outcomes:
                 await asyncio.to_thread(note_outcomes, db, claim.account_id, amazon.outcomes)
     finally:

@@ -39,7 +39,10 @@ class Readers:
                 self._process = await stack.enter_async_context(started_reader())
             except OSError:
                 logger.warning("no process could be started to read pages", exc_info=True)
-            yield
+            try:
+                yield
+            finally:
+                self._process = None
 
     async def read(self, reading: Reading, head: Answer, sent: bytes, transfer: Transfer) -> Answer | None:
         """As `read_body`. What the process fails at is done here, so its death loses nothing."""

@@ -11,6 +11,7 @@ from brokenly.net.http import reader_process, readers
 from brokenly.net.http.answer import Answer
 from brokenly.net.http.body import Transfer
 from brokenly.net.http.readings import LANDING
+from brokenly.pipeline import job
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
 from tests.support.scanning import stock_shelf
@@ -49,6 +50,14 @@ def test_it_reads_posts_and_landings_by_the_sites_own_rules(scan, internet, chil
     assert scanned.statuses == {sold_out: "out_of_stock", own: "healthy"}
     assert (read_here, internet.asked(forbidden), len(internet.asked("/b/"))) == ([], [], 1)
     assert children[0].returncode is not None
+
+
+def test_it_has_ended_before_replacements_are_looked_for(scan, internet, children, monkeypatch):
+    ended, suggest = [], job._suggest
+    monkeypatch.setattr(job, "_suggest", lambda run: ended.append(children[0].poll()) or suggest(run))
+    stock_shelf(internet, 1)
+    scan()
+    assert ended == [-signal.SIGKILL]
 
 
 def test_it_learns_where_the_homepage_has_moved(scan, internet, children):
