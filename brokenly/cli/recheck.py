@@ -40,7 +40,7 @@ def rescan(
     from brokenly.store.queries.links import links_read_by
 
     session, site = open_site(name, account)
-    job = run_quick(session, site, links.rescan_job(site, post))
+    job = run_quick(session, site, links.rescan_job(session.db, site, post))
     raise typer.Exit(print_links(links_read_by(session.db, site.id, job.id), output))
 
 

@@ -36,3 +36,8 @@ class ScanOptions(BaseModel):
     )
     crawl_error_pages: bool = Field(False, description="Read links on error pages too.")
     warm_cache: bool = Field(False, description="Ask again for pages that missed the CDN's cache.")
+
+    @property
+    def ordinary_in(self) -> tuple[Section, ...]:
+        """Where ordinary links are checked too."""
+        return self.sections if self.all_links else ()

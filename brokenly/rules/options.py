@@ -36,6 +36,15 @@ def site_options(base: Mapping[str, Any], changes: Mapping[str, Any]) -> ScanOpt
     return options
 
 
+def looking_also_for(options: ScanOptions, other: ScanOptions) -> ScanOptions:
+    """`options`, widened to pick every link that `other` picks."""
+    widened: dict[str, Any] = {"patterns": tuple(dict.fromkeys((*options.patterns, *other.patterns)))}
+    if other.all_links:
+        sections = tuple(dict.fromkeys((*options.ordinary_in, *other.ordinary_in)))
+        widened |= {"all_links": True, "sections": sections}
+    return options.model_copy(update=widened)
+
+
 def _parsed(values: Mapping[str, Any]) -> ScanOptions:
     try:
         return ScanOptions.model_validate(values)

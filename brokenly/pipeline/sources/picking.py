@@ -13,8 +13,7 @@ from brokenly.rules.crawling.paths import PathFilter
 def picker_for(run: Run, pages: Iterable[str] = (), listed: Iterable[str] = ()) -> Picker:
     options = run.options
     paths = PathFilter(options.include, options.exclude)
-    ordinary_in = options.sections if options.all_links else ()
-    return Picker(run.classifier, run.own.hosts, paths, ordinary_in, pages, listed)
+    return Picker(run.classifier, run.own.hosts, paths, options.ordinary_in, pages, listed)
 
 
 def fingerprint(options: ScanOptions, follow_links: bool) -> str:

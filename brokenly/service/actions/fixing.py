@@ -15,7 +15,7 @@ from brokenly.rules.edits.typed import checked_address, checked_id
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable_host
 from brokenly.rules.urls.mistyped import corrected
-from brokenly.service.actions.jobs import new_job
+from brokenly.service.actions.jobs import follow_up
 from brokenly.store.accounts import wordpress_logins
 from brokenly.store.database import Database
 from brokenly.store.fixing import batches as steps
@@ -65,7 +65,7 @@ def preview(db: Database, site: Site, request: FixRequest, by: str, here: bool =
     require(site, Feature.FIXING)
     stored = REQUEST.dump_python(request, mode="json")
     made = Batch(site_id=site.id, kind=request.kind, summary=_summary(request), request=stored, made_by=by)
-    steps.start_preview(db, made, _job(site, JobKind.PREVIEW_EDITS), here)
+    steps.start_preview(db, made, _job(db, site, JobKind.PREVIEW_EDITS), here)
     return made.id
 
 
@@ -78,7 +78,7 @@ def apply(
     if seen.state is not BatchState.APPLYING and not seen.can_apply:
         raise Conflict(_why_not_applied(seen))
     insisted = [link.id for link in seen.links if link.can_insist and link.id in insist]
-    steps.start_applying(db, seen, _job(site, JobKind.APPLY_EDITS), here, by, insisted)
+    steps.start_applying(db, seen, _job(db, site, JobKind.APPLY_EDITS), here, by, insisted)
 
 
 def undo(db: Database, site: Site, batch_id: int | None, by: str, here: bool = False) -> int:
@@ -93,7 +93,7 @@ def undo(db: Database, site: Site, batch_id: int | None, by: str, here: bool = F
     if seen.state is not BatchState.UNDOING and not seen.can_undo:
         cause = "has been undone already" if EditState.UNDONE in seen.counts else "changed nothing"
         raise Conflict(f"Batch {seen.id} {cause}.")
-    steps.start_undoing(db, seen, _job(site, JobKind.UNDO_EDITS), here, by)
+    steps.start_undoing(db, seen, _job(db, site, JobKind.UNDO_EDITS), here, by)
     return seen.id
 
 
@@ -119,8 +119,8 @@ def is_interrupted(db: Database, site: Site, seen: BatchSummary) -> bool:
     return seen.state.is_busy and not is_held(jobs.get_job(db, site.account_id, seen.job_id))
 
 
-def _job(site: Site, kind: JobKind) -> Job:
-    return new_job(site, kind, overrides={"max_checks": None, "max_pages": 0})
+def _job(db: Database, site: Site, kind: JobKind) -> Job:
+    return follow_up(db, site, kind, max_checks=None, max_pages=0)
 
 
 def _require_connection(db: Database, site: Site) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from brokenly.model.jobs import Clicks, JobKind
-from brokenly.rules.options import merged_options
+from brokenly.rules.options import looking_also_for, merged_options
 from brokenly.rules.urls.site_address import parse_site
 from brokenly.service.actions.sites import add_site, note_scanned_address
 from brokenly.store.database import Database
@@ -21,6 +21,14 @@ def new_job(
     return Job(account_id=site.account_id, site_id=site.id, kind=kind, url=url or site.url, options=options)
 
 
+def follow_up(db: Database, site: Site, kind: JobKind, url: str | None = None, **overrides: Any) -> Job:
+    """Not yet stored. It looks for every link that the last scan did, or it would take some for gone."""
+    job = new_job(site, kind, url, overrides)
+    if scan := jobs.last_scan(db, site.id):
+        job.options = looking_also_for(job.scan_options, scan.scan_options).model_dump(mode="json")
+    return job
+
+
 def start_scan(
     db: Database, site: Site, overrides: Mapping[str, Any] | None = None, confirm_gone: bool = False
 ) -> tuple[Job, bool]:
@@ -31,11 +39,10 @@ def start_scan(
 
 
 def start_carry_over(db: Database, site: Site) -> None:
-    """It finishes the last scan's work, so it knows the same links and makes no forbidden click."""
-    job = new_job(site, JobKind.CARRY_OVER)
+    """It finishes the last scan's work, so it makes no click that was forbidden to that."""
+    job = follow_up(db, site, JobKind.CARRY_OVER)
     if scan := jobs.last_scan(db, site.id):
         job.allow_private = scan.allow_private
-        job.options["patterns"] = list(scan.scan_options.patterns)
         if scan.scan_options.clicks is Clicks.NONE:
             job.options["clicks"] = Clicks.NONE.value
     jobs.create_job(db, job)

@@ -11,7 +11,7 @@ from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.channel_address import video_at, watch_url
 from brokenly.rules.urls.mistyped import corrected
-from brokenly.service.actions.jobs import new_job
+from brokenly.service.actions.jobs import follow_up
 from brokenly.store.database import Database
 from brokenly.store.queries import links
 from brokenly.store.scanning import jobs, ledger
@@ -30,10 +30,10 @@ def recheck_job(db: Database, site: Site, link: LinkRow) -> Job:
     usage = ledger.usage(db, site.account_id)
     if usage.remaining == 0:
         raise Conflict(f"The plan's checks are used up until {usage.resets_at:%Y-%m-%d %H:%M} UTC.")
-    return new_job(site, JobKind.RECHECK, link.url, {"max_checks": None})
+    return follow_up(db, site, JobKind.RECHECK, link.url, max_checks=None)
 
 
-def rescan_job(site: Site, post: str) -> Job:
+def rescan_job(db: Database, site: Site, post: str) -> Job:
     """Not yet stored. `post` is a URL on the site, a path, or a video's address."""
     require(site, Feature.RESCAN)
     if site.path:
@@ -42,7 +42,7 @@ def rescan_job(site: Site, post: str) -> Job:
         url = _video(post)
     else:
         url = _page_of(site, post)
-    return new_job(site, JobKind.RESCAN_POST, url, {"max_checks": None})
+    return follow_up(db, site, JobKind.RESCAN_POST, url, max_checks=None)
 
 
 def _file_in(folder: Path, post: str) -> str:
@@ -77,7 +77,7 @@ def recheck(db: Database, site: Site, link: LinkRow) -> Job:
 
 def rescan_post(db: Database, site: Site, post: str) -> Job:
     refuse_server_files(site)
-    return jobs.create_job(db, rescan_job(site, post))[0]
+    return jobs.create_job(db, rescan_job(db, site, post))[0]
 
 
 def ignore(db: Database, link: LinkRow) -> None:

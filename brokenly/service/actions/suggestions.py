@@ -6,7 +6,7 @@ from brokenly.model.errors import Conflict
 from brokenly.model.jobs import JobKind
 from brokenly.model.links import LinkKind
 from brokenly.model.suggestions import Suggestion
-from brokenly.service.actions.jobs import new_job
+from brokenly.service.actions.jobs import follow_up
 from brokenly.store.database import Database
 from brokenly.store.queries.to_fix import problems_to_fix
 from brokenly.store.scanning import jobs
@@ -22,14 +22,12 @@ class Suggested(NamedTuple):
 
 
 def suggesting_job(db: Database, site: Site, link: LinkRow | None = None) -> Job:
-    """Not yet stored. It knows the same affiliate links as the last scan did."""
-    if not (scan := jobs.last_scan(db, site.id)):
+    """Not yet stored."""
+    if not jobs.last_scan(db, site.id):
         raise Conflict(f"{site.name} has not been scanned, so no problem is known. Scan it first.")
     if link and not link.status.is_problem:
         raise Conflict(f"The link has no known problem. Its status is: {link.status.label}.")
-    return new_job(
-        site, JobKind.SUGGEST, link.url if link else None, {"patterns": scan.scan_options.patterns}
-    )
+    return follow_up(db, site, JobKind.SUGGEST, link.url if link else None)
 
 
 def start_suggesting(db: Database, site: Site, link: LinkRow | None = None) -> Job:

@@ -9,26 +9,31 @@ from sqlmodel import Session
 from brokenly.model.findings import LinkFacts
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import Status
+from brokenly.rules.affiliate.classifier import classifier_with
+from brokenly.rules.affiliate.networks import CUSTOM
 from brokenly.rules.affiliate.target import is_relabelled
 from brokenly.rules.verdicts.fixes import Spot, successors
 from brokenly.store.database import in_chunks, run, update_each
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.scanning.targets import UNCHECKED
-from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.jobs import Job
+from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, LOOKS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.targets import REPLACEMENT, REPLACEMENTS, TARGET, TARGETS
 
 
 def note_edited(session: Session, claim: Claim, now_held: Mapping[int, list[Spot]]) -> None:
     """Before these pages' placements are replaced. A link that worked is noted only if it was relabelled."""
     held, sound = _spots_on(session, now_held)
+    overlooked = _overlooked(session, claim, now_held) if held else set()
     rows = []
     for page_id, before in held.items():
         urls = {spot.target_id: spot.url for spot in (*before, *now_held[page_id])}
         rows += [
             (lost, successor)
             for lost, successor in successors(before, now_held[page_id])
-            if lost not in sound or (successor and is_relabelled(urls[lost], urls[successor]))
+            if lost not in overlooked
+            and (lost not in sound or (successor and is_relabelled(urls[lost], urls[successor])))
         ]
     about = {"site_id": claim.site_id, "job_id": claim.job_id}
     values = [about | {"target_id": lost, "successor_id": one} for lost, one in dict.fromkeys(rows)]
@@ -88,6 +93,17 @@ def _hidden_in(old: Any, new: Any) -> dict[str, Any]:
     if new.destination or old.kind is not LinkKind.AFFILIATE:
         return {}
     return {"kind": old.kind, **{name: getattr(old, name) for name in LinkFacts().by_name()}}
+
+
+def _overlooked(session: Session, claim: Claim, page_ids: Collection[int]) -> set[int]:
+    """Targets that were picked by an option which this job lacks. Their pages may well still hold them."""
+    options = session.get_one(Job, claim.job_id).scan_options
+    was_ordinary = PLACEMENT.checkable & (PLACEMENT.looks == LOOKS.index(LinkKind.OTHER))
+    unsought = (was_ordinary & PLACEMENT.section.not_in(options.ordinary_in)).label("unsought")
+    query = sa.select(LINK.target_id, LINK.url, unsought).join_from(PLACEMENTS, LINKS)
+    query = query.where(PLACEMENT.page_id.in_(list(page_ids)), unsought | (LINK.network == CUSTOM))
+    classify = classifier_with(options.patterns).classify
+    return {row.target_id for row in run(session, query) if row.unsought or not classify(row.url)}
 
 
 def _spots_on(session: Session, page_ids: Collection[int]) -> tuple[dict[int, list[Spot]], set[int]]:

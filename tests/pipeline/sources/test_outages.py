@@ -297,7 +297,7 @@ def test_held_losses_survive_an_interruption(step, then, blog, internet, scan, d
 @pytest.mark.parametrize("kind", ["503", "in the theme", "404"])
 def test_a_rescan_that_cannot_read_its_post_fails(kind, blog, internet, scan, db):
     internet.routes[address(2)] = (OUTAGES | REMOVALS)[kind](2)
-    after = scan.run(jobs.take_job(db, rescan_job(blog.site, address(2))))
+    after = scan.run(jobs.take_job(db, rescan_job(db, blog.site, address(2))))
     assert (after.job.status, after.statuses) == (JobStatus.FAILED, blog.statuses)
     assert after.job.error.startswith(f"Cannot read {address(2)}: ")
 
@@ -309,7 +309,7 @@ def test_a_rescan_can_read_other_pages_again(blog, internet, scan, db, monkeypat
     monkeypatch.setattr(reading, "_read_again", lambda run, source, _: read_again(run, source, others))
     internet.routes |= {address(n): themed(f"Review {n}", prose(n)) for n in (0, 1)}
     internet.routes |= {address(2): Reply(404), address(3): OUTAGES["error text"](3)}
-    after = scan.run(jobs.take_job(db, rescan_job(blog.site, address(0))))
+    after = scan.run(jobs.take_job(db, rescan_job(db, blog.site, address(0))))
     assert after.job.status is JobStatus.COMPLETED
     assert set(after.links) == {markup.amazon_link(n) for n in (2, 3, 4)}
 

@@ -82,7 +82,7 @@ class History:
     def rescan(self):
         self.publish()
         self.see([path := self.chance.choice(list(self.posts))])
-        job = acting.rescan_job(self.blog.site, path)
+        job = acting.rescan_job(self.blog.db, self.blog.site, path)
         job.options["host_delay"] = 0
         self.compare(self.scanner.run(jobs.take_job(self.blog.db, job)), "completed")
 

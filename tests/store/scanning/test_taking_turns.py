@@ -95,7 +95,7 @@ def test_a_recheck_by_hand_leaves_an_interrupted_scan_to_be_resumed(db, account,
 
 def test_a_service_leaves_a_site_alone_once_the_command_line_has_taken_it(db, site):
     start_due_jobs(db)
-    jobs.take_job(db, rescan_job(site, "/post/"))
+    jobs.take_job(db, rescan_job(db, site, "/post/"))
     assert next_in_line(db) == []
 
 
@@ -128,7 +128,7 @@ def test_links_carried_from_a_scan_with_no_clicks_are_not_clicked(db, held_back)
 def test_a_site_stops_waiting_once_rechecks_have_emptied_its_backlog(db, site, held_back, scan):
     held_back()
     for number in range(4):
-        last = scan.run(jobs.take_job(db, rescan_job(site, f"/post-{number}/")))
+        last = scan.run(jobs.take_job(db, rescan_job(db, site, f"/post-{number}/")))
     assert not last.site.awaits_quota
 
 

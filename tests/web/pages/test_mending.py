@@ -50,7 +50,7 @@ def site(internet, scan):
 @pytest.fixture
 def rescan(db, site, scan):
     def run(path):
-        job = acting.rescan_job(site, path)
+        job = acting.rescan_job(db, site, path)
         job.options["host_delay"] = 0
         return scan.run(jobs.take_job(db, job))
 

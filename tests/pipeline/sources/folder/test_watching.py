@@ -22,7 +22,7 @@ def test_a_rescan_reads_only_its_file(scan, db, folder):
     folder.write({"a.md": DEAD, "b.md": SOUND})
     site = scan(str(folder)).site
     folder.write({"a.md": OTHER, "b.md": ""})
-    rescanned = scan.run(jobs.take_job(db, rescan_job(site, "a.md")))
+    rescanned = scan.run(jobs.take_job(db, rescan_job(db, site, "a.md")))
     assert (list(rescanned.pages), rescanned.statuses) == (["a.md"], {SOUND: "healthy", OTHER: "healthy"})
 
 
@@ -31,6 +31,6 @@ def test_a_rescan_of_what_cannot_be_read_fails_and_retires_nothing(scan, db, fol
     folder.write({"deleted.md": DEAD, ".hidden.md": SOUND, "notes.txt": SOUND})
     site = scan(str(folder)).site
     (folder.root / "deleted.md").unlink()
-    rescanned = scan.run(jobs.take_job(db, rescan_job(site, name)))
+    rescanned = scan.run(jobs.take_job(db, rescan_job(db, site, name)))
     assert name in rescanned.job.error
     assert list(rescanned.links) == [DEAD]

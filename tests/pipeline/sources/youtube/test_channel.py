@@ -105,7 +105,7 @@ def test_every_address_of_a_channel_is_one_site(scan, db, account):
 def test_a_rescan_reads_one_video(scan, youtube, db):
     site = scan(CHANNEL).site
     youtube.upload(7, f"Tent 👉{GOOD}")
-    done = scan.run(jobs.take_job(db, links.rescan_job(site, f"youtu.be/{video_id(7)}")))
+    done = scan.run(jobs.take_job(db, links.rescan_job(db, site, f"youtu.be/{video_id(7)}")))
     assert (youtube.units, list(done.links)) == (8, [OTHER_DEAD, GOOD])
 
 
