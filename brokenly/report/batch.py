@@ -41,7 +41,7 @@ def summary_lines(batch: BatchSummary) -> Iterator[str]:
         yield f"  Applied {batch.applied_at:%Y-%m-%d %H:%M} UTC by {batch.applied_by}{unfinished}"
     if batch.undone_at:
         unfinished = " (not finished)" if batch.state is BatchState.UNDOING else ""
-        yield f"  Undone {batch.undone_at:%Y-%m-%d %H:%M} UTC by {batch.undone_by}{unfinished}"
+        yield f"  {batch.undoing} {batch.undone_at:%Y-%m-%d %H:%M} UTC by {batch.undone_by}{unfinished}"
     if batch.counts:
         yield f"  Places {tally(batch)}"
     if batch.error:
@@ -64,6 +64,8 @@ def batch_lines(batch: BatchView, words: Words) -> Iterator[str]:
     if batch.notes and not is_undone:
         yield from (*batch.notes, "")
     yield from summary_lines(batch)
+    if EditState.NOT_UNDONE in batch.counts:
+        yield "  To undo an earlier batch, give its ID. `brokenly fix list` shows them."
 
 
 def _link_lines(number: int, link: LinkView) -> Iterator[str]:
@@ -74,7 +76,7 @@ def _link_lines(number: int, link: LinkView) -> Iterator[str]:
     if link.unlink:
         yield "   is unlinked, and its words or picture stay"
     if link.sponsor:
-        yield '   gains rel="sponsored"'
+        yield '   gains rel="sponsored", wherever it is written in HTML'
     if link.note:
         yield f"   {link.note}"
     if link.status and not link.status.is_conclusive:

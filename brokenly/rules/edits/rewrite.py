@@ -50,7 +50,8 @@ class Rewriter:
         reading = reading_of(text, base, syntax)
         outcomes = [_outcome(spot, edit) for spot in reading.spots if (edit := self._edit_of(spot.url))]
         splices = [splice for outcome in outcomes for splice in outcome.splices]
-        return Edited(_spliced(text, splices), tuple(_mention(o, reading.words) for o in _told(outcomes)))
+        told = _told(outcomes, prose_links=syntax in (Syntax.MARKDOWN, Syntax.MDX))
+        return Edited(_spliced(text, splices), tuple(_mention(outcome, reading.words) for outcome in told))
 
     def _edit_of(self, url: str) -> LinkEdit | None:
         edit = self._edits.get(link_key(url))
@@ -125,8 +126,11 @@ def _spliced(text: str, splices: list[Splice]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _told(outcomes: list[_Outcome]) -> list[_Outcome]:
-    """One for each link that a reader meets: a block repeats its address in its settings, for one."""
+def _told(outcomes: list[_Outcome], prose_links: bool) -> list[_Outcome]:
+    """One for each link that a reader meets: a block repeats its address in its settings, for one.
+
+    With `prose_links`, an address in the text is a link too, which unlinking leaves behind.
+    """
     anchored = {outcome.edit.url for outcome in outcomes if outcome.spot.holder is Holder.ANCHOR}
     shown = {(o.edit.url, o.spot.block) for o in outcomes if o.spot.holder in (Holder.ANCHOR, Holder.PROSE)}
 
@@ -134,7 +138,8 @@ def _told(outcomes: list[_Outcome]) -> list[_Outcome]:
         holder, url = outcome.spot.holder, outcome.edit.url
         if holder is Holder.SETTING:
             return (url, outcome.spot.block) in shown
-        is_aside = holder is Holder.DATA or (holder is Holder.PROSE and outcome.left is not None)
+        is_only_text = holder is Holder.PROSE and not (prose_links and outcome.edit.unlink)
+        is_aside = holder is Holder.DATA or (is_only_text and outcome.left is not None)
         return holder is Holder.CAPTION or (is_aside and url in anchored)
 
     return [outcome for outcome in outcomes if not is_repeat(outcome)]

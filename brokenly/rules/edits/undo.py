@@ -166,7 +166,7 @@ class _Moves:
 
 def _changed_since(old: _Text, span: Span) -> CannotUndo:
     address = _ADDRESS.search(old.part(*span))
-    link = f"the link that was {address[0][:200]}" if address else "a link"
+    link = f"the link that was {address[0].rstrip(').,;:!?]')[:200]}" if address else "a link"
     return CannotUndo(
         f"Someone has since changed {link}, or the words beside it. Undoing could lose their work."
     )

@@ -71,7 +71,8 @@ def _web_address(text: str) -> SiteAddress:
     # The URL standard would read "2024" as the address 0.0.7.232.
     lone = not host.startswith("[") and ("." not in host or authority.partition(":")[0].isdigit())
     if lone and host != "localhost":
-        raise _refusal(f"is the lone word {authority!r}, with no ending such as .com")
+        fault = f"is the lone word {authority!r}, with no ending such as .com"
+        raise _refusal(fault, f", or ./{authority} for a folder")
     port = "" if (number := urls.port_of(url)) is None else f":{number}"
     bare = host.removeprefix("www.") if host.count(".") > 1 else host
     return SiteAddress(bare + port, f"{scheme}://{host}{port}{urls.after_origin(url)}")
@@ -90,5 +91,7 @@ def _unwrapped(typed: str) -> str:
     return text
 
 
-def _refusal(fault: str) -> InvalidInput:
-    return InvalidInput(f"The site's address {fault}. Give one such as myblog.com.", field="domain")
+def _refusal(fault: str, otherwise: str = "") -> InvalidInput:
+    return InvalidInput(
+        f"The site's address {fault}. Give one such as myblog.com{otherwise}.", field="domain"
+    )

@@ -90,7 +90,10 @@ def note_scanned_address(db: Database, site: Site, url: str) -> Site:
 
 def site_named(db: Database, account_id: int, typed: str) -> Site:
     if is_path(typed):
-        return sites.site_at(db, account_id, str(_full_path(typed)))
+        try:
+            return sites.site_at(db, account_id, str(_full_path(typed)))
+        except NotFound as error:
+            raise NotFound(f"{error} Scan it first.") from None
     address = parse_site(typed)
     channel = address.kind is SiteKind.YOUTUBE and known_channel(db, account_id, channel_at(address.url))
     return channel or sites.site_at(db, account_id, address.domain)

@@ -50,6 +50,13 @@ class BatchSummary:
     def can_undo(self) -> bool:
         return not self.state.is_busy and any(state.is_written for state in self.counts)
 
+    @property
+    def undoing(self) -> str:
+        """How its undo went, for a line that goes on to say when and by whom."""
+        if EditState.NOT_UNDONE not in self.counts:
+            return "Undone"
+        return "Partly undone" if EditState.UNDONE in self.counts else "Undo failed"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LinkView:

@@ -138,3 +138,26 @@ def test_a_plain_replacement_is_a_fix_only_if_it_works(
         scan(str(folder))
     fix("undo")
     assert statuses(folder) == {DEAD: "unavailable", SOUND: "healthy"}
+
+
+def test_unlinking_names_a_bare_address_that_stays_beside_the_link(fix, publish, folder):
+    publish({"a.md": f"[Pan]({DEAD})\n\nBuy at {DEAD} today"})
+    [place] = fix("unlink", DEAD, "--apply")["places"]
+    assert folder.read("a.md").decode() == f"Pan\n\nBuy at {DEAD} today"
+    assert [bool(mention["left"]) for mention in place["mentions"]] == [False, True]
+    assert place["state"] != "fixed" and "cache" not in place["reason"]
+
+
+def test_an_undo_that_took_nothing_back_is_not_called_undone(fix, publish, folder, command):
+    publish({"a.md": f"See [the pan]({DEAD})."})
+    fix("replace", DEAD, SOUND, "--apply")
+    folder.write({"a.md": f"See [the pan]({OTHER})."})
+    said = command("fix", "undo", folder).stdout
+    assert f"the link that was {DEAD}, or" in said and "give its ID" in said
+    listed = command("fix", "list", folder).stdout
+    assert "Undo failed" in listed and "Undone" not in listed
+
+
+def test_a_folder_that_is_misnamed_or_unscanned_gets_a_way_forward(folder, command):
+    assert "./content for a folder" in command("scan", "content").stderr
+    assert "Scan it first" in command("fix", "unlink", folder, DEAD).stderr
