@@ -13,9 +13,11 @@ from brokenly.model.errors import Conflict, ScanFailed
 from brokenly.model.jobs import JobKind, JobStatus
 from brokenly.pipeline.job import run_job
 from brokenly.report.site_report import SiteReport
+from brokenly.service.actions.subscribers import is_heard
 from brokenly.service.notifications import alerts, outbox
 from brokenly.service.workers.context import open_context
 from brokenly.service.workers.signals import until_signal
+from brokenly.store.notifications.subscribers import has_subscribers
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
@@ -69,5 +71,7 @@ async def _run(session: Session, site: Site, job: Job) -> None:
         with suppress(Conflict):  # it had just ended
             jobs.cancel_job(db, job.id)
     else:
-        alerts.queue_alerts(db, settings, site.id)
+        # A shell often lacks the service's mail server, and must not use up an alert that it cannot write.
+        if is_heard(db, settings, site.id) or not has_subscribers(db, site.id):
+            alerts.queue_alerts(db, settings, site.id)
         await outbox.deliver(db, settings)

@@ -111,13 +111,14 @@ class Content:
     sections: list[MailSection] = field(default_factory=list)
     words: Words = SiteKind.WEBSITE.words
 
-    def for_a_guest(self) -> "Content":
+    def for_a_guest(self, name: str) -> "Content":
         """As a share page has it, with no error, notice or advice on running Brokenly."""
         sections = [
             replace(part, entries=[replace(one, message=for_a_guest(one.message)) for one in part.entries])
             for part in self.sections
         ]
-        return replace(self, notes=[note._replace(cause="") for note in self.notes], sections=sections)
+        notes = [note._replace(cause="") for note in self.notes]
+        return replace(self, domain=name, notes=notes, sections=sections)
 
     def email(self, unsubscribe_url: str | None = None) -> Email:
         """Lists are cut until it fits, the longest first."""

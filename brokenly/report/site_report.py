@@ -11,7 +11,6 @@ from brokenly.model.verdict import AuditWarning, Status, problems_in
 from brokenly.store.database import Database
 from brokenly.store.queries import link_lists, tasks
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink
-from brokenly.store.queries.overview import gap_of
 from brokenly.store.scanning import ledger
 from brokenly.store.tables.jobs import Job, Task
 from brokenly.store.tables.sites import Site
@@ -43,7 +42,7 @@ class SiteReport:
 
     @property
     def coverage_gap(self) -> str | None:
-        return gap_of(self.job, self.site.kind)
+        return self.job.coverage_gap(self.site.kind.words)
 
     @property
     def carried_over(self) -> int:

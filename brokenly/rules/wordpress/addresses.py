@@ -15,5 +15,13 @@ def trusted_root(root: str, site_url: str, typed_by_operator: bool) -> str:
     return root if may_carry_secrets(root, typed_by_operator) else root.replace("http:", "https:", 1)
 
 
+def profile_page(site_url: str) -> str:
+    """Where a user makes an application password. A site may have been added by its sitemap."""
+    path = urls.path_of(site_url)
+    folder, _, last = path.rpartition("/")
+    home = urls.origin_of(site_url) + (folder if "." in last else path.rstrip("/"))
+    return f"{home}/wp-admin/profile.php#application-passwords-section"
+
+
 def _endpoint(url: str) -> tuple[str, int | None]:
     return urls.bare_host(url), urls.port_of(urls.requestable(url) or "")

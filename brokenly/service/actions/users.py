@@ -102,7 +102,7 @@ def colleague(db: Database, account_id: int, user_id: int) -> User:
 
 
 def belongings(db: Database, user: User) -> Belongings:
-    subscriptions = subscribers.subscriptions_of(db, user.account_id, user.email)
+    subscriptions = subscribers.subscriptions_of(db, user.account_id, user.addresses)
     return Belongings(tokens_ending_with(db, user), subscriptions)
 
 

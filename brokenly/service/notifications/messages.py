@@ -22,10 +22,9 @@ def site_page(settings: Settings, site: Site) -> str:
 
 def site_page_for(db: Database, settings: Settings, site: Site, recipient: Recipient) -> str:
     """Someone who cannot sign in gets a read-only page, for as long as they are a recipient."""
-    from brokenly.store.accounts.access import find_user  # which a scan with no mail need not load
+    from brokenly.store.accounts.access import users_of  # which a scan with no mail need not load
 
-    user = find_user(db, recipient.address)
-    if user and user.account_id == site.account_id:
+    if any(recipient.address in user.addresses for user in users_of(db, site.account_id)):
         return site_page(settings, site)
     return settings.link_to(share_path(recipient.view_token))
 
@@ -35,7 +34,7 @@ def mail_to(db: Database, settings: Settings, site: Site, recipient: Recipient, 
     from brokenly.store.accounts.access import users_of
 
     if content.site_page != site_page(settings, site) and users_of(db, site.account_id):
-        content = content.for_a_guest()
+        content = content.for_a_guest(site.public_name)
     unsubscribe_url = settings.link_to(f"/unsubscribe/{recipient.token}")
     email = content.email(unsubscribe_url)
     return Message(

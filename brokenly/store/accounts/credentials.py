@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from cryptography.fernet import Fernet, InvalidToken
 from sqlmodel import col, select
 
-from brokenly.model.errors import BrokenlyError, Conflict
+from brokenly.model.errors import Conflict
 from brokenly.settings import Settings
 from brokenly.store.accounts.accounts import lock_account
 from brokenly.store.database import Database, run
@@ -22,7 +22,7 @@ from brokenly.store.tables.credentials import SealedSecret
 KEY_FILE = "secret.key"
 
 
-class SecretUnreadable(BrokenlyError):
+class SecretUnreadable(Conflict):
     """The key is missing, or is not the one that the secret was saved with."""
 
 

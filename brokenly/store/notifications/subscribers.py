@@ -59,10 +59,9 @@ def subscription(db: Database, token: str) -> tuple[Recipient, Site]:
     return found[0], found[1]
 
 
-def subscriptions_of(db: Database, account_id: int, address: str) -> list[tuple[Recipient, Site]]:
-    query = (
-        select(Recipient, Site).join(Site).where(Site.account_id == account_id, Recipient.address == address)
-    )
+def subscriptions_of(db: Database, account_id: int, addresses: set[str]) -> list[tuple[Recipient, Site]]:
+    query = select(Recipient, Site).join(Site)
+    query = query.where(Site.account_id == account_id, col(Recipient.address).in_(addresses))
     with db.read() as session:
         return list(session.exec(query.order_by(col(Site.domain))))
 

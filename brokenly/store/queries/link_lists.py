@@ -28,6 +28,8 @@ from brokenly.store.tables.links import (
 from brokenly.store.tables.sites import PAGE, PAGES
 from brokenly.store.tables.targets import TARGET
 
+MAIN_SPELLING_FIRST = (LINK.everywhere.desc(), LINK.views.desc(), LINK.posts.desc(), LINK.id)
+
 
 class Sort(StrEnum):
     IMPACT = "impact"  # problems first, by the views of their posts, then by how many posts

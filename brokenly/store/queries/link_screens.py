@@ -13,6 +13,7 @@ from brokenly.store.database import Database, run
 from brokenly.store.queries.link_lists import (
     APPEARANCE_COLUMNS,
     BEST_PLACE_FIRST,
+    MAIN_SPELLING_FIRST,
     Appearance,
     LinkFilter,
     link_rows,
@@ -115,7 +116,7 @@ def live_link_of(db: Database, site_id: int, target_id: int) -> int:
     """The id of a target's main spelling, which may change from scan to scan."""
     query = sa.select(LINK.id).where(LINK.site_id == site_id, LINK.target_id == target_id)
     with db.read() as session:
-        link_id: int | None = session.scalar(query.order_by(LINK.posts.desc(), LINK.id).limit(1))
+        link_id: int | None = session.scalar(query.order_by(LINK.posts == 0, *MAIN_SPELLING_FIRST).limit(1))
     if not link_id:
         raise NotFound("That link has left the site, and is no longer kept.")
     return link_id

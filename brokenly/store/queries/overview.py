@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from brokenly.model.jobs import ACTIVE, JobKind, JobStatus
-from brokenly.model.site_kinds import SiteKind
 from brokenly.store.database import Database, run
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import JOB, Job
@@ -51,18 +50,9 @@ def last_scans(db: Database, site_ids: Sequence[int], ended: bool = False) -> di
 def coverage_gaps(db: Database, site_ids: Sequence[int]) -> dict[int, str]:
     """For each site whose last scan did not read all of it, why. No problem found is then no all-clear."""
     scans = last_scans(db, site_ids, ended=True)
-    partial = {site_id: scan for site_id, scan in scans.items() if scan.coverage_gap}
-    if not partial:
-        return {}
     with db.read() as session:
-        kinds = run(session, sa.select(SITE.id, SITE.kind).where(SITE.id.in_(partial))).all()
-    return {site_id: gap for site_id, kind in kinds if (gap := gap_of(partial[site_id], kind))}
-
-
-def gap_of(job: Job, kind: SiteKind) -> str | None:
-    """A job words its gap for a website, and a folder or a channel has no pages."""
-    gap = job.coverage_gap
-    return gap and gap.replace(" page", f" {kind.words.page}").replace(" site ", f" {kind.words.site} ")
+        kinds = run(session, sa.select(SITE.id, SITE.kind).where(SITE.id.in_(scans))).all()
+    return {site_id: gap for site_id, kind in kinds if (gap := scans[site_id].coverage_gap(kind.words))}
 
 
 def failed_request(db: Database, site_id: int) -> Job | None:

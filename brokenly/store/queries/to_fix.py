@@ -11,7 +11,7 @@ from sqlmodel import Session
 from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import Status
 from brokenly.store.database import Database, in_chunks, run
-from brokenly.store.queries.link_lists import is_muted, link_rows
+from brokenly.store.queries.link_lists import MAIN_SPELLING_FIRST, is_muted, link_rows
 from brokenly.store.scanning.link_totals import current
 from brokenly.store.tables.links import LINK, PLACEMENT, LinkRow
 from brokenly.store.tables.sites import PAGE
@@ -84,8 +84,7 @@ def spellings_of(db: Database, site_id: int, target_ids: Collection[int]) -> dic
 
 
 def _main_spellings(session: Session, target_ids: list[int]) -> dict[int, LinkRow]:
-    order = (LINK.everywhere.desc(), LINK.views.desc(), LINK.posts.desc(), LINK.id)
-    rank = sa.func.row_number().over(partition_by=LINK.target_id, order_by=order).label("rank")
+    rank = sa.func.row_number().over(partition_by=LINK.target_id, order_by=MAIN_SPELLING_FIRST).label("rank")
     ranked = sa.select(LINK.id, rank).where(LINK.target_id.in_(target_ids), LINK.posts > 0).subquery().c
     ids = session.scalars(sa.select(ranked.id).where(ranked.rank == 1)).all()
     return {link.target_id: link for link in link_rows(session, ids).values()}

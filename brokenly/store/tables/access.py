@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from sqlmodel import Field
 
+from brokenly.rules.urls.urls import host_of
 from brokenly.store.tables.columns import NEVER_REUSE_IDS, Stored, choice, key, owner, stamp, text
 
 
@@ -17,6 +18,12 @@ class User(Stored, table=True):
     email: str = text(unique=True)
     password_hash: str
     created_at: datetime = stamp()
+
+    @property
+    def addresses(self) -> set[str]:
+        """As it was typed, and with its domain in ASCII, as a recipient's is kept."""
+        name, _, domain = self.email.rpartition("@")
+        return {self.email, f"{name}@{host_of(f'https://{domain}')}"}
 
 
 class UserSession(Stored, table=True):

@@ -9,6 +9,7 @@ from sqlmodel import Field
 from brokenly.model.jobs import Fate, FoundBy, JobKind, JobStatus, TaskStatus
 from brokenly.model.notices import Notice, NoticeCode, Severity
 from brokenly.model.options import ScanOptions
+from brokenly.model.site_kinds import SiteKind, Words
 from brokenly.store.tables.columns import (
     BIG,
     NEVER_REUSE_IDS,
@@ -90,21 +91,21 @@ class Job(Stored, table=True):
     def finished_tasks(self) -> int:
         return self.completed_tasks + self.failed_tasks + self.skipped_tasks
 
-    @property
-    def coverage_gap(self) -> str | None:
+    def coverage_gap(self, words: Words = SiteKind.WEBSITE.words) -> str | None:
         """Why finding no problem would be no all-clear, in one short sentence."""
         if self.status.is_active:
             return "The scan has not finished."
         if self.status is JobStatus.CANCELLED:
             return "The scan was stopped early."
         if self.unread_tasks:
-            pages = "page" if self.finished_tasks == 1 else "pages"
+            pages = words.page if self.finished_tasks == 1 else words.pages
             return f"{self.unread_tasks:,} of {self.finished_tasks:,} {pages} could not be read."
         if self.status is JobStatus.FAILED:
             return "The scan failed."
         if self.failed_tasks and not self.completed_tasks:
-            return "No page could be read."
-        return next((n.code.heading for n in self.noticed if n.code.severity is Severity.PARTIAL), None)
+            return f"No {words.page} could be read."
+        partial = (notice.code for notice in self.noticed if notice.code.severity is Severity.PARTIAL)
+        return next((code.heading.format(site=words.site, pages=words.pages) for code in partial), None)
 
     @property
     def can_confirm_gone(self) -> bool:

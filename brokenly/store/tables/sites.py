@@ -58,6 +58,11 @@ class Site(Stored, table=True):
         return readable_host(self.domain)
 
     @property
+    def public_name(self) -> str:
+        """For guests, who are not shown the server's paths."""
+        return self.path.name if self.path else self.name
+
+    @property
     def scan_options(self) -> ScanOptions:
         return ScanOptions.model_validate(self.options)
 

@@ -98,7 +98,7 @@ def links_download(visit: PageRequest, site: Site) -> Response:
         content = to_csv(_POST_COLUMNS, _post_rows(listed, wanted.page_id, visit.shared))
     else:
         content = links_csv(listed, visit.shared)
-    return download(f"{site.domain}-{view}s.csv", content)
+    return download(f"{site.public_name if site.path else site.domain}-{view}s.csv", content)
 
 
 def fixed_page(visit: PageRequest, site: Site) -> Response:

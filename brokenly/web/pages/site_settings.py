@@ -10,6 +10,7 @@ from brokenly.model.options import ScanOptions
 from brokenly.model.schedule import DigestFrequency, Interval
 from brokenly.model.site_kinds import Feature, SiteKind
 from brokenly.rules.secret_headers import headers_in
+from brokenly.rules.wordpress.addresses import profile_page
 from brokenly.service.actions import secret_headers, subscribers, wordpress
 from brokenly.service.actions import sites as service
 from brokenly.service.actions.traffic import matches_in
@@ -77,7 +78,10 @@ SECTIONS = [
         "wordpress",
         "WordPress",
         "Lets you fix links from here, with a preview and undo.",
-        lambda visit, site: {"connection": wordpress.connection(visit.db, visit.settings, site)},
+        lambda visit, site: {
+            "connection": wordpress.connection(visit.db, visit.settings, site),
+            "profile": profile_page(site.url),
+        },
     ),
     SettingsSection("traffic", "Traffic", "Page views put the costliest problem on top.", _traffic),
     SettingsSection("share", "Share link", "A read-only status page for a client, with no sign-in."),

@@ -132,7 +132,7 @@ def test_one_post_that_is_not_itself_keeps_its_links(kind, blog, internet, scan,
     before = stored(db)
     internet.routes[address(2)] = OUTAGES[kind](2)
     down = scan()
-    assert (down.job.status, down.job.coverage_gap) == (
+    assert (down.job.status, down.job.coverage_gap()) == (
         JobStatus.COMPLETED,
         "1 of 5 pages could not be read.",
     )
@@ -164,7 +164,7 @@ def test_an_edit_of_every_post_goes_through(kind, outlined, blog, internet, scan
         change(db, PAGES.update().values(outline=None))
     internet.routes |= {address(n): edit(n) for n in range(POSTS)}
     edited = scan()
-    assert edited.job.coverage_gap is None
+    assert edited.job.coverage_gap() is None
     assert edited.statuses == {markup.amazon_link(n): "healthy" for n in left}
 
 
@@ -172,7 +172,7 @@ def test_an_edit_of_every_post_goes_through(kind, outlined, blog, internet, scan
 def test_a_few_posts_may_be_deleted(kind, blog, internet, scan):
     internet.routes |= {address(n): REMOVALS[kind](n) for n in range(2)}
     after = scan()
-    assert (len(after.links), bool(after.job.coverage_gap)) == (3, False)
+    assert (len(after.links), bool(after.job.coverage_gap())) == (3, False)
 
 
 @pytest.mark.parametrize("listed", ["old", "new"])
@@ -183,7 +183,7 @@ def test_permalinks_may_change(listed, blog, internet, scan, db):
     if listed == "new":
         internet.publish({f"/reviews/{n}/": post(n) for n in range(POSTS)})
     moved = scan()
-    assert (moved.statuses, moved.job.coverage_gap) == (blog.statuses, None)
+    assert (moved.statuses, moved.job.coverage_gap()) == (blog.statuses, None)
     assert {url for url, _, _ in stored(db)} == {f"{SITE}/reviews/{n}/" for n in range(POSTS)}
 
 
@@ -191,20 +191,20 @@ def test_permalinks_may_change(listed, blog, internet, scan, db):
 def test_paths_left_out_once_are_kept_and_those_in_the_settings_go(blog, scan, db):
     paths = [f"/post-{n}/" for n in range(4)]
     once = scan(exclude=paths)
-    assert (len(once.links), once.job.coverage_gap) == (5, "Only part of the site was asked for.")
+    assert (len(once.links), once.job.coverage_gap()) == (5, "Only part of the site was asked for.")
     change(db, SITES.update().values(options={"exclude": paths}))
     for_good = scan()
-    assert (len(for_good.links), for_good.job.coverage_gap) == (1, None)
+    assert (len(for_good.links), for_good.job.coverage_gap()) == (1, None)
 
 
 @pytest.mark.both_databases
 def test_a_shrunken_sitemap_hides_nothing_for_a_week(blog, internet, scan, db):
     internet.routes[f"{SITE}/sitemap.xml"] = markup.urlset([address(0)])
     shrunken = scan()
-    assert (shrunken.statuses, bool(shrunken.job.coverage_gap)) == (blog.statuses, True)
+    assert (shrunken.statuses, bool(shrunken.job.coverage_gap())) == (blog.statuses, True)
     change(db, SITES.update().values(unlisted_since=shrunken.site.unlisted_since - timedelta(days=7)))
     later = scan()
-    assert (len(later.links), bool(later.job.coverage_gap), later.site.unlisted_since) == (1, False, None)
+    assert (len(later.links), bool(later.job.coverage_gap()), later.site.unlisted_since) == (1, False, None)
 
 
 def test_an_empty_sitemap_retires_nothing(blog, internet, scan):
@@ -286,7 +286,7 @@ def test_held_losses_survive_an_interruption(step, then, blog, internet, scan, d
         assert set(scan.run(job).links) == {markup.amazon_link(n) for n in range(1, POSTS)}
         assert not internet.asked("/post-")
     else:
-        assert jobs.cancel_job(db, job.id).coverage_gap == "The scan was stopped early."
+        assert jobs.cancel_job(db, job.id).coverage_gap() == "The scan was stopped early."
         assert scan.run(job).statuses == blog.statuses
         internet.routes[address(0)] = post(0)
         assert scan().statuses == blog.statuses
@@ -337,7 +337,7 @@ def test_sitemaps_share_one_cap_on_what_they_inflate_to(blog, internet, scan, mo
     internet.routes |= dict.fromkeys(bombs, gzip.compress(b"<urlset>" + b"<a/>   " * 100_000 + b"</urlset>"))
     internet.routes[f"{SITE}/sitemap.xml"] = markup.index(bombs)
     capped = scan()
-    assert (capped.statuses, capped.job.coverage_gap) == (
+    assert (capped.statuses, capped.job.coverage_gap()) == (
         blog.statuses,
         "The sitemap could not be read in full.",
     )
@@ -354,4 +354,4 @@ def test_a_first_scan_of_one_page_at_every_address_is_no_all_clear(scan, interne
 
     internet.routes = Everywhere({f"{SITE}/sitemap.xml": markup.urlset([f"{SITE}/a/", f"{SITE}/b/"])})
     job = scan().job
-    assert job.status == status and job.coverage_gap
+    assert job.status == status and job.coverage_gap()

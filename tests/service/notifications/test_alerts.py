@@ -11,7 +11,7 @@ from brokenly.service.actions import subscribers
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.mail import Channel
 from tests.support import markup
-from tests.support.internet import Reply, in_turn
+from tests.support.internet import SITE, Reply, in_turn
 from tests.support.mailbox import text_of
 from tests.support.scanning import stock_shelf
 
@@ -163,3 +163,14 @@ def test_a_waiting_event_follows_a_corrected_address(blog, mailbox, internet):
     subscribers.set_alert_settings(blog.db, blog.settings, blog.site, False, False, {Channel.WEBHOOK: HOOK})
     blog.tick()
     assert (internet.asked(), blog.backlog) == ([HOOK + "typo", HOOK], (0, None))
+
+
+def test_a_scan_from_a_shell_with_no_mail_server_leaves_its_alert_to_the_service(
+    blog, internet, command, mailbox, monkeypatch
+):
+    monkeypatch.delenv("BROKENLY_SMTP_URL")
+    internet.publish({"/a/": [markup.amazon_link(9)]})
+    assert command("scan", SITE, "--host-delay", 0).returncode == 1
+    assert mailbox.mails == []
+    blog.tick()
+    assert len(mailbox.mails) == 1

@@ -20,11 +20,11 @@ def job(status=JobStatus.COMPLETED, **values):
     ],
 )
 def test_what_a_job_did_not_cover(ended, gap):
-    assert ended.coverage_gap == gap
+    assert ended.coverage_gap() == gap
 
 
 @pytest.mark.parametrize("code", NoticeCode)
 def test_a_notice_makes_a_job_partial_if_its_severity_says_so(code):
-    assert bool(job(notices=[{"code": code, "message": ""}]).coverage_gap) == (
+    assert bool(job(notices=[{"code": code, "message": ""}]).coverage_gap()) == (
         code.severity is Severity.PARTIAL
     )

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from brokenly.service.actions import sites
+from brokenly.report.content import Content
+from brokenly.service.actions import sites, subscribers
+from brokenly.service.notifications.messages import mail_to, site_page_for
 from brokenly.store.scanning import jobs
 from brokenly.store.sites import list_sites
 from tests.support import markup
@@ -108,3 +110,15 @@ def test_the_api_never_reads_the_disk(app, db, account, on_disk):
     job = data(api.post("/lists", params={"name": on_disk.domain[-90:]}, content=WORKING), 201)
     assert list_sites(db, account.id)[0][1].path is None
     assert job["domain"].startswith("list:")
+
+
+async def test_no_download_mail_or_unsubscribe_page_shows_a_guest_the_servers_path(
+    db, settings, owner, stranger, on_disk
+):
+    guest = subscribers.add_recipient(db, on_disk, "guest@example.com")
+    download = await stranger.client.get(f"/share/{guest.view_token}/links.csv")
+    content = Content(on_disk.name, site_page_for(db, settings, on_disk, guest), "news")
+    mail = mail_to(db, settings, on_disk, guest, content)
+    leaving = await stranger.get(f"/unsubscribe/{guest.token}")
+    for shown in (download.headers["content-disposition"], mail.subject, mail.body, mail.html, leaving.text):
+        assert on_disk.path.name in shown and "private" not in shown

@@ -7,6 +7,7 @@ from brokenly.model.plans import Plan
 from brokenly.model.schedule import Interval, Period
 from brokenly.service.actions import access, subscribers
 from brokenly.service.actions.sites import set_schedule, share
+from brokenly.service.actions.suggestions import start_suggesting
 from brokenly.store import sites
 from brokenly.store.accounts import accounts
 from brokenly.store.notifications.subscribers import list_recipients
@@ -163,3 +164,8 @@ def test_the_chart_ends_on_a_round_number(problems, top):
 
 def test_one_scan_is_no_trend():
     assert trend_of([Counted(datetime.now(UTC), {"broken": 1})]) is None
+
+
+async def test_other_quick_work_is_not_called_a_recheck(db, owner, blog, base):
+    start_suggesting(db, blog.site)
+    assert "1 job under way" in (await owner.get(base)).text

@@ -9,9 +9,11 @@ from pydantic import SecretStr
 from brokenly.model.errors import Conflict
 from brokenly.service.actions import access, subscribers, tokens, users
 from brokenly.service.actions.sites import add_site
+from brokenly.service.notifications.messages import site_page, site_page_for
 from brokenly.store.accounts import access_links
 from brokenly.store.accounts.access import users_of
 from brokenly.store.accounts.accounts import add_account
+from brokenly.store.notifications.subscribers import list_recipients
 from brokenly.store.tables.tokens import ApiToken, TokenMaker
 from tests.support.mailbox import Mailbox, text_of
 from tests.support.visitor import EMAIL, PASSWORD, Page, Visitor
@@ -270,3 +272,14 @@ async def test_an_expired_sign_in_form_is_offered_again(stranger, user):
     assert (page.value("[name=email]"), "once more" in page.text) == (EMAIL, True)
     again = await stranger.post("/sign-in", csrf=page.value("[name=csrf]"), email=EMAIL, password=PASSWORD)
     assert again.path == "/"
+
+
+def test_a_user_at_an_international_domain_is_known_as_a_recipient(db, settings, account):
+    site, address = add_site(db, account.id, "blog.example")[0], "anna@bücher.example.com"
+    anna, recipient = (
+        access.add_user(db, account.id, address, PASSWORD),
+        subscribers.add_recipient(db, site, address),
+    )
+    assert site_page_for(db, settings, site, recipient) == site_page(settings, site)
+    users.remove(db, anna)
+    assert list_recipients(db, site.id) == []

@@ -8,6 +8,7 @@ import pytest
 from parsel import Selector
 
 from brokenly.service.actions import wordpress as service
+from brokenly.service.actions.sites import add_site
 from brokenly.store import sites
 from brokenly.web.pages.wordpress import APPROVAL_SECONDS
 from tests.support.visitor import Visitor
@@ -86,3 +87,17 @@ async def test_an_approval_that_this_session_did_not_ask_for_is_refused(
     later = time.time() + APPROVAL_SECONDS + 1
     monkeypatch.setattr("brokenly.web.pages.wordpress.time.time", lambda: later)
     assert await is_refused(asker, success)
+
+
+@pytest.mark.parametrize(
+    ("typed", "home"),
+    [
+        ("blog.example/sitemap.xml", ""),
+        ("blog.example/news/wp-sitemap.xml", "/news"),
+        ("blog.example/news", "/news"),
+    ],
+)
+async def test_the_way_to_a_password_starts_where_the_blog_does(db, account, owner, typed, home):
+    add_site(db, account.id, typed)
+    href = (await owner.get(SETTINGS)).html.css("a[href*=wp-admin]::attr(href)").get()
+    assert href.startswith(f"https://blog.example{home}/wp-admin/profile.php")

@@ -11,7 +11,6 @@ from brokenly.model.options import ScanOptions
 from brokenly.service.actions.jobs import start_scan
 from brokenly.service.actions.sites import add_site
 from brokenly.store import sites
-from brokenly.store.queries.overview import gap_of
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.columns import MAX_ID
 from brokenly.store.tables.jobs import Job
@@ -66,7 +65,7 @@ class JobData(Data):
     @classmethod
     def of(cls, job: Job, site: Site) -> Self:
         derived = {"domain": site.domain, "organisation_id": job.account_id, "progress": job, "stats": job}
-        judged = {"coverage_gap": gap_of(job, site.kind), "can_confirm_gone": job.can_confirm_gone}
+        judged = {"coverage_gap": job.coverage_gap(site.kind.words), "can_confirm_gone": job.can_confirm_gone}
         return cls.model_validate(job.model_dump() | derived | judged)
 
 

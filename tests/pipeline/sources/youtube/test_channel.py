@@ -39,7 +39,7 @@ def test_problems_are_ranked_by_views_and_a_repeated_block_is_one_place(scan, yo
     [placement] = done.links[DEAD]["placements"]
     assert (placement["page"], placement["text"], done.links[DEAD]["views"]) == (watch(7), "Tent", 700)
     assert placement["edit_url"] == f"https://studio.youtube.com/video/{video_id(7)}/edit"
-    assert (youtube.units, done.job.coverage_gap) == (7, None)
+    assert (youtube.units, done.job.coverage_gap()) == (7, None)
 
 
 def test_an_emptied_description_and_a_deleted_video_are_fixes(scan, youtube, db):
@@ -48,7 +48,7 @@ def test_an_emptied_description_and_a_deleted_video_are_fixes(scan, youtube, db)
     del youtube.videos[video_id(8)]
     youtube.upload(9, GOOD, views=5)
     done = scan(CHANNEL)
-    assert (done.statuses, done.job.coverage_gap) == ({GOOD: "healthy"}, None)
+    assert (done.statuses, done.job.coverage_gap()) == ({GOOD: "healthy"}, None)
     assert fixes.list_fixes(db, done.site.id, 0, 9)[1] == 2
     assert done.links[GOOD]["views"] == sum(range(120)) * 100 - 700 - 800 - 895
 
