@@ -37,7 +37,7 @@ def read_replacements(data: bytes) -> list[ImportedRow]:
     """The rows that name a replacement, each link once. Every sheet that has the two headings is read."""
     found: dict[str, ImportedRow] = {}
     has_header = False
-    for sheet in sheets_in(data, MAX_IMPORT_BYTES):
+    for sheet in sheets_in(data, MAX_IMPORT_BYTES, with_links=True):
         for row in _rows(sheet):
             has_header = True
             if row is None:

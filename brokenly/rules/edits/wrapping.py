@@ -117,7 +117,7 @@ def _marked(link: AffiliateLink, shape: Shape | None, page: str) -> str:
         path, rest = re.split(r"(?=[?#]|$)", page, maxsplit=1)
         slash = "/" if f"{in_path}/" in url else ""
         page = path.removesuffix("/") + in_path + slash + rest
-    return with_parameters(page, [pair for pair in pairs if _name(pair) in names])
+    return with_parameters(without_parameters(page, names), [pair for pair in pairs if _name(pair) in names])
 
 
 def _redirected(link: AffiliateLink, shape: Shape, page: str) -> str | None:

@@ -44,6 +44,11 @@ class FileReading(TextReading):
         self.paths += [_HOME + path[1:] for path in structure.paths]
         self._add_templating(structure, start)
         self._links = {link.start: link for link in structure.links if link.destination}
+        self._spelt_out = {
+            link.label
+            for link in self._links.values()
+            if link.label and "://" in self.source.text[link.start : link.words_end]
+        }
         replacements = [part for link in self._links.values() for part in self._as_anchor(link)]
         self._rendered = Rendered(self.source.text, start, structure.as_html + replacements)
         self._html(self._rendered, depth=0)
@@ -115,7 +120,8 @@ class FileReading(TextReading):
         if "://" in words and link_key(words) == link_key(spot.url):
             spot.brackets = ()
         else:
-            definition = [Splice(*link.definition)] if link.definition else []
+            is_needed = link.label in self._spelt_out  # by a link that cannot be unlinked
+            definition = [Splice(*link.definition)] if link.definition and not is_needed else []
             spot.brackets = (Splice(began, began + 1), Splice(link.words_end, link.end), *definition)
         return spot
 

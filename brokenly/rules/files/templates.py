@@ -57,7 +57,9 @@ _VALUE = re.compile(
     rf"|(?P<comment>(?<!\S)#[ \t\w][^\r\n\"']*+(?![^\r\n])|(?<![^\r\n])[ \t]*+#[^\r\n]*+)"
 )
 _KEY = re.compile(r"""([\w-]++)["']?\s*+[:=][\s{"'`]*+\Z""")
-_NAMES_A_PICTURE = re.compile(r"im(?:age|g)|thumb|logo|icon|cover|photo|^src$", re.IGNORECASE)
+_NAMES_A_PICTURE = re.compile(  # but not "hardcover" or "silicone"
+    r"(?i:im(?:age|g)|thumb|logo|favicon|photo|^src$)|(?<![a-zA-Z])(?i:icon|cover)|Icon|Cover"
+)
 _NAMES_A_LINK = re.compile(r"link|href", re.IGNORECASE)
 _LABEL = re.compile(r"""\b(?:text|label|title|name|alt)\s*+[:=]\s*+(?:"([^"]++)"|'([^']++)')""")
 _INNER_WORDS = re.compile(r"(?:[^<>{}\n]{0,200}+>)?([^<>{}]{1,200}+)(?:</|\{\{[<%]\s*+/|\{%-?\s*+end)")

@@ -13,6 +13,7 @@ _VARIANT_KEY = re.compile(
     r"vari(?:ant|ation)e?(?:_?id)?|var|vid|sku(?:_?id)?|idsku|option_values|colou?r(?:_?(?:id|code))?|size"
     r"|attribute_.+|dwvar_.+|id_product_attribute"
 )
+_NAMES_NOTHING = re.compile(r"/(?:p|index\.html?)$")  # some platforms end every product's path so
 
 
 class Offer(NamedTuple):
@@ -39,7 +40,7 @@ def variant_named_by(url: str) -> dict[str, str]:
 
 def place_of(url: str) -> str:
     """The last part of a path, which stays the same under a collection or locale prefix."""
-    last = unquote(path_of(url)).rstrip("/").rpartition("/")[2].lower()
+    last = _NAMES_NOTHING.sub("", unquote(path_of(url)).lower().rstrip("/")).rpartition("/")[2]
     return f"{last}?{query_of(url)}" if last.endswith((".php", ".asp", ".aspx")) else last
 
 

@@ -25,7 +25,9 @@ def stock_from(data: Statement, platform: Statement, box: BuyBox, *, names_varia
         return None if box.is_firmly_out or stated not in (None, _IN) else _IN
     if stated is _IN:
         # A page opens on one variant, which may be the one that has run out.
-        objects = box.is_firmly_out and not box.working_button
+        objects = (
+            box.is_firmly_out or (box.says_sold_out and box.disabled_button)
+        ) and not box.working_button
         return None if objects and (data.is_exact or not data.is_mixed) else _IN
     if stated:
         return None if box.working_button or box.marked_buyable or box.says_in_stock else refusal

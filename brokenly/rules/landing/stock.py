@@ -23,7 +23,13 @@ SELECTORS = (JSON_LD, MICRODATA, RDFA)
 _BUY_BOX_REACH = 48_000  # bytes past the first h1
 _LONGEST_TOP = 600_000
 _H1 = re.compile(rb"<[hH]1[\s>]")
-_OBJECTIONS = ("h1 ::text", "button ::text", ":is([class*=stock], [class*=sold])::attr(class)")
+_OBJECTIONS = (
+    "h1 ::text",
+    ":is(button, a[class*=btn], a[class*=button]) ::text",
+    ":is(input[type=submit], input[type=button])::attr(value)",
+    "button[disabled] ::text",
+    ":is([class*=stock], [class*=sold])::attr(class)",
+)
 _POST_TEMPLATE = re.compile(r"\b(?:single-post|template-(?:article|blog|index|search)|cms-index-index)\b")
 
 
@@ -96,14 +102,19 @@ def _confirmed(data: OwnData, top: HtmlPage, url: str) -> ShownProduct:
 
 def _may_object(top: HtmlPage, name: str) -> bool:
     """A scan, which spares most pages their tree."""
-    headings, buttons, classes = top.select_each(*_OBJECTIONS)
+    headings, buttons, inputs, disabled, classes = top.select_each(*_OBJECTIONS)
     heading = plain(" ".join(headings)[:1000])
     return (
         not heading
         or not (plain(name) in heading or heading in plain(name))
-        or any(meaning_of(text.strip()) in (Says.SOLD_OUT, Says.NOTIFY_ME) for text in buttons[:200])
+        or not {Says.SOLD_OUT, Says.NOTIFY_ME}.isdisjoint(_meanings(buttons) | _meanings(inputs))
+        or Says.ADD_TO_CART in _meanings(disabled)
         or any(platforms.SOLD_OUT.fit(set(names.split())) for names in classes)
     )
+
+
+def _meanings(labels: list[str]) -> set[Says | None]:
+    return set(map(meaning_of, list(filter(None, map(str.strip, labels)))[:200]))
 
 
 def _is_left_over(data: OwnData, box: BuyBox, own: OwnContent) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from brokenly.rules.urls.parameter_names import SEARCH_KEYS
 from brokenly.rules.urls.urls import MAX_URL_LENGTH, RECENT_URLS, as_written, host_of, is_public_name, is_web
 
 _DOUBLE_QUOTE = r'(?:["“”„‟″«»]|%22|%E2%80%(?:9[CDE]|B3))'
@@ -19,7 +20,8 @@ _HOST = re.compile(r"(?:[\w-]++\.)++[\w-]++(?=(?::\d+)?(?:[/?#]|$))")
 # With no scheme or path, `notes.md` and `setup.py` are files, though their endings are countries too.
 _PLAINLY_A_SITE = re.compile(r"www\..*|.*\.(?:com|org|net|com?\.\w\w)", re.IGNORECASE)
 _SOUND_START = re.compile(r"https?://[\w-]++\.|/(?!/)|#")
-_LONGEST_CLOSING = 80
+_SEARCH_IN_INCHES = re.compile(rf"[?&]([\w-]++)=[^&#]*\d{_DOUBLE_QUOTE}$", re.IGNORECASE)
+_LONGEST_CLOSING, _LONGEST_SEARCH = 80, 200
 
 
 @lru_cache(maxsize=RECENT_URLS)  # menus repeat on every page
@@ -38,6 +40,10 @@ def _without_stray_ending(url: str) -> str:
     half = len(url) // 2
     if url[half : half + 4] == "http" and url[:half] == url[half:] and "?" not in url:
         return url[:half]  # pasted twice
+    if (size := _SEARCH_IN_INCHES.search(url, max(0, len(url) - _LONGEST_SEARCH))) and size[
+        1
+    ].lower() in SEARCH_KEYS:
+        return url
     # A search for a phrase ends in a quote too, which then has its partner.
     last = url[-9:]
     if (quote := _QUOTE.search(last)) and quote.end() == len(last) and len(_QUOTE.findall(url)) == 1:

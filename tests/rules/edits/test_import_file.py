@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from openpyxl import load_workbook
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.verdict import PROBLEMS
@@ -60,3 +63,13 @@ def test_a_filled_in_export_imports_as_it_is(db, internet, scan):
     assert [(row.url, row.replace_with) for row in read_replacements("\r\n".join(filled).encode())] == [
         (STOVE, NEW)
     ]
+
+
+def test_a_linked_cell_gives_its_address_and_not_its_words():
+    book, saved = (
+        load_workbook(io.BytesIO(workbook(Links=[["url", "replace_with"], [B, "Shop.example"]]))),
+        io.BytesIO(),
+    )
+    book.active["B2"].hyperlink = NEW
+    book.save(saved)
+    assert [(row.url, row.replace_with) for row in read_replacements(saved.getvalue())] == [(B, NEW)]

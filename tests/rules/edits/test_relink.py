@@ -26,6 +26,7 @@ A, B = "https://www.amazon.com/dp/B000000001", "https://www.amazon.com/dp/B00000
         ("https://www.anrdoezrs.net/links/1/type/dlg/sid/a/https://shop.com/old?x=1", PAGE, f"https://www.anrdoezrs.net/links/1/type/dlg/sid/a/{PAGE}"),
         (f"https://prf.hn/click/camref:1/pubref:a/destination:{OLD}", PAGE, f"https://prf.hn/click/camref:1/pubref:a/destination:{ESCAPED}"),
         ("https://shop.com/old?v=1&rfsn=12.ab&subid=a", PAGE, f"{PAGE}&rfsn=12.ab&subid=a"),
+        ("https://www.booking.com/hotel/gb/a.html?aid=123456", "https://www.booking.com/hotel/gb/b.html?aid=304142&label=gen173nr-1", "https://www.booking.com/hotel/gb/b.html?aid=123456"),
         ("https://shop.com/old/ref/12/", "https://shop.com/new/#a", "https://shop.com/new/ref/12/#a"),
         ("https://partner.com/old?v=1&who=me", "https://partner.com/new", "https://partner.com/new?who=me"),
         ("https://bookshop.org/a/12/9780000000001", "https://bookshop.org/p/b?ean=9780000000002", "https://bookshop.org/a/12/9780000000002"),

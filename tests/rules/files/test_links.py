@@ -183,3 +183,17 @@ def test_whatever_is_found_is_on_the_line_that_is_given(pieces, syntax):
     for url, line, _ in found(text, Syntax(syntax)):
         assert "shop.example" in url
         assert "shop.example" in "".join(text.splitlines()[line - 1 :])
+
+
+@pytest.mark.parametrize(
+    ("key", "is_link"),
+    [
+        ("hardcover", True),
+        ("silicone_mat", True),
+        ("cover", False),
+        ("bookCover", False),
+        ("app_icon", False),
+    ],
+)
+def test_a_setting_names_a_picture_only_by_a_word_of_its_own(key, is_link):
+    assert bool(found(f"---\n{key}: {B}\n---\n")) is is_link

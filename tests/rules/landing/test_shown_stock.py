@@ -276,3 +276,23 @@ def test_a_cart_button_does_not_vouch_for_a_dead_page():
     assert read(
         PRICE + CART, heading="<h1>This domain is for sale</h1>", title="shop.example is for sale"
     ).parked
+
+
+@pytest.mark.parametrize(
+    ("shown", "stock"),
+    [
+        ('<form action="/cart/add"><input type="submit" name="add" value="Sold Out" disabled></form>', None),
+        ('<a class="btn disabled">Sold Out</a>', None),
+        ("<p>Out of stock</p>" + button("Add to cart", "disabled"), None),
+        (button("Add to cart", "disabled"), IN),
+    ],
+)
+def test_data_that_says_in_stock_is_questioned_by_any_kind_of_button(shown, stock):
+    assert read(PRICE + shown + PROSE, head=data("InStock")).stock is stock
+
+
+@pytest.mark.parametrize("ending", ["", "/p", "/index.html"])
+def test_a_neighbour_is_told_apart_though_every_products_path_ends_alike(ending):
+    stated = data("InStock", name="Stove", url=f"/stove{ending}") + data("OutOfStock")
+    body = page(f"{PRICE}<p>Sold out</p>{PROSE}", head=stated)
+    assert read_landing(f"https://shop.example/camp-kettle{ending}", 200, {}, body, True).stock is OUT

@@ -82,3 +82,10 @@ def test_a_correction_needs_no_correcting():
             assert meant.startswith(("http://", "https://"))
             assert corrected(meant) is None, meant
     assert seen > 100
+
+
+def test_a_search_for_a_size_in_inches_is_sound_but_a_quote_after_a_tag_is_not():
+    assert corrected("https://www.amazon.com/s?tag=me-20&k=monitor+27%22") is None
+    assert (
+        corrected("https://www.amazon.com/s?k=tv&tag=me-20%22") == "https://www.amazon.com/s?k=tv&tag=me-20"
+    )
