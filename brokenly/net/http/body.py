@@ -24,7 +24,7 @@ class Reading:
     watch: Callable[[Answer], Watch] | None = None
     read: Callable[[Answer], Landing] | None = None  # if given, only markup is downloaded
     keeps_body: bool = True  # one that does not may be pickled, and done in another process
-    # Takes a large body as it is sent. Such a download's address holds a key, and is never logged.
+    # Takes a large body as it is sent.
     save: Callable[[AsyncIterable[bytes]], Awaitable[None]] | None = None
 
 

@@ -21,7 +21,7 @@ _OUR_SIDE = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADD
 logger = logging.getLogger(__name__)
 
 
-def failure_of(error: BaseException, url: str, proxied: bool, is_secret: bool = False) -> Failure:
+def failure_of(error: BaseException, url: str, proxied: bool) -> Failure:
     match error:
         case TimeoutError():
             return Failure.TIMEOUT
@@ -45,8 +45,8 @@ def failure_of(error: BaseException, url: str, proxied: bool, is_secret: bool = 
         case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
             return Failure.BAD_RESPONSE
     # That includes an address that our libraries refuse: it has passed the parser that browsers use.
-    about = {"host": host_of(url), "fault": type(error).__name__} if is_secret else {"url": url}
-    logger.warning("a request could not be made", exc_info=None if is_secret else error, extra=about)
+    # Feeds, webhooks and YouTube have keys in their addresses, which an error's own text may repeat.
+    logger.warning("a request could not be made", extra={"host": host_of(url), "fault": type(error).__name__})
     return Failure.LOCAL
 
 

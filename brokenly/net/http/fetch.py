@@ -105,10 +105,10 @@ class Fetcher:
                 try:
                     await self._exchange(answer, received, reading, headers, post)
                 except Exception as error:  # whatever one response does to the parser, the job goes on
-                    answer.failure = failure_of(error, url, proxied, is_secret=reading.save is not None)
+                    answer.failure = failure_of(error, url, proxied)
                 milliseconds = round((monotonic() - started) * 1000)
-                wait = answer.retry_after if answer.status in _OVERLOADED else 0
-                if answer.failure is Failure.TIMEOUT or answer.status in _OVERLOADED:
+                wait = answer.retry_after if answer.is_transient else 0
+                if wait or answer.failure is Failure.TIMEOUT or answer.status in _OVERLOADED:
                     turn.host.struggled(wait if wait <= LONGEST_WAIT else 0)
                 else:
                     turn.host.coped()

@@ -77,7 +77,9 @@ async def _verdict(context: CheckContext, link: DueLink, trace: Trace) -> Verdic
 async def _doubt(context: CheckContext, link: DueLink, trace: Trace) -> str | None:
     """Why a page that works may only be its site's way of saying that there is none."""
     if context.own and context.is_own(trace.last.url):
-        return own_site_reason(link, trace, context.is_own, context.classifier, context.own.missing_title)
+        missing = await context.own.missing_page(trace.last.url)
+        title = missing.landing.title if missing and missing.landing else None
+        return own_site_reason(link, trace, context.is_own, context.classifier, title)
     answer = await made_up_answer(context, trace) if link.kind is LinkKind.AFFILIATE else None
     return reason_by_made_up(trace, answer) if answer else None
 

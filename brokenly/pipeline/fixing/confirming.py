@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from brokenly.model.errors import BrokenlyError
@@ -17,6 +17,7 @@ from brokenly.store.fixing.progress import unpacked
 from brokenly.store.tables.edits import BatchPlace
 
 _PURGE_WAIT = 5  # in retry waits: most caches drop a page soon after its post is saved
+_WORD = re.compile(r"(?<![\[\w])\w+")
 _CACHED = "A page cache still shows visitors the old link. Clear the cache, or wait for it to expire."
 _STILL_SHOWN = "A cache may be in the way, or the link may also be kept by the theme or a plug-in."
 _UNSEEN = "No public page was seen to show it, so it is not confirmed."
@@ -58,20 +59,25 @@ async def _look(
     left = {mention["url"] for mention in place.mentions if mention["left"]}
     made = [one for one in place.mentions if one["url"] in changes.edits and one["url"] not in left]
     edits = {changes.edits[mention["url"]] for mention in made}
-    worst = Shown.NEITHER, False
+    only_unlinks = all(edit.unlink for edit in edits)
+    worst, saw_all = (Shown.NEITHER, False), True
     for url in place.shown_on:
-        if page := await look_at(run, url, past_cache):
-            shown = showing(edits, page.anchors, only_post=place.url is not None)
-            is_absence = shown is Shown.NEW and all(edit.unlink for edit in edits)
-            if not is_absence or any(_has_words(page, mention["words"]) for mention in made):
-                worst = max(worst, (shown, page.is_cached))
-    return worst
+        if not (page := await look_at(run, url, past_cache)):
+            saw_all = False
+            continue
+        shown = showing(edits, page.anchors, only_post=place.url is not None)
+        is_absence = only_unlinks and shown is Shown.NEW
+        if not is_absence or any(_has_words(page, mention, place.title) for mention in made):
+            worst = max(worst, (shown, page.is_cached))
+    # The link may be on the very page that could not be read.
+    return (Shown.NEITHER, False) if only_unlinks and worst[0] is Shown.NEW and not saw_all else worst
 
 
-def _has_words(page: PublicPage, words: str) -> bool:
-    """A holding page lacks the link too, so its words must still be there."""
-    longest = max(re.findall(r"(?<![\[\w])\w+", words), key=len, default="")
-    return longest.encode(errors="replace") in page.body
+def _has_words(page: PublicPage, mention: Mapping[str, str], title: str) -> bool:
+    """A holding page lacks the link too, so its words must still be there, or those around a picture."""
+    texts = (mention["words"], f"{mention['before']} {mention['after']}", title)
+    words = next(filter(None, map(_WORD.findall, texts)), [])
+    return bool(words) and max(words, key=len).encode(errors="replace") in page.body
 
 
 async def _cause(editor: Editor, place: BatchPlace) -> str:

@@ -12,6 +12,7 @@ from brokenly.model.documents import FormerPage, Outline
 NEXT_TO_NOTHING = 100  # characters of text
 A_PARAGRAPH = 300
 A_SHORT_POST = 1000
+_A_MENU = 4  # links; fewer may only turn the page
 DOUBTS_LAST = timedelta(days=7)
 _READS_OF_A_SHORT_POST = 3
 _READS_OF_A_RENAMED_POST = 5
@@ -95,6 +96,15 @@ def judge_read(was: FormerPage, now: Outline, common: Commonplace) -> Doubt | No
     if old and not _in_frame(old, now):
         return Doubt.STRANGER
     return Doubt.EMPTIED if _weight(now, but=common.theme) else Doubt.BARE
+
+
+def continues(first: Outline, later: Outline) -> bool:
+    """Whether a post's later page looks whole and its own, and not like an error or a holding page."""
+    if later.cut or later.closed < first.closed:
+        return False
+    has_substance = later.size >= NEXT_TO_NOTHING and (len(first.frame) < _A_MENU or _in_frame(first, later))
+    is_locked = later.asks_password and not first.asks_password
+    return bool(later.links) or (not is_locked and (later.title == first.title or has_substance))
 
 
 def is_renamed(was: Outline, new: Outline) -> bool:

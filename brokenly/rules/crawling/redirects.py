@@ -18,6 +18,10 @@ def is_sign_in(asked: str, ended_at: str) -> bool:
     return bool(path) and path in unquote(unquote(urls.query_of(ended_at)))
 
 
+def is_for_good(trace: Trace) -> bool:
+    return all(hop.status in _PERMANENT for hop in trace.hops[:-1])
+
+
 def fate_by_redirect(trace: Trace, stopped: bool, to_affiliate: bool) -> Fate | None:
     """None if only the page at the end can tell. `stopped` says that the last hop was not to be followed."""
     asked, ended_at = trace.hops[0].url, trace.last.url
@@ -28,8 +32,7 @@ def fate_by_redirect(trace: Trace, stopped: bool, to_affiliate: bool) -> Fate | 
     if is_sign_in(asked, ended_at):
         return Fate.DIVERTED
     if stopped or (is_homepage(ended_at) and not is_homepage(asked)):
-        for_good = all(hop.status in _PERMANENT for hop in trace.hops[:-1])
-        return Fate.VANISHED if for_good else Fate.DIVERTED
+        return Fate.VANISHED if is_for_good(trace) else Fate.DIVERTED
     return None
 
 

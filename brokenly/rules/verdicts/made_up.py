@@ -55,17 +55,18 @@ def reason_by_made_up(trace: Trace, answer: Trace) -> str | None:
     """None if the page may be taken to exist."""
     landing, other = trace.landing or Landing(), answer.landing or Landing()
     is_shell = landing.fullness is Fullness.SHELL
+    says_404 = _SAYS_404.search(f"{landing.title} {landing.excerpt}")
     if not answer.failure and not answer.last.requested:
         same = _was_sent_to(trace, answer.last.url)
     elif answer.failure or other.wall or not _is_telling(answer.last.status or 0):
-        return "empty_shell" if is_shell else None
+        return "empty_shell" if is_shell else "unreadable" if says_404 else None
     else:
         same = are_alike(landing.likeness, other.likeness)
     if not same:
         return None
     if is_shell:
         return "empty_shell"
-    return "soft_404" if _SAYS_404.search(f"{landing.title} {landing.excerpt}") else "like_missing"
+    return "soft_404" if says_404 else "like_missing"
 
 
 def _is_telling(status: int) -> bool:

@@ -24,7 +24,8 @@ def new_job(
 def follow_up(db: Database, site: Site, kind: JobKind, url: str | None = None, **overrides: Any) -> Job:
     """Not yet stored. It looks for every link that the last scan did, or it would take some for gone."""
     job = new_job(site, kind, url, overrides)
-    if scan := jobs.last_scan(db, site.id):
+    # One that failed may have added links, but took none away.
+    for scan in filter(None, (jobs.last_scan(db, site.id, believed=True), jobs.last_scan(db, site.id))):
         job.options = looking_also_for(job.scan_options, scan.scan_options).model_dump(mode="json")
     return job
 

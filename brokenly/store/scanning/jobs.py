@@ -130,10 +130,12 @@ def list_jobs(
         return list(session.exec(page)), session.exec(select(func.count(col(Job.id))).where(*where)).one()
 
 
-def last_scan(db: Database, site_id: int, ended: bool = False) -> Job | None:
+def last_scan(db: Database, site_id: int, ended: bool = False, believed: bool = False) -> Job | None:
     query = select(Job).where(Job.site_id == site_id, Job.kind == JobKind.SCAN).order_by(col(Job.id).desc())
     if ended:
         query = query.where(col(Job.status).not_in(ACTIVE))
+    if believed:
+        query = query.where(col(Job.believed))
     with db.read() as session:
         return session.exec(query.limit(1)).first()
 

@@ -86,8 +86,9 @@ def test_retry_after_holds_back_every_request_to_the_host(check_all, internet):
     assert internet.requests[1].at - internet.requests[0].at >= 0.99
 
 
-def test_a_host_that_keeps_putting_us_off_is_left_alone(check_all, internet):
-    urls = shelf(internet, "stoves.com", 20, Reply(429, headers={"retry-after": "600"}))
+@pytest.mark.parametrize("status", [429, 500, 503, 521])
+def test_a_host_that_keeps_putting_us_off_is_left_alone(check_all, internet, status):
+    urls = shelf(internet, "stoves.com", 20, Reply(status, headers={"retry-after": "600"}))
     assert {verdict.status for verdict in check_all(urls, per_host=1)} == {"could_not_verify"}
     assert len(internet.requests) == REFUSALS_BEFORE_BACKING_OFF
 

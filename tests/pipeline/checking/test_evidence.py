@@ -1,8 +1,11 @@
 import pytest
 
+from brokenly.service.actions.links import recheck_job
 from brokenly.service.actions.subscribers import add_recipient
+from brokenly.store.queries.links import link_at
+from brokenly.store.scanning import jobs
 from tests.support import markup
-from tests.support.internet import SITE, redirect
+from tests.support.internet import SITE, Reply, redirect
 
 SHOP = "https://stoves.com"
 STOVE = SHOP + "/products/stove"
@@ -107,3 +110,21 @@ def test_a_link_that_is_thrown_home_is_not_also_said_to_drop_its_tag(scan, inter
     internet.routes[STOVE] = redirect("/")
     (link,) = scan().links.values()
     assert (link["status"], "tag_dropped" in link["warnings"]) == ("homepage", False)
+
+
+def test_a_soft_404_does_not_recover_because_the_made_up_address_fails(scan, internet, shop_answers):
+    nowhere = "<title>Stoves</title><p>Ilmoitus 404: hakemasi liesi on valitettavasti kadonnut jonnekin."
+    internet.publish({"/post/": [link := markup.awin(STOVE)]})
+    internet.routes[STOVE] = nowhere
+    for answer, status in ((nowhere, "broken"), (Reply(503), "could_not_verify"), (nowhere, "broken")):
+        shop_answers(answer)
+        assert scan().statuses == {link: status}
+
+
+def test_a_recheck_knows_the_sites_own_page_for_missing_addresses(scan, db, internet, monkeypatch):
+    monkeypatch.setattr("secrets.token_hex", lambda _: "7")
+    internet.publish({"/post/": [gone := SITE + "/old-guide/"]})
+    internet.routes |= dict.fromkeys((gone, SITE + "/brokenly-missing-7/"), markup.page("Campfire"))
+    site = scan(all_links=True).site
+    scan.run(jobs.take_job(db, recheck_job(db, site, link_at(db, site.id, gone).link)))
+    assert (link_at(db, site.id, gone).link.reason, len(internet.asked("/old-guide/"))) == ("like_missing", 2)

@@ -6,7 +6,7 @@ from brokenly.service.actions.links import rescan_job
 from brokenly.store.scanning import jobs
 from brokenly.store.tables.targets import CHANGE
 from tests.support import markup
-from tests.support.internet import Reply
+from tests.support.internet import SITE, Reply
 
 DEAD = "https://deals.tents.com/products/ridge"
 ONE_OFFS = pytest.mark.parametrize("options", [{"patterns": ["deals.tents.com"]}, {"all_links": True}])
@@ -43,3 +43,12 @@ def test_a_link_that_is_no_longer_looked_for_is_not_called_fixed(scan, db, publi
     publish()
     scan(**options)
     assert removals(db) == [DEAD]
+
+
+def test_a_failed_scan_does_not_narrow_what_a_rescan_looks_for(scan, db, internet, publish):
+    publish(DEAD)
+    site = scan(patterns=["deals.tents.com"]).site
+    internet.routes[SITE + "/robots.txt"] = Reply(503)
+    assert scan().job.error
+    del internet.routes[SITE + "/robots.txt"]
+    assert scan.run(jobs.take_job(db, rescan_job(db, site, "/a/"))).statuses[DEAD] == "broken"

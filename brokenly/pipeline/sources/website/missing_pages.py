@@ -2,15 +2,12 @@
 
 import asyncio
 import logging
-import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from brokenly.model.notices import NoticeCode
-from brokenly.net.http.follow import Followed, follow
-from brokenly.net.http.readings import SITE_PAGE
+from brokenly.net.http.follow import Followed
 from brokenly.pipeline.run import Run
-from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.html.anchors import read_anchors
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.page_kinds import same_page
@@ -46,20 +43,16 @@ def _others(links: Iterable[str], page: str) -> frozenset[str]:
 
 async def probe_missing(run: Run, start: str) -> MissingPage | None:
     """None if the site says plainly that a page is missing."""
-    url = f"{urls.origin_of(start)}/{MADE_UP_MARK}{secrets.token_hex(6)}/"
     try:
-        return None if run.own.forbids(url) else await _probe(run, url)
+        return await _probe(run, start)
     except Exception:
-        logger.exception("the site's page for missing addresses could not be read", extra={"url": url})
+        logger.exception("the site's page for missing addresses could not be read", extra={"url": start})
         return None
 
 
-async def _probe(run: Run, url: str) -> MissingPage | None:
-    visit = await follow(
-        run.fetcher, url, SITE_PAGE, stop_before=lambda to: may_act(to) or not run.own.holds(to), attempts=1
-    )
-    answer = visit.answer
-    if not (answer.ok and answer.page and answer.landing) or answer.landing.wall or visit.stopped:
+async def _probe(run: Run, start: str) -> MissingPage | None:
+    answer = await run.own.missing_page(start)
+    if not (answer and answer.page and answer.landing):
         return None
     run.notices.add(
         NoticeCode.SOFT_404_SITE,
@@ -68,5 +61,4 @@ async def _probe(run: Run, url: str) -> MissingPage | None:
     )
     links = await asyncio.to_thread(read_anchors, answer.url, answer.page, lambda _: False)
     ends_at = None if MADE_UP_MARK in urls.path_of(answer.url) else answer.url
-    run.own.missing_title = answer.landing.title
     return MissingPage(ends_at, answer.landing.title, answer.size, _others(links.urls, answer.url))

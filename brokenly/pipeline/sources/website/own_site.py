@@ -1,17 +1,21 @@
 """The publisher's own hosts, and what their robots.txt asks of us."""
 
 import asyncio
+import secrets
 from dataclasses import dataclass
 
 from brokenly.model.notices import NoticeCode, Notices
+from brokenly.net.http.answer import Answer
 from brokenly.net.http.fetch import ATTEMPTS, Fetcher
 from brokenly.net.http.follow import Followed, follow
-from brokenly.net.http.readings import MAX_ROBOTS_BYTES, ROBOTS
+from brokenly.net.http.readings import MAX_ROBOTS_BYTES, ROBOTS, SITE_PAGE
+from brokenly.pipeline.concurrency.once import Once
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.crawling.own_hosts import OwnHosts, authority_of
 from brokenly.rules.crawling.robots import Robots
 from brokenly.rules.urls import urls
+from brokenly.rules.verdicts.made_up import MADE_UP_MARK
 
 _NOTABLE_DELAY = 5
 
@@ -30,7 +34,7 @@ class OwnSite:
         self._robots: dict[str, RobotsFile] = {}
         self._loading: dict[str, asyncio.Lock] = {}
         self._delays: dict[str, float] = {}
-        self.missing_title: str | None = None  # of the page that it serves as 200 for any unknown address
+        self._missing: Once[str, Answer | None] = Once()
         if url:
             self.adopt(url)
 
@@ -51,6 +55,24 @@ class OwnSite:
                 if origin not in self._robots:
                     await self.read_robots(origin)
         return self._robots[origin]
+
+    async def missing_page(self, url: str) -> Answer | None:
+        """What the site serves as 200 for an address that does not exist. It is asked once in a job."""
+        return await self._missing.get("", lambda: self._ask_for_missing(urls.origin_of(url)))
+
+    async def _ask_for_missing(self, origin: str) -> Answer | None:
+        if self.forbids(url := f"{origin}/{MADE_UP_MARK}{secrets.token_hex(6)}/"):
+            return None
+        visit = await follow(
+            self._fetcher,
+            url,
+            SITE_PAGE,
+            stop_before=lambda to: may_act(to) or not self.holds(to),
+            attempts=1,
+        )
+        answer = visit.answer
+        is_page = answer.ok and answer.page and answer.landing and not answer.landing.wall
+        return answer if is_page and not visit.stopped else None
 
     async def read_robots(self, origin: str, attempts: int = ATTEMPTS) -> RobotsFile:
         url = f"{origin}/robots.txt"

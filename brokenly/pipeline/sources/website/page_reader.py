@@ -25,10 +25,11 @@ from brokenly.rules.crawling.cdn import COLD, cache_status
 from brokenly.rules.crawling.crawl_belief import is_blank
 from brokenly.rules.crawling.outline import completed
 from brokenly.rules.crawling.page_errors import PageError, is_missing, page_error
-from brokenly.rules.crawling.read_belief import Doubt
-from brokenly.rules.crawling.redirects import fate_by_redirect, is_sign_in
+from brokenly.rules.crawling.read_belief import Doubt, continues
+from brokenly.rules.crawling.redirects import fate_by_redirect, is_for_good, is_sign_in
 from brokenly.rules.html.anchors import MAX_LINKS_PER_PAGE, PageLinks
 from brokenly.rules.html.later_pages import page_number
+from brokenly.rules.urls.page_kinds import same_page
 
 _CACHE_FILL_SECONDS = 0.5
 _MOST_PAGES_OF_A_POST = 50
@@ -173,13 +174,19 @@ class PageReader:
             post = replace(post, etag=None, last_modified=None)
             visit = await follow(self._run.fetcher, following, SITE_PAGE, stop_before=leaves_post)
             answer, error = visit.answer, page_error(visit.trace)
-            if visit.stopped or (error and is_missing(error.code, answer.status)):
+            if visit.stopped:
+                # WordPress sends a page that a post no longer has back to the post.
+                is_over = same_page(visit.trace.last.url, first) or is_for_good(visit.trace)
+                return post if is_over else _unfinished(post), None
+            if error and is_missing(error.code, answer.status):
                 return post, None
             if error:
                 return post, PageError(error.code, f"Its page {number} could not be read. {error.message}")
             page, links = await self._parse(answer, relative=True, part_of=(post.url, number))
             if links.truncated or not answer.complete:
                 self._note_cut(answer.url)
+            if not continues(post.outline, page.outline):
+                post = _unfinished(post)
             post, following = _joined(post, page, number), links.next_page
         if following:
             self._note_cut(post.url)
@@ -212,6 +219,11 @@ class PageReader:
         if again.ok:
             outcome.second_cache_status = cache_status(again.headers)
             outcome.second_response_time = again.milliseconds
+
+
+def _unfinished(post: PageContent) -> PageContent:
+    """It is then doubted, like a page that was cut off, if it has lost links by that."""
+    return replace(post, outline=replace(post.outline, closed=False))
 
 
 def _joined(post: PageContent, page: PageContent, number: int) -> PageContent:
