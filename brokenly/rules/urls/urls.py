@@ -9,7 +9,7 @@ from publicsuffixlist import PublicSuffixList
 
 MAX_URL_LENGTH = 16_000
 MAX_HOST_LENGTH = 253
-RECENT_URLS = 4096  # worth remembering, as the rules ask the same things of a link dozens of times
+RECENT_URLS = 2048  # worth remembering, as the rules ask the same things of a link dozens of times
 _ABSOLUTE = re.compile(r"https?://[^/\\?#]", re.IGNORECASE)
 _PLAIN_PATH = re.compile(r"/(?!/)[A-Za-z0-9_/-]*")
 # Most addresses. A parser would change nothing in them, and is slow to call.
