@@ -45,6 +45,7 @@ class DueLink:
     clicked_at: datetime | None = None
     skip_network: bool = False  # the network has just been seen to work, so only the shop is in doubt
     must_click: bool = False  # its problem lay before the shop, so no other link can vouch for it
+    was_like_missing: bool = False  # last time, it showed its site's page for addresses that do not exist
     urgency: float = 0  # on each host, the most urgent is checked first
 
 

@@ -16,7 +16,7 @@ from brokenly.rules.amazon.api import without_connect_advice
 from brokenly.rules.urls.carts import fills_cart
 from brokenly.rules.urls.page_kinds import arrived, landing_key, shop_of
 from brokenly.rules.verdicts.judge import judge
-from brokenly.rules.verdicts.made_up import reason_by_made_up
+from brokenly.rules.verdicts.made_up import reason_by_made_up, tells_nothing
 from brokenly.rules.verdicts.own_site import own_site_reason
 from brokenly.rules.verdicts.product_name import product_identity, product_name
 from brokenly.rules.verdicts.products import shows_another_product, worst_product
@@ -79,9 +79,14 @@ async def _doubt(context: CheckContext, link: DueLink, trace: Trace) -> str | No
     if context.own and context.is_own(trace.last.url):
         missing = await context.own.missing_page(trace.last.url)
         title = missing.landing.title if missing and missing.landing else None
-        return own_site_reason(link, trace, context.is_own, context.classifier, title)
-    answer = await made_up_answer(context, trace) if link.kind is LinkKind.AFFILIATE else None
-    return reason_by_made_up(trace, answer) if answer else None
+        reason = own_site_reason(link, trace, context.is_own, context.classifier, title)
+        visit = await context.own.made_up_visit(trace.last.url)
+        answer = visit.trace if visit else None
+    else:
+        answer = await made_up_answer(context, trace) if link.kind is LinkKind.AFFILIATE else None
+        reason = reason_by_made_up(trace, answer) if answer else None
+    still_in_doubt = link.was_like_missing and answer and tells_nothing(answer)
+    return reason or ("like_missing" if still_in_doubt else None)
 
 
 def _reached_shop(trace: Trace, paying: AffiliateLink | None) -> bool:

@@ -24,9 +24,11 @@ class Consequence(NamedTuple):
     was_a_blip: bool = False  # the untold break is struck from the history
 
 
-def consequence_of(before: Status | None, after: Status, moved: bool, untold: Untold | None) -> Consequence:
+def consequence_of(
+    before: Status | None, verdict: Verdict, moved: bool, untold: Untold | None
+) -> Consequence:
     """`before` is the last conclusive status; `moved`, whether it now lands on another page."""
-    if not after.is_conclusive:
+    if not (after := verdict.status).is_conclusive:
         return Consequence()
     if before is None or not before.is_problem:
         if after.is_problem:
@@ -35,18 +37,15 @@ def consequence_of(before: Status | None, after: Status, moved: bool, untold: Un
     if after.is_problem:
         kind = None if before is after else ChangeKind.CHANGED
         return Consequence(kind, untold_becomes=AlertState.READY if untold else None)
+    # A page or feed that said "sold out" and now says nothing has not said that the product is back.
+    has_lapsed = before is Status.OUT_OF_STOCK and verdict.stock is Availability.UNKNOWN
+    kind = None if has_lapsed else ChangeKind.RECOVERED
     if not untold:
-        return Consequence(ChangeKind.RECOVERED, AlertState.READY)
+        return Consequence(kind, AlertState.READY)
     if untold.state is AlertState.UNCONFIRMED and untold.in_this_job:
         return Consequence(was_a_blip=True)
     # Nobody heard of the break, so its end is no news either.
-    return Consequence(ChangeKind.RECOVERED, untold_becomes=AlertState.DONE)
-
-
-def has_only_lapsed(last_reason: str, verdict: Verdict) -> bool:
-    """A feed said "sold out" and now says nothing, as the page never did. That is no recovery."""
-    is_silent = verdict.status is Status.HEALTHY and verdict.stock is Availability.UNKNOWN
-    return is_silent and last_reason == "feed_out_of_stock"
+    return Consequence(kind, untold_becomes=AlertState.DONE)
 
 
 def suspects_own_network(asked: Iterable[tuple[str, str]]) -> bool:

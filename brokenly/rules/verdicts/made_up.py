@@ -56,12 +56,12 @@ def reason_by_made_up(trace: Trace, answer: Trace) -> str | None:
     landing, other = trace.landing or Landing(), answer.landing or Landing()
     is_shell = landing.fullness is Fullness.SHELL
     says_404 = _SAYS_404.search(f"{landing.title} {landing.excerpt}")
-    if not answer.failure and not answer.last.requested:
-        same = _was_sent_to(trace, answer.last.url)
-    elif answer.failure or other.wall or not _is_telling(answer.last.status or 0):
+    if tells_nothing(answer):
         return "empty_shell" if is_shell else "unreadable" if says_404 else None
-    else:
+    if answer.last.requested:
         same = are_alike(landing.likeness, other.likeness)
+    else:
+        same = _was_sent_to(trace, answer.last.url)
     if not same:
         return None
     if is_shell:
@@ -69,9 +69,12 @@ def reason_by_made_up(trace: Trace, answer: Trace) -> str | None:
     return "soft_404" if says_404 else "like_missing"
 
 
-def _is_telling(status: int) -> bool:
-    """As against a refusal, which says nothing of the address. Some shops fail on a product they lack."""
-    return 200 <= status < 300 or status in (400, 404, 410, 500)
+def tells_nothing(answer: Trace) -> bool:
+    """A failure or a refusal says nothing of the address. Some shops give 500 for a product they lack."""
+    if answer.failure or (answer.landing and answer.landing.wall):
+        return True
+    status = answer.last.status or 0
+    return answer.last.requested and not (200 <= status < 300 or status in (400, 404, 410, 500))
 
 
 def _was_sent_to(trace: Trace, url: str) -> bool:

@@ -11,7 +11,7 @@ from brokenly.model.findings import CheckResult
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import AlertState, ChangeKind, Status, Verdict
 from brokenly.rules.urls.display import searchable
-from brokenly.rules.verdicts.changes import Consequence, Untold, consequence_of, has_only_lapsed
+from brokenly.rules.verdicts.changes import Consequence, Untold, consequence_of
 from brokenly.store.database import run, update_each
 from brokenly.store.scanning import ledger
 from brokenly.store.scanning.claims import Claim
@@ -23,7 +23,7 @@ from brokenly.store.tables.targets import CHANGE, CHANGES, CHECKS, TARGET, TARGE
 
 _BEFORE = sa.select(
     *(TARGET.id, TARGET.charge_id, TARGET.checked_job_id, TARGET.status, TARGET.conclusive_status),
-    *(TARGET.reason, TARGET.landing_key, TARGET.final_url),
+    *(TARGET.landing_key, TARGET.final_url),
 )
 
 
@@ -130,8 +130,7 @@ def _save_changes(
         was, pending = before[result.link.target_id], breaks.get(result.link.target_id)
         moved = bool(was.landing_key and result.landing_key and was.landing_key != result.landing_key)
         untold = pending and Untold(pending.alert_state, in_this_job=pending.job_id == claim.job_id)
-        known = None if has_only_lapsed(was.reason, verdict) else was.conclusive_status
-        outcome = outcomes[was.id] = consequence_of(known, verdict.status, moved, untold)
+        outcome = outcomes[was.id] = consequence_of(was.conclusive_status, verdict, moved, untold)
         if outcome.change:
             changes.append(
                 {"site_id": claim.site_id, "target_id": was.id, "job_id": claim.job_id, "at": at}

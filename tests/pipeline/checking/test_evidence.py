@@ -1,9 +1,11 @@
 import pytest
+import sqlalchemy as sa
 
 from brokenly.service.actions.links import recheck_job
 from brokenly.service.actions.subscribers import add_recipient
 from brokenly.store.queries.links import link_at
 from brokenly.store.scanning import jobs
+from brokenly.store.tables.targets import CHANGE
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
 
@@ -128,3 +130,35 @@ def test_a_recheck_knows_the_sites_own_page_for_missing_addresses(scan, db, inte
     site = scan(all_links=True).site
     scan.run(jobs.take_job(db, recheck_job(db, site, link_at(db, site.id, gone).link)))
     assert (link_at(db, site.id, gone).link.reason, len(internet.asked("/old-guide/"))) == ("like_missing", 2)
+
+
+@pytest.mark.parametrize("is_own", [False, True])
+def test_a_doubt_stands_until_the_made_up_address_answers(
+    scan, internet, db, monkeypatch, shop_answers, is_own
+):
+    monkeypatch.setattr("secrets.token_hex", lambda _: "7")
+    nowhere = (
+        "<title>Liedet</title><p>Hakemasi liesi on valitettavasti kadonnut jonnekin kauas, pahoittelemme."
+    )
+    page = SITE + "/old-guide/" if is_own else STOVE
+    internet.publish({"/post/": [link := page if is_own else markup.awin(page)]})
+    internet.routes[page] = nowhere
+    seen = []
+    for answer in (nowhere, Reply(503), Reply(403), Reply(404)):
+        shop_answers(answer)
+        internet.routes[SITE + "/brokenly-missing-7/"] = answer if is_own else Reply(404)
+        site = scan(all_links=True).site
+        seen.append(link_at(db, site.id, link).link.reason)
+    assert seen == ["like_missing", "like_missing", "like_missing", "ok"]
+
+
+@pytest.mark.parametrize(("stock", "changes"), [("InStock", ["broke", "recovered"]), ("", ["broke"])])
+def test_only_a_page_that_says_so_is_back_in_stock(scan, internet, db, stock, changes):
+    internet.publish({"/post/": [link := markup.awin(STOVE)]})
+    back = markup.page("Stove", markup.PROSE) + SOLD_OUT[SOLD_OUT.index("<script type") :]
+    pages = (SOLD_OUT, Reply(403), back.replace("OutOfStock", stock))
+    for page, status in zip(pages, ("out_of_stock", "blocked", "healthy"), strict=True):
+        internet.routes[STOVE] = page
+        assert scan().statuses == {link: status}
+    with db.read() as session:
+        assert list(session.scalars(sa.select(CHANGE.kind).order_by(CHANGE.id))) == changes

@@ -2,7 +2,7 @@
 
 import pytest
 
-from brokenly.model.verdict import AlertState, ChangeKind, Status
+from brokenly.model.verdict import AlertState, ChangeKind, Status, Verdict
 from brokenly.rules.verdicts.changes import Consequence, Untold, consequence_of, suspects_own_network
 from brokenly.rules.verdicts.fixes import Ending, Spot, ending_of, successors
 from brokenly.rules.verdicts.grouping import Failing, groups_of, news_in
@@ -29,10 +29,13 @@ NEW, READY, DONE = AlertState
         (BAD, GOOD, Untold(NEW, True), Consequence(was_a_blip=True)),
         (BAD, GOOD, Untold(NEW, False), Consequence(ChangeKind.RECOVERED, DONE, DONE)),
         (BAD, GOOD, Untold(READY, False), Consequence(ChangeKind.RECOVERED, DONE, DONE)),
+        (SOLD, GOOD, None, Consequence(None, READY)),
+        (SOLD, GOOD, Untold(NEW, True), Consequence(was_a_blip=True)),
+        (SOLD, GOOD, Untold(NEW, False), Consequence(untold_becomes=DONE)),
     ],
 )
 def test_what_a_verdict_means(before, after, untold, expected):
-    assert consequence_of(before, after, False, untold) == expected
+    assert consequence_of(before, Verdict(after, "ok", ""), False, untold) == expected
 
 
 @pytest.mark.parametrize(

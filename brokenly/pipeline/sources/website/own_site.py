@@ -34,7 +34,7 @@ class OwnSite:
         self._robots: dict[str, RobotsFile] = {}
         self._loading: dict[str, asyncio.Lock] = {}
         self._delays: dict[str, float] = {}
-        self._missing: Once[str, Answer | None] = Once()
+        self._missing: Once[str, Followed | None] = Once()
         if url:
             self.adopt(url)
 
@@ -57,22 +57,26 @@ class OwnSite:
         return self._robots[origin]
 
     async def missing_page(self, url: str) -> Answer | None:
-        """What the site serves as 200 for an address that does not exist. It is asked once in a job."""
+        """What the site serves as 200 for an address that does not exist."""
+        if not (visit := await self.made_up_visit(url)) or visit.stopped:
+            return None
+        answer = visit.answer
+        return answer if answer.ok and answer.page and answer.landing and not answer.landing.wall else None
+
+    async def made_up_visit(self, url: str) -> Followed | None:
+        """The site is asked once in a job, if its robots.txt allows."""
         return await self._missing.get("", lambda: self._ask_for_missing(urls.origin_of(url)))
 
-    async def _ask_for_missing(self, origin: str) -> Answer | None:
+    async def _ask_for_missing(self, origin: str) -> Followed | None:
         if self.forbids(url := f"{origin}/{MADE_UP_MARK}{secrets.token_hex(6)}/"):
             return None
-        visit = await follow(
+        return await follow(
             self._fetcher,
             url,
             SITE_PAGE,
             stop_before=lambda to: may_act(to) or not self.holds(to),
             attempts=1,
         )
-        answer = visit.answer
-        is_page = answer.ok and answer.page and answer.landing and not answer.landing.wall
-        return answer if is_page and not visit.stopped else None
 
     async def read_robots(self, origin: str, attempts: int = ATTEMPTS) -> RobotsFile:
         url = f"{origin}/robots.txt"
