@@ -4,6 +4,7 @@ import getpass
 import shlex
 import sys
 from contextlib import suppress
+from itertools import chain
 from typing import NoReturn
 
 import typer
@@ -16,7 +17,7 @@ from brokenly.model.errors import ScanFailed
 from brokenly.model.fixing import BatchState, EditState, FixRequest
 from brokenly.report.batch import batch_lines, batch_record, summary_lines, summary_record
 from brokenly.service.actions import fixing
-from brokenly.store.queries.batches import BatchView
+from brokenly.store.queries.batches import BatchOutline, BatchView
 from brokenly.store.scanning import jobs
 
 
@@ -33,15 +34,14 @@ class Fixer:
         if not apply:
             self._end(batch)
         if not batch.connected:
-            self._print(batch)
+            self._print(batch.id)
             self.apply(batch.id, insist)  # which says why it cannot
         if EditState.PLANNED in batch.counts or (insist and batch.can_apply):
             self.apply(batch.id, insist)
         self._end(batch)
 
     def apply(self, batch_id: int, insist: bool) -> NoReturn:
-        links = fixing.batch(self._db, self.site, batch_id).links
-        insisted = {link.id for link in links if insist}
+        insisted = {link.id for link in fixing.batch(self._db, self.site, batch_id).links} if insist else ()
         fixing.apply(self._db, self.site, batch_id, self._by, insisted, here=True)
         self._end(self._run(batch_id))
 
@@ -50,7 +50,7 @@ class Fixer:
 
     def show(self, batch_id: int | None) -> None:
         if batch_id is not None:
-            self._print(fixing.batch(self._db, self.site, batch_id))
+            self._print(batch_id)
             return
         batches, _ = fixing.batches(self._db, self.site)
         if self._output is PlainFormat.JSON:
@@ -59,7 +59,7 @@ class Fixer:
             lines = [line for batch in batches for line in summary_lines(batch)]
             write_lines(lines or [f"Brokenly has not edited {self.site.name}."])
 
-    def _finish_interrupted(self) -> list[BatchView]:
+    def _finish_interrupted(self) -> list[BatchOutline]:
         """What a killed process left comes first, so that edits are made in the order they were asked for."""
         finished = []
         for batch in reversed(fixing.batches(self._db, self.site)[0]):
@@ -70,25 +70,26 @@ class Fixer:
                 finished.append(self._run(batch.id))
         return finished
 
-    def _run(self, batch_id: int) -> BatchView:
-        before = fixing.batch(self._db, self.site, batch_id)
+    def _run(self, batch_id: int) -> BatchOutline:
+        before = fixing.outline(self._db, self.site, batch_id)
         job = jobs.get_job(self._db, self.site.account_id, before.job_id)
         try:
             exit_if_stopped(run_here(self._session, self.site, job))
         except ScanFailed:
-            if fixing.batch(self._db, self.site, batch_id).counts == before.counts:
+            if fixing.outline(self._db, self.site, batch_id).counts == before.counts:
                 raise  # it could not start
-        return fixing.batch(self._db, self.site, batch_id)
+        return fixing.outline(self._db, self.site, batch_id)
 
-    def _end(self, batch: BatchView) -> NoReturn:
-        self._print(batch)
+    def _end(self, batch: BatchOutline) -> NoReturn:
+        self._print(batch.id)
         raise typer.Exit(int(not batch.is_whole))
 
-    def _print(self, batch: BatchView) -> None:
+    def _print(self, batch_id: int) -> None:
+        batch = fixing.batch(self._db, self.site, batch_id)
         if self._output is PlainFormat.JSON:
             write_json(batch_record(batch))
         else:
-            write_lines([*batch_lines(batch, self.site.kind.words), *self._advice(batch)])
+            write_lines(chain(batch_lines(batch, self.site.kind.words), self._advice(batch)))
 
     def _advice(self, batch: BatchView) -> list[str]:
         advice, which = [], f"{shlex.quote(self.site.domain)} {batch.id}"

@@ -1,7 +1,6 @@
 """A batch of edits, as a record and as text."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from brokenly.model.fixing import BatchState, EditState
@@ -25,8 +24,8 @@ def batch_record(batch: BatchView) -> dict[str, Any]:
         "can_apply": batch.can_apply,
         "is_whole": batch.is_whole,
         "notes": batch.notes,
-        "links": [asdict(link) for link in batch.links],
-        "places": [asdict(place) for place in batch.places],
+        "links": batch.links,
+        "places": batch.places,
     }
 
 

@@ -2,9 +2,10 @@
 
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from brokenly.settings import DEFAULT_CONNECTIONS
 from brokenly.store.tables.columns import MAX_ID
 
 T = TypeVar("T")
+_CHUNK = 2000
 _PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "cache_size = -8000")
 # A frozen process must not keep the rows that it has locked. Poolers refuse this as a start-up option.
 _LIMIT_IDLING = (
@@ -121,6 +123,13 @@ def run(session: Session, statement: Any, rows: Sequence[dict[str, Any]] | None 
     return session.connection().execute(statement, rows)
 
 
+def insert_each(session: Session, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
+    """A chunk at a time, so that a generator's rows are never all in memory."""
+    waiting = iter(rows)
+    while some := list(islice(waiting, _CHUNK)):
+        run(session, table.insert(), some)
+
+
 def row_by_id(session: Session, table: type[T], row_id: int) -> T | None:
     """For an id from outside, which may be too large for the column."""
     return session.get(table, row_id) if 0 < row_id <= MAX_ID else None
@@ -145,7 +154,7 @@ def update_each(session: Session, table: sa.Table, rows: dict[int, dict[str, Any
             run(session, statement, some)
 
 
-def in_chunks(values: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
+def in_chunks(values: Sequence[T], size: int = _CHUNK) -> Iterator[Sequence[T]]:
     """Both databases bound the parameters of one statement."""
     return (values[start : start + size] for start in range(0, len(values), size))
 

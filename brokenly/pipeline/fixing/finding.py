@@ -13,10 +13,23 @@ from brokenly.rules.edits.rewrite import reading_of
 from brokenly.rules.edits.spelling import link_key
 from brokenly.rules.fixing.planning import LinkPlan, Planner, SiteLink, links_to_plan
 from brokenly.store.fixing import site_links
+from brokenly.store.fixing.progress import packed, unpacked
 from brokenly.store.fixing.site_links import Standing
 
 _BY_RULE = (FixKind.RETAG, FixKind.MOVE)  # they also cover links that no scan has met, as in drafts
 _ANOTHER_ADDRESS = "This cloak is also listed under another address, with another target."
+
+
+@dataclass(frozen=True, slots=True)
+class Holding:
+    """A document with planned links. A whole site may have them, so its text is kept packed."""
+
+    document: Editable
+    packed_text: bytes
+    keys: tuple[str, ...]  # of those links
+
+    def with_text(self) -> Editable:
+        return replace(self.document, text=unpacked(self.packed_text))
 
 
 @dataclass(slots=True)
@@ -24,7 +37,7 @@ class Found:
     known: dict[str, SiteLink]  # by key
     plans: list[LinkPlan] = field(default_factory=list)
     cloaks: list[Editable] = field(default_factory=list)
-    holders: list[tuple[Editable, set[str]]] = field(default_factory=list)  # with their planned links' keys
+    holders: list[Holding] = field(default_factory=list)
     # The public ones, without their text, by their address's key and by where they are edited.
     pages: dict[str, Editable] = field(default_factory=dict)
 
@@ -83,9 +96,10 @@ async def _search(run: Run, editor: Editor, planner: Planner | None, found: Foun
                 for plan in planner.plans_for(SiteLink(url=url)):
                     found.plans.append(plan)
                     wanted |= set() if plan.reason else {key}
+        bare = replace(document, text="")
         if document.url:
             names = filter(None, (link_key(document.url), document.edit_url))
-            found.pages |= dict.fromkeys(names, replace(document, text=""))
+            found.pages |= dict.fromkeys(names, bare)
         if keys := wanted & held.keys():
-            found.holders.append((document, keys))
+            found.holders.append(Holding(bare, packed(document.text), tuple(keys)))
         await asyncio.sleep(0)  # a long listing must not starve the heartbeat

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from itertools import chain
 
 from brokenly.model.errors import Conflict
 from brokenly.model.findings import CheckResult
@@ -13,7 +14,7 @@ from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.fixing.changes import Changes, digest
 from brokenly.pipeline.fixing.descriptions import hand_over
 from brokenly.pipeline.fixing.editor import Editable, Editor, NotEditable
-from brokenly.pipeline.fixing.finding import Found, find
+from brokenly.pipeline.fixing.finding import Found, Holding, find
 from brokenly.pipeline.fixing.public_pages import a_few_at_once
 from brokenly.pipeline.fixing.replacements import RESULT, check_replacements
 from brokenly.pipeline.fixing.unreached import unreached_places
@@ -72,7 +73,7 @@ async def preview(run: Run, context: CheckContext, editor: Editor | None, batch:
     batch.notes += [_UNSCANNED] if is_unscanned else []
     if not batch.connected:
         sound = Changes((link for link in links if not link.held_back), run.site.url)
-        hand_over(places, (document for document, _ in found.holders), sound)
+        hand_over(places, map(Holding.with_text, found.holders), sound)
     await run.store(progress.save_preview, run.claim, batch, links, places)
 
 
@@ -132,7 +133,7 @@ async def _reached_places(
             previewed=digest(document.text),
         )
 
-    documents = [*found.cloaks, *(document for document, _ in found.holders)]
+    documents = chain(found.cloaks, map(Holding.with_text, found.holders))
     return [place for place in await a_few_at_once(place_of, documents) if place]
 
 

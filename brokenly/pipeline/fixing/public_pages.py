@@ -35,15 +35,16 @@ class PublicPage:
 
 
 async def a_few_at_once(work: Callable[[T], Awaitable[R]], items: Iterable[T]) -> list[R]:
-    room = asyncio.Semaphore(_AT_ONCE)
+    waiting, results = enumerate(items), {}
 
-    async def one(item: T) -> R:
-        async with room:
-            return await work(item)
+    async def keep_working() -> None:
+        for number, item in waiting:
+            results[number] = await work(item)
 
     async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(one(item)) for item in items]
-    return [task.result() for task in tasks]
+        for _ in range(_AT_ONCE):
+            group.create_task(keep_working())
+    return [results[number] for number in range(len(results))]
 
 
 async def look_at(run: Run, url: str, past_cache: bool = False) -> PublicPage | None:

@@ -68,9 +68,9 @@ def _unreached(
     found: Found, links: Sequence[BatchLink], standings: Mapping[str, Sequence[Standing]]
 ) -> Iterator[tuple[BatchLink, Standing]]:
     holders: dict[str, list[Editable]] = defaultdict(list)
-    for document, keys in found.holders:
-        for key in keys:
-            holders[key].append(document)
+    for holding in found.holders:
+        for key in holding.keys:
+            holders[key].append(holding.document)
     for link in (link for link in links if not link.is_cloak):
         held_by = holders[link_key(link.url)]
         handles, shared = {one.handle for one in held_by}, [one for one in held_by if one.is_shared]

@@ -19,7 +19,15 @@ from brokenly.service.actions.jobs import follow_up
 from brokenly.store.accounts import wordpress_logins
 from brokenly.store.database import Database
 from brokenly.store.fixing import batches as steps
-from brokenly.store.queries.batches import REQUEST, BatchSummary, BatchView, applied_batches, get_batch
+from brokenly.store.queries.batches import (
+    REQUEST,
+    BatchOutline,
+    BatchSummary,
+    BatchView,
+    applied_batches,
+    get_batch,
+    get_outline,
+)
 from brokenly.store.scanning import jobs
 from brokenly.store.scanning.claims import is_held
 from brokenly.store.sites import require
@@ -73,23 +81,24 @@ def apply(
     db: Database, site: Site, batch_id: int, by: str, insist: Collection[int] = (), here: bool = False
 ) -> None:
     """`insist` names links to write though refused. An applied batch tries again what it did not finish."""
-    seen = batch(db, site, batch_id)
+    seen = outline(db, site, batch_id)
     _require_connection(db, site)
     if seen.state is not BatchState.APPLYING and not seen.can_apply:
-        raise Conflict(_why_not_applied(seen))
-    insisted = [link.id for link in seen.links if link.can_insist and link.id in insist]
+        raise Conflict(_why_not_applied(batch(db, site, batch_id)))
+    links = batch(db, site, batch_id).links if insist else []
+    insisted = [link.id for link in links if link.can_insist and link.id in insist]
     steps.start_applying(db, seen, _job(db, site, JobKind.APPLY_EDITS), here, by, insisted)
 
 
 def undo(db: Database, site: Site, batch_id: int | None, by: str, here: bool = False) -> int:
     """With no id, the last batch that has something to undo. Gives the batch's id."""
-    seen = _last_to_undo(db, site) if batch_id is None else batch(db, site, batch_id)
+    seen = _last_to_undo(db, site) if batch_id is None else outline(db, site, batch_id)
     _require_connection(db, site)
     if seen.state is BatchState.APPLYING:
         if not is_interrupted(db, site, seen):
             raise Conflict(f"Batch {seen.id} is being applied. Undo it when that has ended.")
         jobs.cancel_job(db, seen.job_id)
-        seen = batch(db, site, seen.id)
+        seen = outline(db, site, seen.id)
     if seen.state is not BatchState.UNDOING and not seen.can_undo:
         cause = "has been undone already" if EditState.UNDONE in seen.counts else "changed nothing"
         raise Conflict(f"Batch {seen.id} {cause}.")
@@ -98,7 +107,7 @@ def undo(db: Database, site: Site, batch_id: int | None, by: str, here: bool = F
 
 
 def discard(db: Database, site: Site, batch_id: int) -> None:
-    if (seen := batch(db, site, batch_id)).state is BatchState.PREVIEWING:
+    if (seen := outline(db, site, batch_id)).state is BatchState.PREVIEWING:
         with suppress(Conflict):  # it has just ended
             jobs.cancel_job(db, seen.job_id)
     steps.discard(db, site.id, batch_id)
@@ -106,6 +115,10 @@ def discard(db: Database, site: Site, batch_id: int) -> None:
 
 def batch(db: Database, site: Site, batch_id: int) -> BatchView:
     return get_batch(db, site.id, batch_id)
+
+
+def outline(db: Database, site: Site, batch_id: int) -> BatchOutline:
+    return get_outline(db, site.id, batch_id)
 
 
 def batches(

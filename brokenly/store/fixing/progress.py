@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import col, select
+from sqlmodel import Session, select
 
 from brokenly.model.fixing import EditState
-from brokenly.store.database import in_chunks, run
+from brokenly.store.database import in_chunks, insert_each, run
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.edits import (
@@ -46,28 +46,36 @@ def save_preview(
     with claim.write() as session:
         run(session, BATCH_LINKS.delete().where(BATCH_LINK.batch_id == batch.id))
         run(session, BATCH_PLACES.delete().where(BATCH_PLACE.batch_id == batch.id))
-        run(session, BATCH_LINKS.insert(), [link.model_dump(exclude={"id"}) for link in links])
-        run(session, BATCH_PLACES.insert(), [place.model_dump(exclude={"id"}) for place in places])
+        _insert(session, BATCH_LINKS, links)
+        _insert(session, BATCH_PLACES, places)
         told = {"connected": batch.connected, "notes": batch.notes}
         run(session, BATCHES.update().where(BATCH.id == batch.id).values(told))
 
 
+def _insert(session: Session, table: sa.Table, rows: Sequence[object]) -> None:
+    names = [column.name for column in table.c if not column.primary_key]
+    insert_each(session, table, ({name: getattr(row, name) for name in names} for row in rows))
+
+
 def links_of(claim: Claim, batch_id: int) -> list[BatchLink]:
+    query = BATCH_LINKS.select().where(BATCH_LINK.batch_id == batch_id)
     with claim.db.read() as session:
-        return list(session.exec(select(BatchLink).where(BatchLink.batch_id == batch_id)))
+        return [BatchLink(**row) for row in run(session, query).mappings()]
 
 
 def places_in(claim: Claim, batch_id: int, states: Sequence[EditState]) -> list[BatchPlace]:
     """Those that an editor holds."""
-    query = select(BatchPlace).where(BatchPlace.batch_id == batch_id, col(BatchPlace.state).in_(states))
+    query = BATCH_PLACES.select().where(BATCH_PLACE.batch_id == batch_id, BATCH_PLACE.state.in_(states))
+    query = query.where(BATCH_PLACE.handle.is_not(None)).order_by(BATCH_PLACE.id)
     with claim.db.read() as session:
-        return list(session.exec(query.where(BATCH_PLACE.handle.is_not(None)).order_by(BATCH_PLACE.id)))
+        return [BatchPlace(**row) for row in run(session, query).mappings()]
 
 
 def record(claim: Claim, place: BatchPlace, **values: Any) -> None:
     with claim.write() as session:
         run(session, sa.update(BATCH_PLACES).where(BATCH_PLACE.id == place.id).values(values))
-    place.sqlmodel_update(values)
+    for name, value in values.items():
+        setattr(place, name, value)
 
 
 def withhold_fixes(claim: Claim, urls: Sequence[str]) -> None:

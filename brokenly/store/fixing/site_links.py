@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
+from sys import intern
 
 import sqlalchemy as sa
 
@@ -42,11 +44,16 @@ def site_links(db: Database, site_id: int) -> list[SiteLink]:
                 url=row.url,
                 is_own=row.on_own_site,
                 hops=tuple(Hop(hop["url"]) for hop in row.hops),
-                warnings=frozenset(map(AuditWarning, row.warnings.split())),
+                warnings=_warnings_in(row.warnings),
                 is_problem=row.status.is_problem,
             )
             for row in run(session, query.order_by(LINK.views.desc(), LINK.id))
         ]
+
+
+@cache
+def _warnings_in(stored: str) -> frozenset[AuditWarning]:
+    return frozenset(map(AuditWarning, stored.split()))
 
 
 def standings(db: Database, site_id: int, links: Sequence[str]) -> dict[str, list[Standing]]:
@@ -60,8 +67,8 @@ def standings(db: Database, site_id: int, links: Sequence[str]) -> dict[str, lis
             for row in run(session, these.order_by(PAGE.views.desc(), PLACEMENT.id)):
                 found[row.url].append(
                     Standing(
-                        page=row.page,
-                        title=row.title,
+                        page=intern(row.page),
+                        title=intern(row.title),
                         edit_url=row.edit_url,
                         place=row.place,
                         words=row.anchor_text,

@@ -113,6 +113,11 @@ def get_batch(db: Database, site_id: int, batch_id: int) -> BatchView:
         return BatchView(**vars(batch), links=links, places=place_views(session, batch, links))
 
 
+def get_outline(db: Database, site_id: int, batch_id: int) -> BatchOutline:
+    with db.snapshot() as session:
+        return outline(session, site_id, batch_id)
+
+
 def outline(session: Session, site_id: int, batch_id: int) -> BatchOutline:
     batch = row_by_id(session, Batch, batch_id)
     if not batch or batch.site_id != site_id:
@@ -160,7 +165,7 @@ def link_views(session: Session, batch: BatchSummary, *where: Any) -> list[LinkV
     query = sa.select(*_LINK_SHOWN, HELD_BACK.label("held_back")).where(
         BATCH_LINK.batch_id == batch.id, *where
     )
-    rows = run(session, query.order_by(BATCH_LINK.id)).all()
+    rows = run(session, query.order_by(BATCH_LINK.id))
     return [_link_view(row, can_insist=not batch.applied_at) for row in rows]
 
 

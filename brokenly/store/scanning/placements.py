@@ -10,7 +10,7 @@ from brokenly.model.findings import FoundLink, LinkFacts
 from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import AuditWarning, Status
 from brokenly.rules.verdicts.fixes import Spot
-from brokenly.store.database import in_chunks, run, update_each
+from brokenly.store.database import in_chunks, insert_each, run, update_each
 from brokenly.store.scanning import replacements, targets
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.standing import show_on_links
@@ -39,12 +39,12 @@ def save_placements(session: Session, claim: Claim, by_page: Mapping[int, Sequen
     }
     replacements.note_edited(session, claim, now_held)
     run(session, PLACEMENTS.delete().where(PLACEMENT.page_id.in_(list(by_page))))
-    rows = [
+    rows = (
         _placement_row(page_id, links[found.anchor.url].id, found)
         for page_id, found_links in by_page.items()
         for found in found_links
-    ]
-    run(session, PLACEMENTS.insert(), rows)
+    )
+    insert_each(session, PLACEMENTS, rows)
 
 
 def also_shown_on(claim: Claim) -> list[str]:

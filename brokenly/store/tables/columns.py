@@ -4,7 +4,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import StrEnum
 from hashlib import blake2b
-from typing import Any
+from types import NoneType
+from typing import Any, get_args, get_origin, get_type_hints
 
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
@@ -37,6 +38,15 @@ class OutsideText(sa.TypeDecorator[str]):
         return _storable
 
 
+_STORED_AS: dict[type, Any] = {
+    str: OutsideText,
+    int: BIG,
+    bool: sa.Boolean,
+    bytes: sa.LargeBinary,
+    list: sa.JSON,
+}
+
+
 def _storable(text: str | None) -> str | None:
     return text and text.replace("\0", "").encode(errors="replace").decode()
 
@@ -54,6 +64,17 @@ def table_of(model: type[SQLModel]) -> sa.Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]
 
 
+def table_for(name: str, row: type, *keys: sa.Column[Any]) -> sa.Table:
+    """For rows that a job holds by the thousand: a slotted dataclass takes a tenth of a model's memory."""
+    columns = {column.name: column for column in keys}
+    for field, hint in get_type_hints(row).items():
+        is_optional = NoneType in get_args(hint)
+        kind = get_args(hint)[0] if is_optional else get_origin(hint) or hint
+        stored = _enum(kind) if issubclass(kind, StrEnum) else _STORED_AS[kind]
+        columns.setdefault(field, sa.Column(field, stored, nullable=is_optional))
+    return sa.Table(name, SQLModel.metadata, *columns.values())
+
+
 def postgres_where(condition: str) -> dict[str, str]:
     """An index's `info`, for migrations. `postgresql_where` would load that dialect at every start."""
     return {"postgresql_where": condition}
@@ -69,10 +90,13 @@ def owner(table: str, index: bool = True, **options: Any) -> Any:
 
 
 def choice(values: type[StrEnum], **options: Any) -> Any:
-    stored: Any = sa.Enum(
+    return Field(sa_type=_enum(values), **options)
+
+
+def _enum(values: type[StrEnum]) -> Any:
+    return sa.Enum(
         values, native_enum=False, length=32, values_callable=lambda members: [m.value for m in members]
     )
-    return Field(sa_type=stored, **options)
 
 
 def text(**options: Any) -> Any:

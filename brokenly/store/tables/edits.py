@@ -1,10 +1,10 @@
 """Batches of edits: who asked for what, and the text that each place held before."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import Field
 
 from brokenly.model.fixing import EditState, FixKind
 from brokenly.store.tables.columns import (
@@ -16,6 +16,7 @@ from brokenly.store.tables.columns import (
     key,
     owner,
     stamp,
+    table_for,
     table_of,
     text,
 )
@@ -42,49 +43,46 @@ class Batch(Stored, table=True):
     undone_at: datetime | None = None
 
 
-class BatchLink(Stored, table=True):
-    __tablename__ = "edit_link"
-
-    id: int = key(big=True)
-    batch_id: int = owner("edit_batch")
-    url: str = text()
-    new_url: str | None = text(default=None)
+@dataclass(slots=True, kw_only=True)
+class BatchLink:
+    id: int = 0
+    batch_id: int
+    url: str
+    new_url: str | None = None
     unlink: bool = False
     sponsor: bool = False
     is_cloak: bool = False  # so its target changes, and no post does
     earns: bool = True  # False: an affiliate link gives way to one that does not pay the site
-    note: str | None = text(default=None)
-    reason: str | None = text(default=None)  # why it cannot be changed
-    refusal: str | None = text(default=None)  # why it should not be, unless the owner insists
+    note: str | None = None
+    reason: str | None = None  # why it cannot be changed
+    refusal: str | None = None  # why it should not be, unless the owner insists
     insisted: bool = False
     result: bytes | None = None  # the check of its replacement, as JSON
-    pages: list[str] = json(list)  # those that showed it before
+    pages: list[str] = field(default_factory=list)  # those that showed it before
     # The keys of the targets whose verdicts are out of date after each step.
-    due_after_apply: int | None = Field(default=None, sa_type=BIG)
-    due_after_undo: int | None = Field(default=None, sa_type=BIG)
+    due_after_apply: int | None = None
+    due_after_undo: int | None = None
 
     @property
     def held_back(self) -> str | None:
         return self.reason or (None if self.insisted else self.refusal)
 
 
-class BatchPlace(Stored, table=True):
-    __tablename__ = "edit_place"
-    __table_args__ = (sa.Index(None, "batch_id", "state"),)
-
-    id: int = key(big=True)
-    batch_id: int = owner("edit_batch", index=False)
-    handle: str | None = text(default=None)  # the editor's. None: the preview left it, for good
-    kind: str = text()
-    title: str = text()
-    url: str | None = text(default=None)
-    edit_url: str | None = text(default=None)
+@dataclass(slots=True, kw_only=True)
+class BatchPlace:
+    id: int = 0
+    batch_id: int
+    handle: str | None = None  # the editor's. None: the preview left it, for good
+    kind: str
+    title: str
+    url: str | None = None
+    edit_url: str | None = None
     is_cloak: bool = False
-    state: EditState = choice(EditState)
-    reason: str | None = text(default=None)
-    note: str | None = text(default=None)
-    mentions: list[dict[str, Any]] = json(list)
-    shown_on: list[str] = json(list)  # a few public pages by which to confirm it
+    state: EditState
+    reason: str | None = None
+    note: str | None = None
+    mentions: list[dict[str, Any]] = field(default_factory=list)
+    shown_on: list[str] = field(default_factory=list)  # a few public pages by which to confirm it
     previewed: str = ""  # a digest of the text that the preview read
 
     # Deflated, which also keeps what a text column would alter.
@@ -94,6 +92,16 @@ class BatchPlace(Stored, table=True):
     was_default: bool = False  # it was the theme's own, until the edit made a copy
 
 
-BATCHES, BATCH_LINKS, BATCH_PLACES = table_of(Batch), table_of(BatchLink), table_of(BatchPlace)
+def _part_of_batch(name: str, row: type) -> sa.Table:
+    batch_id = sa.Column(
+        "batch_id", sa.Integer, sa.ForeignKey("edit_batch.id", ondelete="CASCADE"), nullable=False
+    )
+    return table_for(name, row, sa.Column("id", BIG, primary_key=True), batch_id)
+
+
+BATCHES = table_of(Batch)
+BATCH_LINKS, BATCH_PLACES = _part_of_batch("edit_link", BatchLink), _part_of_batch("edit_place", BatchPlace)
 BATCH, BATCH_LINK, BATCH_PLACE = BATCHES.c, BATCH_LINKS.c, BATCH_PLACES.c
+sa.Index(None, BATCH_LINK.batch_id)
+sa.Index(None, BATCH_PLACE.batch_id, BATCH_PLACE.state)
 HELD_BACK = sa.func.coalesce(BATCH_LINK.reason, sa.case((~BATCH_LINK.insisted, BATCH_LINK.refusal)))

@@ -57,7 +57,7 @@ def _filled_in(visit: PageRequest, site: Site, problems: list[ToFix]) -> tuple[d
         return {one: visit.field(f"new-{one}") for one in links}, _ticked(visit, "unlink")
     if batch_id := visit.query_number("from"):
         asked = {
-            wish.url: wish.replace_with for wish in fixing.batch(visit.db, site, batch_id).request.wishes
+            wish.url: wish.replace_with for wish in fixing.outline(visit.db, site, batch_id).request.wishes
         }
         wishes = {one: asked[link.url] for one, link in links.items() if link.url in asked}
         return {one: wishes.get(one) or "" for one in links}, {one for one in wishes if wishes[one] is None}

@@ -155,7 +155,7 @@ def list_batches(caller: Caller, site: Site, query: Paging) -> BatchList:
 @endpoints.add("GET", "/sites/{site_id}/edits/{batch_id}")
 def get_batch(batch: BatchView) -> BatchData:
     """Read a batch: its preview, its progress or its outcome."""
-    return BatchData(**batch_record(batch))
+    return BatchData.model_validate(batch_record(batch), from_attributes=True)
 
 
 @endpoints.add("POST", "/sites/{site_id}/edits/{batch_id}/apply", status=202)
