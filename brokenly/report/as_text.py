@@ -89,8 +89,19 @@ def _warnings(report: SiteReport) -> Lines:
             if slip := slip_in(listed.link):
                 yield indented(plain(slip))
             yield from _posts(listed)
-        if shown:
-            yield from _more(number - OTHERS_SHOWN)
+        if by_post:
+            yield from _places(report, warning)
+        yield from _more(number - OTHERS_SHOWN)
+
+
+def _places(report: SiteReport, warning: AuditWarning) -> Lines:
+    words = report.site.kind.words
+    for place in report.places_with(warning, OTHERS_SHOWN):
+        if place.everywhere:
+            where = Text(f"{words.everywhere}, in {words.frame}", "dim")
+        else:
+            where = Text.assemble((f"{words.on} ", "dim"), plain(place.url, "cyan"))
+        yield Text.assemble("  ", where, (f"  {counted(place.matches, 'link')}", "dim"))
 
 
 def _summary(report: SiteReport) -> Lines:

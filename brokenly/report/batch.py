@@ -102,4 +102,5 @@ def _place_lines(place: PlaceView, numbers: dict[str, int], words: Words) -> Ite
 
 
 def _in_context(mention: Mention) -> str:
-    return f"{mention.before}[{mention.words or 'link'}]{mention.after}"
+    line = f"line {mention.line}: " if mention.line else ""
+    return f"{line}{mention.before}[{mention.words or 'link'}]{mention.after}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brokenly.model.links import Place
 from brokenly.model.site_kinds import SiteKind
+from brokenly.rules.naming import first_few
 from brokenly.store.queries.link_lists import ListedLink
 from brokenly.store.tables.sites import Site
 
@@ -37,8 +38,7 @@ class Repository:
 
 def pages_of(listed: ListedLink) -> str:
     pages = list(dict.fromkeys(one.url for one in listed.appearances if one.place is not Place.COPY))
-    more = len(pages) - _PAGES_NAMED
-    return ", ".join(pages[:_PAGES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return first_few(pages, _PAGES_NAMED)
 
 
 def _from_the_root(path: Path) -> Path:

@@ -11,6 +11,7 @@ from brokenly.model.verdict import AuditWarning, Status, problems_in
 from brokenly.store.database import Database
 from brokenly.store.queries import link_lists, tasks
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink
+from brokenly.store.queries.places import PlaceLinks, by_place
 from brokenly.store.scanning import ledger
 from brokenly.store.tables.jobs import Job, Task
 from brokenly.store.tables.sites import Site
@@ -62,6 +63,9 @@ class SiteReport:
         yield from self.links(LinkFilter(statuses=statuses))
         if self.other_counts:
             yield from self.links(LinkFilter(LinkKind.OTHER, statuses))
+
+    def places_with(self, warning: AuditWarning, most: int) -> list[PlaceLinks]:
+        return by_place(self.db, self.site.id, LinkFilter(warnings=(warning,)), 0, most)[0]
 
     def pages(self) -> Iterator[Task]:
         """Those that were asked for."""

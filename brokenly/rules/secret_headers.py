@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from brokenly.model.errors import InvalidInput
 from brokenly.rules.urls.local_hosts import is_local_name, is_private_address
-from brokenly.rules.urls.urls import bare_host, host_of, port_of
+from brokenly.rules.urls.urls import endpoint_of, host_of
 
 MAX_HEADERS, MAX_NAME_LENGTH, MAX_VALUE_LENGTH = 10, 100, 4_000
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
@@ -28,7 +28,7 @@ class SecretHeaders:
 
     def for_request(self, url: str) -> Mapping[str, str]:
         """Only the host that the owner named counts, with or without www: no answer can add another."""
-        if not self.values or _endpoint(url) != _endpoint(self.site_url):
+        if not self.values or endpoint_of(url) != endpoint_of(self.site_url):
             return {}
         return self.values if may_carry_secrets(url, self.typed_by_operator) else {}
 
@@ -62,10 +62,6 @@ def checked_headers(typed: Iterable[tuple[str, str]]) -> dict[str, str]:
     if not headers:
         raise InvalidInput("Give at least one header, as Name: value.", "headers")
     return headers
-
-
-def _endpoint(url: str) -> tuple[str, int | None]:
-    return bare_host(url), port_of(url)
 
 
 def _fault(name: str, value: str, earlier: Iterable[str]) -> str | None:

@@ -70,3 +70,15 @@ def test_ctrl_c_does_not_wait_for_a_slow_host_and_keeps_what_was_learnt(scan, in
 def has_a_verdict(db):
     with db.read() as session:
         return session.exec(select(Check)).first()
+
+
+def test_links_not_marked_sponsored_are_listed_by_post(command, internet):
+    links = [markup.awin(f"https://stoves.com/products/{number}") for number in range(3)]
+    anchors = [
+        f'<a href="{link}" rel="{rel}">Stove</a>'
+        for link, rel in zip(links, ("", "", "sponsored"), strict=True)
+    ]
+    posts = {"/plain/": "".join(anchors[:2]), "/marked/": anchors[2]}
+    internet.publish({path: markup.page("Post", markup.PROSE + body) for path, body in posts.items()})
+    audit = command(*SCAN, "--max-checks", "0").stdout.partition("Commission audit")[2]
+    assert f"{SITE}/plain/  2 links" in audit and "/marked/" not in audit

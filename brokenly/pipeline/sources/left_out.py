@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from brokenly.model.notices import NoticeCode
 from brokenly.pipeline.run import Run
+from brokenly.rules.naming import first_few
 from brokenly.store.queries import left_out
 from brokenly.store.queries.left_out import LeftOut
 
@@ -25,5 +26,4 @@ async def note_left_out(run: Run) -> None:
 
 
 def _named(posts: Sequence[LeftOut]) -> str:
-    more = len(posts) - _POSTS_NAMED
-    return ", ".join(post.page for post in posts[:_POSTS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return first_few([post.page for post in posts], _POSTS_NAMED)

@@ -11,6 +11,7 @@ from brokenly.pipeline.run import Run
 from brokenly.pipeline.suggesting.amazon import AmazonCatalogue
 from brokenly.pipeline.suggesting.shops import Shop
 from brokenly.rules.amazon.urls import amazon_product, amazon_store
+from brokenly.rules.naming import first_few
 from brokenly.rules.suggestions.choosing import Chooser, Problem, variation
 from brokenly.rules.suggestions.likeness import Rarity
 from brokenly.rules.suggestions.ranking import Match, ranked
@@ -27,7 +28,7 @@ class Asking:
 
     def tell_of_gaps(self) -> None:
         if shops := sorted(self._left_alone):
-            named = ", ".join(shops[:5]) + (f" and {len(shops) - 5:,} more" if len(shops) > 5 else "")
+            named = first_few(shops, 5)
             message = f"Not searched in full, having refused, failed or been asked enough for now: {named}."
             self._run.notices.add(NoticeCode.SHOPS_NOT_SEARCHED, message)
 

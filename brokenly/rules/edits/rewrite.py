@@ -51,7 +51,7 @@ class Rewriter:
         outcomes = [_outcome(spot, edit) for spot in reading.spots if (edit := self._edit_of(spot.url))]
         splices = [splice for outcome in outcomes for splice in outcome.splices]
         told = _told(outcomes, prose_links=syntax in (Syntax.MARKDOWN, Syntax.MDX))
-        return Edited(_spliced(text, splices), tuple(_mention(outcome, reading.words) for outcome in told))
+        return Edited(_spliced(text, splices), tuple(_mention(outcome, reading) for outcome in told))
 
     def _edit_of(self, url: str) -> LinkEdit | None:
         edit = self._edits.get(link_key(url))
@@ -145,8 +145,8 @@ def _told(outcomes: list[_Outcome], prose_links: bool) -> list[_Outcome]:
     return [outcome for outcome in outcomes if not is_repeat(outcome)]
 
 
-def _mention(outcome: _Outcome, words: str) -> Mention:
-    start, end = outcome.spot.words_start, outcome.spot.words_end
+def _mention(outcome: _Outcome, reading: TextReading) -> Mention:
+    words, start, end = reading.words, outcome.spot.words_start, outcome.spot.words_end
     before = words[max(start - _AROUND, 0) : start]
     after = words[end : end + _AROUND]
     if "\n" in before:
@@ -158,4 +158,5 @@ def _mention(outcome: _Outcome, words: str) -> Mention:
     elif end + _AROUND < len(words):
         after = (after.rpartition(" ")[0] or after) + "…"
     own = " ".join(words[start : min(end, start + _MOST_WORDS)].split())
-    return Mention(outcome.edit.url, before.lstrip(), own, after.rstrip(), outcome.left)
+    line = reading.line_of(outcome.spot) if isinstance(reading, FileReading) else None
+    return Mention(outcome.edit.url, before.lstrip(), own, after.rstrip(), outcome.left, line)

@@ -31,6 +31,7 @@ class Mention:
     words: str
     after: str
     left: str | None = None  # why it was not changed
+    line: int | None = None  # in a file
 
 
 @dataclass(frozen=True, slots=True)

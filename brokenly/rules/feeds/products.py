@@ -27,6 +27,7 @@ from brokenly.rules.feeds.delimited import (
 from brokenly.rules.feeds.nested import json_records, xml_records
 from brokenly.rules.feeds.stock import in_stock
 from brokenly.rules.feeds.unpacking import documents_in
+from brokenly.rules.naming import first_few
 from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.rules.urls.urls import is_web, origin_of
 
@@ -65,8 +66,7 @@ class FeedReader:
     def name(self) -> str:
         if len(self._shop_names) == 1:
             return next(iter(self._shop_names))
-        first, *others = self.shops or [""]
-        return f"{first} and {len(others):,} more" if others else first
+        return first_few(self.shops, 1)
 
     @property
     def with_stock(self) -> int:

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from brokenly.model.links import Anchor
 from brokenly.rules.affiliate.cloaks import could_be_page
 from brokenly.rules.edits.finding import PICTURE, AddressSpot, Holder
-from brokenly.rules.edits.spelling import Splice
 from brokenly.rules.edits.values import Syntax
 from brokenly.rules.files.reading import FileReading
 from brokenly.rules.files.templates import title_of
-from brokenly.rules.files.text import Lines
 from brokenly.rules.html.anchors import MAX_TEXT_LENGTH
 from brokenly.rules.urls.urls import MAX_URL_LENGTH, as_written
 
@@ -31,16 +29,17 @@ def links_of(
 ) -> FileLinks:
     """An address that is only data for a script counts if it plainly `earns`, and no link has it."""
     reading = FileReading(text, syntax)
-    lines = Lines(reading.source.text)
     unshown = {Holder.CAPTION, Holder.PROSE} if syntax is Syntax.TEMPLATE else {Holder.CAPTION}
     spots = [spot for spot in reading.spots if spot.holder not in unshown and len(spot.url) <= MAX_URL_LENGTH]
     linked = {spot.url for spot in spots if spot.holder is not Holder.DATA}
     anchors = [
-        _anchor(spot, reading.words, lines)
+        _anchor(spot, reading)
         for spot in spots
         if spot.holder is not Holder.DATA or (spot.url not in linked and earns(spot.url))
     ]
-    anchors += [Anchor(url, line=lines.at(position), takes_rel=False) for url, position in reading.widgets]
+    anchors += [
+        Anchor(url, line=reading.lines.at(position), takes_rel=False) for url, position in reading.widgets
+    ]
     hiders = {
         _A_CLOAK: not all(map(could_be_page, reading.paths)),
         _A_VARIABLE: any(map(wants, reading.unfinished)),
@@ -53,13 +52,13 @@ def links_of(
     )
 
 
-def _anchor(spot: AddressSpot, words: str, lines: Lines) -> Anchor:
-    own = words[spot.words_start : min(spot.words_end, spot.words_start + 10 * MAX_TEXT_LENGTH)]
+def _anchor(spot: AddressSpot, reading: FileReading) -> Anchor:
+    own = reading.words[spot.words_start : min(spot.words_end, spot.words_start + 10 * MAX_TEXT_LENGTH)]
     is_wordless = spot.brackets == () or own.strip() in (spot.url, PICTURE)
     return Anchor(
         url=as_written(spot.url),
         text="" if is_wordless else " ".join(own.split())[:MAX_TEXT_LENGTH],
         rel=" ".join(spot.tag.value("rel").lower().replace(",", " ").split()) if spot.tag else "",
-        line=lines.at(spot.layer.outward(Splice(spot.start, spot.end)).start),
+        line=reading.line_of(spot),
         takes_rel=spot.tag is not None and spot.brackets is None,
     )

@@ -14,7 +14,7 @@ from brokenly.rules.edits.values import Syntax
 from brokenly.rules.files.layers import Destination, Rendered, SingleQuoted
 from brokenly.rules.files.markdown import MarkdownLink, Span, Structure, is_within, link_at, structure_of
 from brokenly.rules.files.templates import front_matter_end, templating_in, values_in, words_of_call
-from brokenly.rules.files.text import legible
+from brokenly.rules.files.text import Lines, legible
 from brokenly.rules.urls.urls import absolute
 
 FILE_SYNTAXES = (Syntax.MARKDOWN, Syntax.MDX, Syntax.TEMPLATE)
@@ -30,6 +30,7 @@ class FileReading(TextReading):
     def __init__(self, text: str, syntax: Syntax) -> None:
         super().__init__("", _HOME, Syntax.TEXT)
         self.source = Layer(_LONE_RETURN.sub("\n", legible(text)))
+        self.lines = Lines(self.source.text)
         self.widgets: list[tuple[str, int]] = []  # Amazon's frames and pictures, with their positions
         self.paths: list[str] = []  # of links within the site
         self.unfinished: list[str] = []  # addresses that the generator completes
@@ -61,6 +62,9 @@ class FileReading(TextReading):
             self._add_apart(self._destination(definition), Holder.DEFINITION, label)
         self.words = "".join(self._words)
         self.spots = list(filter(self._is_whole, self.spots))
+
+    def line_of(self, spot: AddressSpot) -> int:
+        return self.lines.at(spot.layer.outward(Splice(spot.start, spot.end)).start)
 
     def _add_templating(self, structure: Structure, start: int) -> None:
         text = _blanked(self.source.text, structure.linkless)

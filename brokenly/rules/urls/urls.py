@@ -111,6 +111,11 @@ def port_of(url: str) -> int | None:
     return urlsplit(url).port
 
 
+def endpoint_of(url: str) -> tuple[str, int | None]:
+    """What two addresses on one site's server share, whatever their scheme or `www`."""
+    return bare_host(url), port_of(requestable(url) or "")
+
+
 @cache
 def _suffixes(with_punycode: bool) -> PublicSuffixList:
     """Spelling the list in punycode too is most of the time that it takes to load."""

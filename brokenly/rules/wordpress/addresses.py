@@ -7,7 +7,8 @@ from brokenly.rules.urls import urls
 
 def trusted_root(root: str, site_url: str, typed_by_operator: bool) -> str:
     """The REST address to use for the one that a site names: its own, and over HTTPS unless it is local."""
-    if not urls.requestable(root) or _endpoint(root) != _endpoint(site_url) or "@" in urls.origin_of(root):
+    is_elsewhere = urls.endpoint_of(root) != urls.endpoint_of(site_url)
+    if not urls.requestable(root) or is_elsewhere or "@" in urls.origin_of(root):
         raise Conflict(
             f"The site says that its WordPress is at {root[:200]}. The password is only ever sent to the "
             "site's own address, so add the site under that one."
@@ -21,7 +22,3 @@ def profile_page(site_url: str) -> str:
     folder, _, last = path.rpartition("/")
     home = urls.origin_of(site_url) + (folder if "." in last else path.rstrip("/"))
     return f"{home}/wp-admin/profile.php#application-passwords-section"
-
-
-def _endpoint(url: str) -> tuple[str, int | None]:
-    return urls.bare_host(url), urls.port_of(urls.requestable(url) or "")

@@ -1,7 +1,7 @@
 """Adds, describes and removes an account's product feeds. An address goes in, and never comes out."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import IO, NamedTuple
@@ -11,6 +11,7 @@ from brokenly.model.feeds import FeedAddress, FeedKind
 from brokenly.pipeline.feeds.loading import Loader, fetch_feed
 from brokenly.report.wording import counted, printable
 from brokenly.rules.feeds.dates import is_fresh
+from brokenly.rules.naming import first_few
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.parameters import with_plain_ampersands
 from brokenly.settings import Settings
@@ -26,6 +27,7 @@ class FeedSummary(NamedTuple):
     name: str
     kind: FeedKind
     list_id: int | None
+    can_remove: bool
     format: str | None
     shops: list[str]
     products: int
@@ -46,6 +48,7 @@ def list_feeds(db: Database, account_id: int) -> list[FeedSummary]:
             name=feed.name,
             kind=feed.kind,
             list_id=feed.list_id,
+            can_remove=_can_remove(feed, known),
             format=feed.format or None,
             shops=feed.shops,
             products=feed.products,
@@ -125,12 +128,17 @@ def fetch_listed(db: Database, settings: Settings, listing: Feed) -> Iterator[Fe
 
 
 def remove(db: Database, feed: Feed) -> None:
-    if feed.list_id and feeds.get_feed(db, feed.account_id, feed.list_id).fetched_at:
+    if not _can_remove(feed, feeds.feeds_of(db, feed.account_id)):
         raise Conflict(
             f"“{feed.name}” comes from Awin's list (feed {feed.list_id}), which would bring it back. "
             "Remove the list, and add the feeds that you want one by one."
         )
     feeds.remove_feeds(db, feed.account_id, [feed.id])
+
+
+def _can_remove(feed: Feed, known: Iterable[Feed]) -> bool:
+    """A list that is fetched would bring it back. One that was uploaded is never read again."""
+    return not any(other.id == feed.list_id and other.fetched_at for other in known)
 
 
 @contextmanager
@@ -161,8 +169,7 @@ def _described(feed: Feed, listed: int) -> str:
             if feed.error or feed.kind is FeedKind.FILE
             else "The next scan that needs it fetches it."
         )
-    more = f" and {len(feed.shops) - 3:,} more" if len(feed.shops) > 3 else ""
-    shops = f" of {', '.join(feed.shops[:3])}{more}" if feed.shops else ""
+    shops = f" of {first_few(feed.shops, 3)}" if feed.shops else ""
     sentences = [f"{counted(feed.products, 'product')}{shops}, dated {feed.dated_at:%Y-%m-%d}."]
     if not feed.with_stock:
         sentences.append("It does not tell stock, so it serves only for suggestions.")

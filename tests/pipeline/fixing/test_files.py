@@ -161,3 +161,10 @@ def test_an_undo_that_took_nothing_back_is_not_called_undone(fix, publish, folde
 def test_a_folder_that_is_misnamed_or_unscanned_gets_a_way_forward(folder, command):
     assert "./content for a folder" in command("scan", "content").stderr
     assert "Scan it first" in command("fix", "unlink", folder, DEAD).stderr
+
+
+def test_a_preview_gives_each_links_line(fix, publish, folder, command):
+    publish({"a.md": f"---\r\ntitle: Pans\r\n---\r\n[Pan]({DEAD})\r\n\r\nOr <a href='{DEAD}'>this</a>."})
+    [place] = fix("unlink", DEAD)["places"]
+    assert [mention["line"] for mention in place["mentions"]] == [4, 6]
+    assert "1. line 6: Or [this]." in command("fix", "unlink", folder, DEAD).stdout

@@ -78,7 +78,7 @@ def test_only_html_gains_a_rel():
 
 def test_a_preview_quotes_the_words_as_a_reader_sees_them():
     result = edited(f"# Tea\n\nI *love* [this kettle]({OLD}) and [that](/x).\r\n", new_url=NEW)
-    assert result.mentions == (Mention(OLD, "I love ", "this kettle", " and that."),)
+    assert result.mentions == (Mention(OLD, "I love ", "this kettle", " and that.", line=3),)
 
 
 def test_a_definition_stays_while_a_link_that_is_left_needs_it():

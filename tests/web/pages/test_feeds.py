@@ -1,4 +1,4 @@
-from tests.support.feeds import ADDRESS, KEY, WALL, awin, link, page
+from tests.support.feeds import ADDRESS, KEY, WALL, awin, link, page, table
 from tests.support.internet import Reply
 from tests.support.visitor import Page
 
@@ -31,3 +31,15 @@ async def test_a_file_is_uploaded_and_never_named_by_its_path(owner, tmp_path):
     sent = {"file": ("<b>feed.csv", file.read_bytes())}
     uploaded = Page(await owner.client.post("/account/feeds/upload", data={"csrf": csrf}, files=sent))
     assert uploaded.texts("#feeds .title") == ["<b>feed.csv"]
+
+
+async def test_a_listed_feed_can_be_removed_unless_its_list_would_bring_it_back(owner, internet):
+    headings = ("Advertiser ID", "Advertiser Name", "Membership Status", "Feed ID", "Last Imported", "URL")
+    address = f"https://productdata.awin.com/datafeed/list/apikey/{KEY}"
+    internet.routes[address] = table([headings, (8, "Alp", "active", 1, "", ADDRESS)])
+    await owner.press("/account", "Add feed", url=address)
+    csrf = (await owner.get("/account")).value("[name=csrf]")
+    sent = {"file": ("list.csv", table([headings, (9, "Lumen", "active", 2, "", f"{ADDRESS}2")]))}
+    shown = Page(await owner.client.post("/account/feeds/upload", data={"csrf": csrf}, files=sent))
+    rows = {row.split()[0]: row.endswith("Remove") for row in shown.texts("#feeds li")}
+    assert (rows["Alp"], rows["Lumen"]) == (False, True)

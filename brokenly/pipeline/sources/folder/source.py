@@ -23,6 +23,7 @@ from brokenly.rules.crawling.exact_outline import exact_outline
 from brokenly.rules.crawling.paths import PathFilter
 from brokenly.rules.files.links import links_of
 from brokenly.rules.files.text import Encoding, syntax_of
+from brokenly.rules.naming import first_few
 from brokenly.store.scanning import pages
 
 _AT_ONCE = 50  # files for each trip to a thread
@@ -151,8 +152,7 @@ class Folder:
         """Whether the reading is whole."""
         notices, chosen, usual = self._run.notices, self._run.options, self._run.site.scan_options
         if links := listing.leading_out:
-            more = f" and {len(links) - 1:,} more" if len(links) > 1 else ""
-            message = f"Symbolic links that lead out of the folder are not followed: {links[0]}{more}."
+            message = f"Symbolic links that lead out of the folder are not followed: {first_few(links, 1)}."
             notices.add(NoticeCode.LINKS_OUT_OF_FOLDER, message)
         if listing.misnamed:
             message = (

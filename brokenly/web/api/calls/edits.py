@@ -39,6 +39,7 @@ class MentionData(Data):
     words: str
     after: str
     left: str | None
+    line: int | None
 
 
 class EditedPlaceData(Data):

@@ -20,6 +20,7 @@ class FeedData(Data):
     name: str
     kind: FeedKind
     list_id: int | None = Field(description="The list of feeds that brought it.")
+    can_remove: bool = Field(description="False if its list would bring it back.")
     format: str | None
     shops: list[str]
     products: int
