@@ -10,7 +10,7 @@ from lxml import etree
 from brokenly.rules.html.tree import Element
 
 _SCARCE = frozenset(
-    {"title", "meta", "link", "base", "body", "main", "article", "h1", "form", "input", "iframe"}
+    {"title", "meta", "link", "base", "body", "main", "article", "h1", "form", "input", "iframe", "template"}
 )
 _BLOCKS = ("div", "section", "article", "main", "aside", "ol", "ul")
 _xpath = cache(etree.XPath)

@@ -155,7 +155,7 @@ class OwnContent:
         return False
 
     def _is_teaser(self, element: Element) -> bool:
-        if next(islice(element.iter(), _LARGEST_CARD, None), None) is not None:
+        if not is_small(element, _LARGEST_CARD):
             return False
         links = (link for link in islice(element.iter("a"), 6) if presents_something(link))
         return any(map(self.leads_elsewhere, links)) and (
@@ -176,6 +176,10 @@ class OwnContent:
             and self._is_teaser(other)
             for other in beside
         )
+
+
+def is_small(element: Element, most_elements: int) -> bool:
+    return next(islice(element.iter(), most_elements, None), None) is None
 
 
 def presents_something(link: Element) -> bool:

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from lxml.etree import LxmlError
 
-from brokenly.model.trace import Landing
+from brokenly.model.trace import Fullness, Landing
 from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon import page as amazon_page
 from brokenly.rules.amazon.urls import amazon_store
@@ -129,9 +129,11 @@ def _read_destination(
     gate = walls.gate_of(page, url)
     if network_at(url) and _is_success(status) and may_forward(page):
         landing = replace(landing, forward=UNKNOWN_FORWARD)
-    unreadable = not gate and _is_success(status) and (not complete or page.is_cut or walls.is_outage(page))
+    unreadable = False
     if _is_success(status):
         fullness, listing, likeness = substance_of(own())
+        is_brief = fullness is not Fullness.FULL and not shown.is_product
+        unreadable = not gate and (not complete or page.is_cut or walls.is_outage(page, is_brief))
         landing = replace(
             landing, fullness=fullness, listing=listing and not shown.is_product, likeness=likeness
         )

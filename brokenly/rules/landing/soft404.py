@@ -80,7 +80,7 @@ _STATEMENT = re.compile(
     rf"|nothing (?:was )?found(?: for .{{1,80}})?|whoops our bad|we looked everywhere for this page"
     rf"|(?:404 )?page not found (?:404 )?(?:at|on) .{{1,80}}|404 (?:page )?not found \d|object not found"
     rf"|not found|nicht gefunden|introuvable|no encontrado|nao encontrado|niet gevonden"
-    rf"|{plain('такой страницы нет')}"
+    rf"|{plain('такой страницы нет')}|{plain('존재하지 않는')} (?:{_PAGE}|{_ITEM}){plain('입니다')}"
     rf")(?: {_TAIL}| {_APOLOGY}){{0,3}}"
 )
 _ONLY_404 = re.compile(rf"(?:{_APOLOGY} ){{0,2}}404(?: ?{_APOLOGY}| page| not found){{0,2}}")
@@ -93,6 +93,7 @@ _CANONICAL_404 = re.compile(
     r"(?:(?:https?:)?//[^/]+)?(?:/[a-zA-Z-]{2,6})?/(?:404|(?:page-?)?not-?found)(?:\.\w{3,4})?/?(?:[?#]|$)"
 )
 _TEMPLATE_404 = re.compile(r"error404|template-404|cms-no-?route(?:-index)?", re.IGNORECASE)
+_NEXT_404 = ("NEXT_HTTP_ERROR_FALLBACK;404", "NEXT_NOT_FOUND")
 _ONLY_SORRY = re.compile(rf"(?:{_APOLOGY} ?){{1,4}}")
 # An empty category or search says "nothing found" and "no product found".
 _NAMES_WHAT_IS_MISSING = re.compile(rf"^(?!no product|nothing).*(?:{_PAGE}|{_ITEM}|404)")
@@ -121,10 +122,15 @@ def _has_404_template(page: HtmlPage) -> bool:
     return any(map(_TEMPLATE_404.fullmatch, page.body_names.split()))
 
 
+def _has_streamed_404(page: HtmlPage) -> bool:
+    """Next.js has sent its 200 before it learns that the page is missing."""
+    return any(template.get("data-dgst") in _NEXT_404 for template in page.elements("template"))
+
+
 def is_soft_404(own: OwnContent, product: str = "") -> bool:
     """For a shop's page. `product` is the name in its data, which may itself read like an error."""
     page = own.page
-    if declares_404(page) or _has_404_template(page):
+    if declares_404(page) or _has_404_template(page) or _has_streamed_404(page):
         return True
     if _says_missing(product):
         return False

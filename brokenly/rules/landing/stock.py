@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from brokenly.model.trace import ProductIdentity, Stock
 from brokenly.rules.html.page import HtmlPage
@@ -17,6 +18,7 @@ from brokenly.rules.landing.signals import stock_from
 from brokenly.rules.landing.stock_words import Says, meaning_of
 from brokenly.rules.landing.substance import has_listing_template, is_grid
 from brokenly.rules.urls import page_kinds
+from brokenly.rules.urls.urls import path_of
 
 SELECTORS = (JSON_LD, MICRODATA, RDFA)
 
@@ -66,7 +68,7 @@ def read_product(page: HtmlPage, url: str, own_content: Callable[[], OwnContent]
     box = BuyBox() if platforms.sends_placeholders(url) else read_buy_box(own)
     is_product = bool(platform.stock) or _is_a_products_page(data, box, own)
     if not is_product:
-        if has_listing_template(own) or not data.statement.stock:
+        if has_listing_template(own) or not data.statement.stock or _is_anothers(data, own):
             return ShownProduct(data.name)
         box = BuyBox(working_button=box.working_button)
     if _is_left_over(data, box, own):
@@ -119,10 +121,23 @@ def _meanings(labels: list[str]) -> set[Says | None]:
 
 def _is_left_over(data: OwnData, box: BuyBox, own: OwnContent) -> bool:
     """A product may be named after an error, and a script may be about to mend a stale title."""
-    name = plain(data.name)
-    if name and (box.has_button or name in plain(own.heading_text)):
+    name, heading = plain(data.name), plain(own.heading_text)
+    if name and (box.has_button or name in heading):
+        return False
+    if box.working_button and heading and heading in plain(unquote(path_of(own.url))):
         return False
     return soft404.is_soft_404(own, product=data.name) and data.statement.stock is not Stock.DISCONTINUED
+
+
+def _is_anothers(data: OwnData, own: OwnContent) -> bool:
+    """Categories and articles carry the data of a product that they list."""
+    if page_kinds.is_product(own.url):
+        return False
+    if page_kinds.is_category(own.url) and is_grid(own):
+        return True
+    words = set(plain(f"{own.page.title} {own.heading_text}").split())
+    is_unnamed = data.name and own.heading is not None and words.isdisjoint(plain(data.name).split())
+    return bool(is_unnamed) and not data.is_certain
 
 
 def _is_a_products_page(data: OwnData, box: BuyBox, own: OwnContent) -> bool:
@@ -130,6 +145,8 @@ def _is_a_products_page(data: OwnData, box: BuyBox, own: OwnContent) -> bool:
     page = own.page
     kind = page.meta("og:type").lower()
     if has_listing_template(own) or kind == "product.group" or _POST_TEMPLATE.search(page.body_names):
+        return False
+    if data.statement.stock and not box.has_cart and _is_anothers(data, own):
         return False
     if data.is_certain or box.on_product_template or kind in ("product", "og:product", "product.item"):
         return True

@@ -41,9 +41,10 @@ _CHALLENGE_CODE = {
     "DDoS-Guard": ("/ddos-guard/js-challenge",),
     "SiteGround": ("/.well-known/sgcaptcha",),
     "Imunify360": ("wsidchk", "imunify360-webshield"),
+    "SafeLine": ("/.safeline/challenge",),
     "Anubis": ("anubis_challenge",),
     "Alibaba": ("/_____tmd_____/punish", "x5secdata="),
-    "a cookie check": ('cookie = "humans_', 'cookie="humans_', "cookie = 'humans_"),
+    "a cookie check": ('cookie = "humans_', 'cookie="humans_', "cookie = 'humans_", "slowaes.decrypt("),
 }
 _WORDY_VENDORS = ("Amazon", "Cloudflare")  # their challenges may carry a site's menus or a long help text
 # On ordinary pages too: a wall only if the page holds nothing else.
@@ -81,6 +82,7 @@ _CHALLENGE_TITLE = re.compile(
         "one moment please, your access to this site has been limited,"
         "your access to this site has been limited by the site owner,"
         "checking your browser, pardon our interruption, you have been blocked, request blocked,"
+        "access to website blocked, unsupported browser, browser not supported,"
         "vercel security checkpoint, one more step, ddos-guard, Zugriff verweigert, accès refusé,"
         "acceso denegado, accesso negato, acesso negado, Nur einen Moment"
     )
@@ -198,9 +200,9 @@ def _labels(page: HtmlPage) -> list[str]:
     return title_parts(page.title) + title_parts(page.heading)[:1]
 
 
-def is_outage(page: HtmlPage) -> bool:
-    """A notice that stands in for the whole site, and so says nothing of the page."""
-    return page.says_less_than(_BRIEF) and any(map(_OUTAGE.fullmatch, _labels(page)))
+def is_outage(page: HtmlPage, is_brief: bool) -> bool:
+    """A notice that stands in for the whole site. `is_brief`: the page has little besides its menus."""
+    return (is_brief or page.says_less_than(_BRIEF)) and any(map(_OUTAGE.fullmatch, _labels(page)))
 
 
 def gate_of(page: HtmlPage, url: str) -> Gate | None:

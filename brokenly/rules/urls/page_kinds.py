@@ -21,6 +21,7 @@ _LOCALE = re.compile(rf"(?:{_PLACES})(?:[-_](?:[a-z]{{2}}|han[st]|int|row|\d{{3}
 _EXTENSION = re.compile(r"\.(?:[a-z]{2}(?:-[a-z]{2})?\.)?(?:s?html?|php|aspx?|jsp|cfm|do|cmd)$")
 _SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w{1,64}\)\)", re.IGNORECASE)
 _HOME_NAMES = word_set("index default home homepage main welcome startseite accueil inicio")
+_SALESFORCE_HOMES = word_set("homeshow defaultstart")
 _HOME_VALUES = _HOME_NAMES | {"common/home"}
 _SEARCH_NAMES = word_set("""search searches searchresults searchresult searchpage catalogsearch searchdisplay
     productsearch sitesearch advancedsearchresult sch suche suchergebnis suchergebnisse recherche rechercher
@@ -59,6 +60,10 @@ _QUEUE_DOMAINS = word_set("queue-it.net queue-it.com crowdhandler.com queue-fair
 _NOT_FOUND_NAMES = word_set("""404 404error error404 404page page404 404notfound notfound pagenotfound
     productnotfound itemnotfound filenotfound noroute seitenichtgefunden pageintrouvable
     paginanoencontrada""")
+_NOTICE_NAMES = word_set("""maintenance undermaintenance downformaintenance wartung wartungsarbeiten error
+    errorpage servererror geoblock geoblocked geoblocking restricted unavailable notavailable choosecountry
+    selectcountry countryselector unsupportedbrowser browsernotsupported cookiesrequired cookiesdisabled
+    enablecookies""")
 _ERROR_FOLDERS = word_set("error errors errorpages page pages static")
 _SALE_DOMAINS = word_set("""sedo.com sedoparking.com dan.com afternic.com hugedomains.com buydomains.com
     undeveloped.com domainmarket.com brandbucket.com squadhelp.com atom.com bodis.com parkingcrew.net
@@ -116,7 +121,7 @@ def shop_of(url: str) -> str:
 
 def _is_root(url: str) -> bool:
     names = _names(url)
-    return _HOME_NAMES.issuperset(names) or names == ("gp", "homepage")
+    return _HOME_NAMES.issuperset(names) or names == ("gp", "homepage") or names[-1] in _SALESFORCE_HOMES
 
 
 @lru_cache(maxsize=RECENT_URLS)
@@ -224,6 +229,12 @@ def is_not_found(url: str) -> bool:
     return name in _NOT_FOUND_NAMES and (
         _ERROR_FOLDERS.issuperset(folders) or not (name.isdigit() or is_product(url))
     )
+
+
+def is_notice(url: str) -> bool:
+    """Where a site sends every visitor whom it cannot serve just now. /bikes/maintenance is a department."""
+    *folders, name = _names(url) or ("",)
+    return name in _NOTICE_NAMES and _ERROR_FOLDERS.issuperset(folders)
 
 
 def is_domain_sale(url: str) -> bool:

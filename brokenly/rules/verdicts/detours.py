@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from brokenly.model.trace import Landing
+from brokenly.model.trace import Fullness, Landing
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.html.phrases import plain
 from brokenly.rules.urls import page_kinds as kinds
@@ -30,6 +30,25 @@ def leads_to_category(meant: str, url: str, landing: Landing) -> bool:
     return kinds.is_product(meant) or (
         kinds.is_above(url, meant) and not kinds.is_category(meant) and len(name) > 2
     )
+
+
+def is_brief(landing: Landing) -> bool:
+    return landing.fullness in (Fullness.SHELL, Fullness.THIN) and not landing.shows_product
+
+
+def leads_aside(meant: str, url: str, landing: Landing) -> bool:
+    """Whether a product's link ends on some brief notice of its shop, whatever that says."""
+    if not is_brief(landing) or not kinds.is_product(meant) or kinds.is_product(url):
+        return False
+    numbers = _ITEM_NUMBER.findall(path_of(meant))
+    is_named = _name_of(meant) & _words(f"{path_of(url)} {landing.title}") or any(map(url.count, numbers))
+    return kinds.shop_of(meant) == kinds.shop_of(url) and not is_named
+
+
+def belies_its_address(url: str, landing: Landing) -> bool:
+    """Whether the address is a product's, or spells out a name, and the title has no word of it."""
+    name = _name_of(url)
+    return (kinds.is_product(url) or len(name) > 1) and name.isdisjoint(_words(landing.title))
 
 
 def leads_to_stranger(meant: str, url: str, landing: Landing, stated: bool) -> bool:

@@ -1,6 +1,7 @@
 """From what happened when a link was followed to what the publisher is told."""
 
 import re
+from http import HTTPStatus
 from itertools import pairwise
 
 from brokenly.model.links import Route
@@ -12,13 +13,13 @@ from brokenly.rules.landing.walls import WAITING_ROOM
 from brokenly.rules.urls import page_kinds as kinds
 from brokenly.rules.urls.carts import is_look_up
 from brokenly.rules.urls.urls import path_of
-from brokenly.rules.verdicts.detours import leads_to_category, leads_to_stranger
+from brokenly.rules.verdicts.detours import is_brief, leads_aside, leads_to_category, leads_to_stranger
 from brokenly.rules.verdicts.meant import is_from_product_feed, meant_for, meant_on_shop, product_in_cart
 from brokenly.rules.verdicts.programmes import network_stopped_at, stop_reason
 from brokenly.rules.verdicts.reasons import verdict_for
 
-# 402 asks crawlers to pay. 412, 418 and those from 430 are how some shops turn robots away.
-_REFUSALS = {401, 402, 403, 405, 406, 412, 418, 430, 433, 434, 435, 436, 451, 999}
+# 402 asks crawlers to pay. 412, 418 and codes that HTTP does not define are how shops turn robots away.
+_REFUSALS = {401, 402, 403, 405, 406, 412, 418, 451, 999} | (set(range(400, 500)) - set(HTTPStatus))
 # A shop that has not paid its platform answers 402 as well, to everyone.
 _FROZEN_SHOP = re.compile(
     r"\b(?:store|shop|boutique|tienda|negozio|loja|winkel)\b[^.]{0,30}"
@@ -133,6 +134,8 @@ def _other_page(trace: Trace, landing: Landing, meant: str | None, classifier: C
     gate = landing.gate or (kinds.gate_at(url) if unexpected else None)
     if gate and not (meant and kinds.gate_at(meant) is gate):
         return _GATES[gate]
+    if unexpected and is_brief(landing) and kinds.is_notice(url):
+        return "other_page"
     if not meant:
         return _end_of_opaque_link(trace, landing, classifier)
     if kinds.is_homepage(url):
@@ -146,6 +149,8 @@ def _other_page(trace: Trace, landing: Landing, meant: str | None, classifier: C
         return "search_results"
     if diverted and leads_to_category(meant, url, landing):
         return "category"
+    if diverted and leads_aside(meant, url, landing):
+        return "other_page"
     stated = meant != trace.hops[0].url and any(classifier.classify(hop.url) for hop in trace.hops[:-1])
     return "other_site" if leads_to_stranger(meant, url, landing, stated) else None
 

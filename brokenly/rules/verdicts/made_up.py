@@ -13,6 +13,7 @@ from brokenly.rules.urls.carts import fills_cart
 from brokenly.rules.urls.parameter_names import SHOP_PAGE_KEYS
 from brokenly.rules.urls.parameters import parameters_of
 from brokenly.rules.urls.urls import origin_of, path_of
+from brokenly.rules.verdicts.detours import belies_its_address
 
 MADE_UP_MARK = "brokenly-missing-"
 # A locale and one plain folder. Any more may name the product, and many shops ignore what follows that.
@@ -22,9 +23,11 @@ _SAYS_404 = re.compile(r"(?<![\w(#$€£.,/-])404(?![ ).,-]*\d|\w)")  # and no p
 
 
 def needs_evidence(trace: Trace, classifier: Classifier) -> bool:
-    """Whether it ends on a deep page of a shop with no sign of a product or of real content."""
+    """Whether it ends on a deep page of a shop with no sign of a product, or of the content promised."""
     url, landing = trace.last.url, trace.landing
-    if not landing or landing.shows_product or landing.listing or landing.fullness in (None, Fullness.FULL):
+    if not landing or landing.shows_product or landing.fullness is None:
+        return False
+    if (landing.listing or landing.fullness is Fullness.FULL) and not belies_its_address(url, landing):
         return False
     is_shallow = kinds.is_homepage(url) or kinds.is_search(url) or kinds.gate_at(url)
     link = classifier.classify(url)

@@ -29,9 +29,16 @@ _LINK_ENDED = re.compile(
 _OUTAGE = re.compile(r"maintenance|service (?:is )?(?:temporarily )?unavailable", re.IGNORECASE)
 _PASSING_ON = re.compile(
     r"redirect|forwarded|please wait|one moment|loading|javascript|continue|taking you|click here"
-    r"|weiterge?leit|weiterleit|redirig|doorgestuurd|移動|転送",
+    r"|weiterge?leit|weiterleit|redirig|doorgestuurd|reindirizz|redirecion|przekierow|přesměrov|omdiriger"
+    r"|skickas vidare|viderestil|sendes videre|ohjataan|yönlendir|перенаправ|移動|転送|跳转|이동",
     re.IGNORECASE,
 )
+# What a network at work says to this one visitor, who is no ordinary reader.
+_ABOUT_THE_VISITOR = {
+    "unreadable": re.compile(r"\b(?:in|from|for) your (?:country|region|location|area)", re.IGNORECASE),
+    "refused": re.compile(r"user.?agent|\b(?:ro)?bots?\b|automated (?:traffic|request)", re.IGNORECASE),
+}
+_ASKS_FOR_CONSENT = re.compile(r"cookie|consent|priva(?:cy|tsphäre|cidad)|confidentialité", re.IGNORECASE)
 _SHOWN_ADDRESS = re.compile(r"https?://\S+")
 _WORDY = 250  # characters; a page that only passes visitors on says less
 
@@ -81,6 +88,9 @@ def _on_network_page(trace: Trace, landing: Landing, words: str, on_link: bool) 
     status = trace.last.status
     if status == 200 and _OUTAGE.search(words):
         return "unreadable"
+    for reason, said in _ABOUT_THE_VISITOR.items():
+        if on_link and said.search(words):
+            return reason
     if status not in (200, 202) or landing.not_found or _CLOSED.search(words):
         return "programme_closed"
     if _MAYBE_CLOSED.search(words) and not _PASSING_ON.match(landing.title):
@@ -90,6 +100,8 @@ def _on_network_page(trace: Trace, landing: Landing, words: str, on_link: bool) 
     if _PASSING_ON.search(words) or not words.strip():
         return "interstitial"
     greets = words.lower().startswith("welcome") or (not on_link and is_homepage(trace.last.url))
+    if on_link and not greets and _ASKS_FOR_CONSENT.search(words):
+        return "consent_wall"
     if greets or len(words) >= _WORDY:
         return "programme_closed"
     return "interstitial" if landing.forward or landing.unreadable else "programme_closed"

@@ -125,6 +125,10 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
             "The link ends at {host}, which seems to have nothing to do with the shop or its product. "
             "The shop's domain may have changed hands. " + _LOOK
         ),
+        "other_page": (
+            "{host} sends this link to another of its pages, such as a notice of maintenance or an error. "
+            + _LOOK
+        ),
         "unreadable": "The page at {host} was empty or could not be read. " + _LOOK,
         "amazon_unreadable": "Amazon's page did not say whether the product can be bought. " + _LOOK,
         "amazon_backed_off": (

@@ -162,3 +162,15 @@ def test_only_a_page_that_says_so_is_back_in_stock(scan, internet, db, stock, ch
         assert scan().statuses == {link: status}
     with db.read() as session:
         assert list(session.scalars(sa.select(CHANGE.kind).order_by(CHANGE.id))) == changes
+
+
+@pytest.mark.parametrize("ends_at", ["/products/stove", "/maintenance.html"])
+def test_a_dead_link_is_not_fixed_by_a_page_that_stands_in_for_all(scan, internet, db, shop_answers, ends_at):
+    internet.publish({"/post/": [link := markup.awin(STOVE)]})
+    assert scan().statuses == {link: "broken"}
+    stand_in = markup.page("Welcome") if ends_at in STOVE else markup.page("Hetki", "<p>Palaamme pian.</p>")
+    internet.routes |= {STOVE: redirect(ends_at), SHOP + ends_at: stand_in}
+    shop_answers(internet.routes[STOVE])
+    assert scan().statuses == {link: "could_not_verify"}
+    with db.read() as session:
+        assert list(session.scalars(sa.select(CHANGE.kind))) == ["broke"]

@@ -1,9 +1,10 @@
 import pytest
 
-from brokenly.model.trace import Stock
+from brokenly.model.trace import Fullness, Stock
 from tests.rules.verdicts.test_judge import AMAZON, ITEM, OPAQUE, SHOP, TENT, awin, verdict
 
 GRID, PRODUCT = {"listing": True}, {"shows_product": True}
+THIN, FULL = {"fullness": Fullness.THIN}, {"fullness": Fullness.FULL}
 NEW = "https://www.peak.example"
 FEED = "https://www.awin1.com/pclick.php?p=123&a=2&m=1"
 
@@ -26,6 +27,16 @@ FEED = "https://www.awin1.com/pclick.php?p=123&a=2&m=1"
         (SHOP + "/products/tents", SHOP + "/collections/tents", GRID, "ok"),
         (SHOP + "/collections/sale", SHOP + "/collections/all", GRID, "ok"),
         (SHOP + "/tents.html", SHOP + "/camping/shelters", GRID, "ok"),
+        (TENT, SHOP + "/pages/hups", THIN, "other_page"),
+        (TENT, SHOP + "/pages/hups", FULL, "ok"),
+        (TENT, SHOP + "/dome", THIN | PRODUCT, "ok"),
+        (TENT, SHOP + "/dome", THIN | {"title": "Ridge II"}, "ok"),
+        (SHOP + "/p/60417", SHOP + "/dome-60417", THIN, "ok"),
+        (SHOP + "/hosting", SHOP + "/en/Error.aspx?from=hosting", THIN, "other_page"),
+        (SHOP + "/hosting", SHOP + "/maintenance", FULL, "ok"),
+        (SHOP + "/oils", SHOP + "/bikes/maintenance", THIN, "ok"),
+        (SHOP + "/maintenance", SHOP + "/maintenance", THIN, "ok"),
+        (TENT, SHOP + "/on/demandware.store/Sites-shop-Site/en_GB/Home-Show", {}, "locale_homepage"),
         (TENT, NEW + "/slot/daftar", {"title": "Situs slot"}, "other_site"),
         (TENT, NEW + "/products/ridge-tent", {"title": "Situs slot"}, "other_site"),
         (TENT, NEW + "/products/cheap-watch", PRODUCT | {"stock": Stock.IN_STOCK}, "other_site"),

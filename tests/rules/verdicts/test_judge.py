@@ -38,7 +38,7 @@ def verdict(*urls, status=200, failure=None, **landing):
     [
         ("healthy", [200, 203]),
         ("broken", [302, 400, 404, 410, 500, 503]),
-        ("blocked", [401, 402, 403, 405, 406, 451, 999]),
+        ("blocked", [401, 402, 403, 405, 406, 451, 456, 468, 498, 999]),
         ("could_not_verify", [304, 407, 408, 429, 777]),
     ],
 )
@@ -141,6 +141,11 @@ def test_where_a_link_ends_is_compared_with_what_it_was_meant_for(urls, reason):
         ([OPAQUE, "https://www.qksrv.net/media/offers/"], {"title": "Offers"}, "programme_closed"),
         ([awin(TENT)], {"excerpt": "This link is inactive. Click here."}, "programme_closed"),
         ([awin(TENT)], {"status": 400}, "programme_closed"),
+        ([awin(TENT)], {"status": 400, "excerpt": "Invalid user agent"}, "refused"),
+        ([awin(TENT)], {"excerpt": "This offer is not available in your country"}, "unreadable"),
+        ([awin(TENT)], {"excerpt": "Wir und unsere Partner setzen Cookies ein. " * 7}, "consent_wall"),
+        ([awin(TENT)], {"excerpt": "This link has expired. Privacy policy"}, "programme_closed"),
+        ([awin(TENT)], {"title": "Vänta", "excerpt": "Du skickas vidare till butiken."}, "interstitial"),
         ([awin(TENT)], {"status": 403}, "refused"),
         ([awin(TENT)], {"status": 429}, "rate_limited"),
         ([awin(TENT)], {"status": 502}, "server_error"),

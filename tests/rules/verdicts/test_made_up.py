@@ -45,7 +45,10 @@ def test_the_made_up_address_keeps_nothing_that_names_the_product_or_publisher(p
     [
         (SHELL, TENT, True),
         (NOWHERE, TENT, True),
-        (framed(PROSE), TENT, False),
+        (framed(PROSE, "Ridge Tent"), TENT, False),
+        (framed(PROSE), SHOP + "/about/", False),
+        (framed(PROSE), TENT, True),
+        (framed(PROSE, "Situs slot"), SHOP + "/ridge-dome-tent.html", True),
         ('<meta property="og:type" content="product">' + SHELL, TENT, False),
         (SHELL, SHOP + "/en/", False),
         (SHELL, SHOP + "/search?q=tent", False),
@@ -53,7 +56,7 @@ def test_the_made_up_address_keeps_nothing_that_names_the_product_or_publisher(p
         (SHELL, "https://www.amazon.com/shop/blog", False),
     ],
 )
-def test_only_a_deep_page_with_nothing_to_show_needs_it(page, url, needed):
+def test_only_a_deep_page_that_does_not_show_what_it_promises_needs_it(page, url, needed):
     assert needs_evidence(trace(page, url), Classifier()) is needed
 
 

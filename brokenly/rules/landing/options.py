@@ -1,0 +1,87 @@
+"""Whether words about stock are about the page's product, or only about one way to buy it."""
+
+import re
+from itertools import islice
+
+from brokenly.rules.html.phrases import any_of, plain
+from brokenly.rules.html.tree import Element, visible_text
+from brokenly.rules.landing.content import PRICE, OwnContent, is_small
+from brokenly.rules.landing.controls import is_control, is_disabled, meanings_of
+from brokenly.rules.landing.stock_words import Says
+from brokenly.rules.word_sets import word_set
+
+_LONGEST_LABEL, _LONGEST_OFFER = 40, 200  # characters
+_LARGEST_ROW = 30  # elements
+_OF_ONE_OPTION = re.compile(
+    r"swatch|(?<![a-z-])sizes?\b|(?:size|variant|option|colou?r)s?[-_]*(?:list|select|pick|item|value|label|btn|button)"
+    r"|pick-?up|store-(?:avail|stock|inventory)|in-?store|legend|badge-sold-out",
+    re.IGNORECASE,
+)
+_WAY_TO_BUY = re.compile(
+    any_of(
+        "pickup, pick up, store pickup, in store, in-store pickup, click & collect, click and collect,"
+        "collection in store, Filiale, in der Filiale, Abholung, im Markt, en magasin, retrait en magasin,"
+        "en tienda, recogida en tienda, in negozio, in de winkel, afhalen, i butik, one-time purchase"
+    )
+)
+_SIZE = re.compile(r"x{0,3}[sl]|m|\dxl")
+_YES_OR_NO = re.compile(any_of("no, yes, nein, ja, non, oui, nee, sí"))
+_CONDITIONS = word_set("""v-if v-else v-else-if v-show v-cloak x-show x-cloak ng-if ng-show ng-hide ng-cloak
+    data-ng-if data-ng-show data-bind data-wf-bindings""")
+
+
+def is_said_of_the_product(own: OwnContent, element: Element) -> bool:
+    """Not of one size, a branch or a neighbour, and not in a template that awaits its script."""
+    for steps, outer in enumerate(islice((element, *element.iterancestors()), 8)):
+        if own.holds_heading(outer):
+            break
+        if outer.tag in ("label", "fieldset", "th", "dt") or not _CONDITIONS.isdisjoint(outer.keys()):
+            return False
+        if steps < 4 and _OF_ONE_OPTION.search(f"{outer.get('class', '')} {outer.get('id', '')}"):
+            return False
+        if outer.tag == "a" and own.leads_elsewhere(outer):
+            return False
+    return not (own.is_in_card(element) or _is_labelled_an_option(element) or _is_one_offer(own, element))
+
+
+def _is_labelled_an_option(element: Element) -> bool:
+    """By the words just before it, where no class tells."""
+    parent, previous = element.getparent(), element.getprevious()
+    if element.tag == "td" and previous is None and (answer := element.getnext()) is not None:
+        return _YES_OR_NO.fullmatch(plain(_text_of(answer, _LONGEST_LABEL))) is not None
+    if element.tag == "button":
+        return _SIZE.fullmatch(plain(element.text or "")) is not None
+    if previous is not None and isinstance(previous.tag, str):
+        label = (previous.tail or "").strip() or _text_of(previous, _LONGEST_LABEL)
+        return _WAY_TO_BUY.fullmatch(plain(label)) is not None
+    label = plain(parent.text or "") if parent is not None else ""
+    return bool(_SIZE.fullmatch(label) or _WAY_TO_BUY.fullmatch(label))
+
+
+def _is_one_offer(own: OwnContent, element: Element) -> bool:
+    """As a ticket, room or edition in a list, of which another has a price and a working button."""
+    for row in islice(element.iterancestors(), 2):
+        if own.holds_heading(row):
+            break
+        beside = (
+            *islice(row.itersiblings(row.tag), 5),
+            *islice(row.itersiblings(row.tag, preceding=True), 5),
+        )
+        alike = [other for other in beside if other.get("class") == row.get("class")]
+        if alike and _is_priced(row) and any(_is_priced(one) and _can_be_taken(one) for one in alike):
+            return True
+    return False
+
+
+def _text_of(part: Element, limit: int) -> str:
+    return visible_text(part, limit=limit) if is_small(part, _LARGEST_ROW) else ""
+
+
+def _is_priced(row: Element) -> bool:
+    text = _text_of(row, _LONGEST_OFFER)
+    return len(text) < _LONGEST_OFFER and PRICE.search(text) is not None
+
+
+def _can_be_taken(row: Element) -> bool:
+    controls = (one for one in islice(row.iter("button", "a"), 5) if is_control(one) and not is_disabled(one))
+    return any(meanings_of(one).isdisjoint((Says.SOLD_OUT, Says.NOTIFY_ME)) for one in controls)

@@ -1,0 +1,55 @@
+"""What is said of one way to buy, or of another product, is not said of the page's own."""
+
+import pytest
+
+from brokenly.rules.landing.reading import read_landing
+from tests.rules.landing.test_shown_stock import IN, OUT, PRICE, PROSE, button, data, page, read
+
+SHOP = "https://shop.example"
+EARLY = "<div><h3>Early bird</h3><b>£9</b><button disabled>Sold out</button></div>"
+GRID = "".join(f'<li><a href="/products/pot-{n}"><img src=a.jpg>Pot {n}</a>{PRICE}</li>' for n in range(9))
+
+
+@pytest.mark.parametrize(
+    ("body", "stock"),
+    [
+        ("<div><h3>Pickup</h3><p>Out of stock</p></div><div><h3>Shipping</h3><p>By Thursday</p></div>", None),
+        ("<div><h3>Pickup</h3><p>Out of stock</p></div><div><h3>Shipping</h3><p>Out of stock</p></div>", OUT),
+        ("<div><b>Filiale:</b> <span>Nicht auf Lager</span></div>", None),
+        ("<div>XL <span>Sold out</span></div><div>M</div>", None),
+        ("<button disabled>S<span>Sold out</span></button><button>M</button>", None),
+        ("<div>Availability: <span>Out of stock</span></div><div>Code: K1</div>", OUT),
+        ("<table><tr><td>Discontinued</td><td>No</td></tr></table>", None),
+        ("<table><tr><td>Out of stock</td><td>K1</td></tr></table>", OUT),
+        (f"{EARLY}<div><h3>General</h3><b>£19</b><button>Book now</button></div>", None),
+        (f"{EARLY}<div><h3>General</h3><b>£19</b><a class=btn href=/t/2>Get tickets</a></div>", None),
+        (f"{EARLY}<div><h3>General</h3><b>£19</b><button>Sold out</button></div>", OUT),
+        ("<div><b>£19</b> <span>Sold out</span></div><div>or 4 payments of £5</div>", OUT),
+        (f"<fieldset disabled>{button('Add to cart')}</fieldset>", None),
+    ],
+)
+def test_one_option_that_is_sold_out_raises_no_alarm(body, stock):
+    assert read(PRICE + body + PROSE).stock is stock
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "name", "stock"),
+    [
+        ("/collections/camping", f"<ul>{GRID}</ul>", "Pot 1", None),
+        ("/collections/camping", f"<ul>{GRID}</ul>", "Camping", None),
+        ("/blogs/news/camping", PROSE, "Mallet", None),
+        ("/camping.html", PROSE, "Camping Set", OUT),
+        ("/products/camping", PROSE, "Mallet", OUT),
+    ],
+)
+def test_categories_and_articles_do_not_take_a_listed_products_stock(path, body, name, stock):
+    markup = page(body, data("OutOfStock", name=name), heading="<h1>Camping</h1>", title="Camping")
+    assert read_landing(SHOP + path, 200, {}, markup, True).stock is stock
+
+
+@pytest.mark.parametrize(("slug", "stock"), [("not-found-a-novel", IN), ("camp-kettle", None)])
+def test_a_product_may_be_named_like_an_error_if_its_address_is_too(slug, stock):
+    name = "Not Found: A Novel"
+    markup = page(PRICE + button("Add to cart") + PROSE, heading=f"<h1>{name}</h1>", title=name)
+    landing = read_landing(f"{SHOP}/products/{slug}", 200, {}, markup, True)
+    assert (landing.stock, landing.not_found) == (stock, stock is None)
