@@ -107,7 +107,7 @@ def _note_marks(box: BuyBox, own: OwnContent, element: Element, at: int) -> None
     box.on_product_template = box.on_product_template or platforms.PRODUCT_PAGE.fit(names)
     if platforms.BUYABLE.fit(names) and not own.is_in_card(element):
         box.marked_buyable = True
-    elif platforms.SOLD_OUT.fit(names) and is_said_of_the_product(own, element):
+    elif not box.marked_sold_out and platforms.SOLD_OUT.fit(names) and is_said_of_the_product(own, element):
         box.marked_sold_out = True
 
 
