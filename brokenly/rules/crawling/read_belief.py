@@ -148,6 +148,9 @@ def _is_itself(old: Outline, now: Outline, common: Commonplace) -> bool:
         return True
     if now.breadth > old.breadth:  # the post's own part is empty or gone, and what shows is around it
         return False
+    # A homepage and a category take the same new excerpts, which are then no sign of a notice.
+    if same_title and now.links >= old.links and 2 * now.size >= old.size:
+        return True
     lost = old.size - _share(old, now.passages)
     if (
         old.title not in now.title

@@ -355,3 +355,14 @@ def test_a_first_scan_of_one_page_at_every_address_is_no_all_clear(scan, interne
     internet.routes = Everywhere({f"{SITE}/sitemap.xml": markup.urlset([f"{SITE}/a/", f"{SITE}/b/"])})
     job = scan().job
     assert job.status == status and job.coverage_gap()
+
+
+def test_lists_of_posts_that_have_turned_over_are_not_taken_for_a_notice(internet, scan):
+    def publish(latest):
+        lists = {f"/{name}/": themed(name, prose(latest)) for name in ("latest", "tents")}
+        internet.publish(lists | {f"/post-{n}/": post(n) for n in range(POSTS)})
+
+    publish(6)
+    scan()
+    publish(7)
+    assert scan().job.failed_tasks == 0
