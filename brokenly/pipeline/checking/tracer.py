@@ -12,6 +12,7 @@ from brokenly.pipeline.checking.context import CheckContext
 from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.urls.carts import cart_products, fills_cart
+from brokenly.rules.urls.forwarders import inside_forwarder
 from brokenly.rules.verdicts.products import MOST_CART_PRODUCTS
 
 
@@ -47,7 +48,8 @@ class Tracer:
         await self._learn_crawl_delay(url)
         if halts(url):
             return self._barred(halted_at(url))
-        return self._barred((await follow(self._fetcher, url, LANDING, stop_before=halts)).trace)
+        visit = await follow(self._fetcher, url, LANDING, instead=inside_forwarder, stop_before=halts)
+        return self._barred(visit.trace)
 
     async def finish(self, trace: Trace, click: bool) -> list[Trace]:
         """Takes a halted chain to its end: through the network if `click`, else around it where it can.
@@ -68,7 +70,8 @@ class Tracer:
 
         def instead(url: str) -> str | None:
             link = None if click else self.affiliate_at(url)
-            return untagged(url) or (link.destination if link and link.route is Route.TRACKER else None)
+            beyond = link.destination if link and link.route is Route.TRACKER else None
+            return untagged(url) or beyond or inside_forwarder(url)
 
         def halts(url: str) -> bool:
             link = self.affiliate_at(url) if self._clicks is Clicks.NONE else None

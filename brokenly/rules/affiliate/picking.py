@@ -19,6 +19,7 @@ from brokenly.rules.crawling.own_hosts import OwnHosts, authority_of
 from brokenly.rules.crawling.paths import PathFilter
 from brokenly.rules.html.later_pages import has_a_number
 from brokenly.rules.urls import urls
+from brokenly.rules.urls.forwarders import inside_forwarder
 from brokenly.rules.urls.mistyped import corrected
 
 _CLOAK_HOSTS = ("go.", "link.", "links.", "out.", "recommends.")
@@ -120,6 +121,8 @@ class Picker:
     def _looks(self, url: str) -> tuple[LinkKind, LinkFacts]:
         if meant := corrected(url):
             return self._looks_mistyped(meant)
+        if (inside := inside_forwarder(url)) and self._look(inside)[0] is not LinkKind.OTHER:
+            return LinkKind.CANDIDATE, _UNKNOWN
         if widget := retired_widget(url):
             return LinkKind.AFFILIATE, LinkFacts("amazon", widget.product.url, widget.product.store)
         own, link = self.own, self._classifier.classify(url)

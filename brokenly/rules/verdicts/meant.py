@@ -10,6 +10,7 @@ from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.urls import page_kinds as kinds
 from brokenly.rules.urls.carts import fills_cart
+from brokenly.rules.urls.forwarders import inside_forwarder
 from brokenly.rules.urls.urls import after_origin, origin_of, path_of, query_of
 
 # Links from the product feeds of Awin, ShareASale, Impact and CJ.
@@ -46,8 +47,9 @@ def meant_on_shop(trace: Trace, classifier: Classifier) -> str | None:
 
 
 def _only_passes_on(url: str, classifier: Classifier) -> bool:
-    link = classifier.classify(url)
-    return link.route in (Route.TRACKER, Route.SHORT) if link else kinds.is_referral(url)
+    if link := classifier.classify(url):
+        return link.route in (Route.TRACKER, Route.SHORT)
+    return kinds.is_referral(url) or bool(inside_forwarder(url))
 
 
 def _is_plainly_a_page(url: str, following: str, published: bool, classifier: Classifier) -> bool:

@@ -5,7 +5,7 @@ import re
 from brokenly.model.links import Route
 from brokenly.model.trace import Landing, Trace
 from brokenly.rules.affiliate.classifier import Classifier
-from brokenly.rules.affiliate.networks import NETWORKS, Network, network_at
+from brokenly.rules.affiliate.networks import CUSTOM, NETWORKS, Network, network_at
 from brokenly.rules.urls.page_kinds import is_homepage, shop_of
 from brokenly.rules.urls.urls import bare_host, path_of, query_of
 
@@ -67,7 +67,10 @@ def stop_reason(trace: Trace, landing: Landing, meant: str | None, classifier: C
     if bare_host(url) in trackers and ended and not landing.stock:
         return "programme_closed"
     if link and link.route in (Route.TRACKER, Route.SHORT):
-        passing_on = landing.forward or _PASSING_ON.match(landing.title)
+        # A network's short host sells nothing, though it may offer a choice of shops.
+        is_short_host = link.route is Route.SHORT and link.network not in (None, CUSTOM)
+        says_nothing = is_short_host and not (landing.not_found or landing.stock)
+        passing_on = landing.forward or _PASSING_ON.match(landing.title) or says_nothing
         return "interstitial" if trace.last.status == 200 and passing_on else None
     # Networks recruit through their own links, so an opaque one may be meant for their inner pages.
     at_company = trackers and not link and network_stopped_at(url)

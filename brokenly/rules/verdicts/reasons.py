@@ -112,7 +112,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
         "rate_limited": "{host} said to come back later (HTTP {code}). " + _RAISE_DELAY,
         "sign_in_wall": "{host} asks visitors to sign in before it shows the page. " + _LOOK,
         "consent_wall": "{host} asks for consent before it shows the page. " + _LOOK,
-        "interstitial": "{host} sends visitors on with a script or form that needs a browser. " + _LOOK,
+        "interstitial": "{host} sends visitors on by a script, a form or a choice of shops. " + _LOOK,
         "like_missing": "{host} shows the same page for addresses that do not exist, so it may have gone. "
         + _LOOK,
         "cloak_covered": (

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from urllib.parse import quote
 
 import pytest
 
@@ -180,3 +181,31 @@ def test_a_chain_of_cloaks_and_short_links_is_followed_to_its_end(scan, internet
     internet.routes |= {url: redirect(to) for url, to in pairwise(hops)}
     for _ in range(2):
         assert scan().statuses.get(hops[0]) == status
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        "https://www.google.com/url?q={}&sa=D&source=editors&usg=AOv",
+        "https://www.google.co.uk/url?sa=t&q=tents&url={}",
+        "https://eur03.safelinks.protection.outlook.com/?url={}&data=05%7C02",
+        "https://l.facebook.com/l.php?u={}&h=AT0",
+        "https://www.youtube.com/redirect?event=video_description&q={}",
+    ],
+)
+def test_a_link_copied_with_its_wrapper_is_judged_by_what_is_inside(scan, internet, wrapper):
+    stove, short = "https://stoves.com/products/stove", "https://amzn.to/3Stove"
+    internet.routes |= {stove: markup.product(), short: redirect(markup.amazon_link(1))}
+    internet.routes[markup.amazon_page(1)] = markup.amazon(markup.SOLD_OUT)
+    inside = {GONE: "broken", markup.awin(stove): "healthy", short: "out_of_stock", NEWS: None}
+    expected = {wrapper.format(quote(link, "")): status for link, status in inside.items()}
+    internet.publish({"/post/": list(expected)})
+    for _ in range(2):
+        assert scan().statuses == {link: status for link, status in expected.items() if status}
+    assert not internet.asked(wrapper.partition("?")[0]) and not internet.asked("news.com")
+
+
+def test_a_short_link_that_offers_a_choice_of_shops_is_kept_and_not_called_healthy(scan, internet):
+    internet.routes["https://geni.us/Stove"] = markup.page("Stove", markup.PROSE + "<a href=/a>Shop</a>")
+    internet.publish({"/post/": ["https://geni.us/Stove"]})
+    assert [list(scan().statuses.values()) for _ in range(2)] == [["could_not_verify"]] * 2

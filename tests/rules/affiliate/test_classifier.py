@@ -36,6 +36,7 @@ def wrapped(wrapper, url):
         (f"https://brand.prf.hn/click/camref:77/pubref:x/destination:{TENT}", "partnerize", "77"),
         (f"https://prf.hn/click/pubref:x/camref:77/destination:{ENCODED}", "partnerize", "77"),
         (f"https://clk.tradedoubler.com/click?p(1)a(77)g(2)url({ENCODED})", "tradedoubler", "77"),
+        (f"https://go.dognet.com/?cid=12&chid=aB3dE5gH&d1=post&url={ENCODED}", "dognet", "aB3dE5gH"),
         (f"https://go.brand.example/t/t?a=1&as=77&t=2&tk=1&url={TENT}", "adtraction", "77"),
         (f"https://track.flexlinkspro.com/g.ashx?foid=1.2&trid=77.3&url={ENCODED}", "flexoffers", "77"),
         (f"https://go.brand.example/aff_c?offer_id=1&aff_id=77&url={ENCODED}", "tune", "77"),

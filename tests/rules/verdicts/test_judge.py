@@ -153,7 +153,7 @@ def test_where_a_link_ends_is_compared_with_what_it_was_meant_for(urls, reason):
         ([awin(TENT)], {"excerpt": "JavaScript is disabled."}, "interstitial"),
         ([awin(TENT)], {"title": "Down for maintenance"}, "unreadable"),
         (["https://bit.ly/3Tent"], {"title": "Redirecting…"}, "interstitial"),
-        (["https://geni.us/tent"], {"title": "Choose a shop"}, "ok"),
+        (["https://geni.us/tent"], {"title": "Choose a shop"}, "interstitial"),
         (["https://www.awin.com/"], {"title": "Awin"}, "ok"),
         ([awin(SHOP + "/closed-toe-shoes")], {}, "interstitial"),
         ([awin(TENT)], {"title": "Awin", "forward": Forward("x", Via.SCRIPT)}, "interstitial"),
