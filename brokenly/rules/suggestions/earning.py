@@ -47,6 +47,14 @@ class ProgrammeLinks:
         """In the old link's programme, else the candidate's own link, else like another to that shop."""
         return next(filter(None, self._links_to(candidate, old)), None)
 
+    def for_spelling(self, suggested: str, old: str) -> str:
+        """A suggestion is made from one spelling of a link. Each other keeps its own sub-IDs and tag."""
+        new, was = self._classifier.classify(suggested), self._classifier.classify(old)
+        if not (new and was and new.destination) or (new.network, new.deal) != (was.network, was.deal):
+            return suggested
+        is_alike = (new.publisher_id, new.sub_ids) == (was.publisher_id, was.sub_ids)
+        return suggested if is_alike else self._like(old, new.destination) or suggested
+
     def _links_to(self, candidate: Candidate, old: KnownLink) -> Iterator[str | None]:
         page, paying = candidate.page, old.paying(self._classifier)
         if page and (amazon_store(page) or (paying and shop_of(page) == old.shop)):

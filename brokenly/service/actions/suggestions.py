@@ -1,11 +1,15 @@
 """Asking for replacements, and reading those that were found."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from brokenly.model.errors import Conflict
 from brokenly.model.jobs import JobKind
 from brokenly.model.links import LinkKind
 from brokenly.model.suggestions import Suggestion
+from brokenly.rules.affiliate.classifier import classifier_with
+from brokenly.rules.suggestions.earning import ProgrammeLinks
 from brokenly.service.actions.jobs import follow_up
 from brokenly.store.database import Database
 from brokenly.store.queries.to_fix import problems_to_fix
@@ -42,4 +46,15 @@ def for_problems(db: Database, site: Site, offset: int, limit: int) -> tuple[lis
 
 def for_links(db: Database, site: Site, links: list[LinkRow]) -> list[Suggested]:
     found = suggestions_for(db, site.id, [link.target_id for link in links if link.status.is_problem])
-    return [Suggested(link, found.get(link.target_id, [])) for link in links]
+    respelt = respeller(site)
+    return [
+        Suggested(
+            link, [replace(one, url=respelt(one.url, link.url)) for one in found.get(link.target_id, ())]
+        )
+        for link in links
+    ]
+
+
+def respeller(site: Site) -> Callable[[str, str], str]:
+    """From a suggestion and one spelling of the old link, what should stand in that one's place."""
+    return ProgrammeLinks(site.own_ids, classifier_with(site.scan_options.patterns)).for_spelling

@@ -68,7 +68,7 @@ def preview(visit: PageRequest, site: Site) -> Response:
     shown, ignored = _ticked(visit, "problem"), _ticked(visit, "ignore")
     ignored = {one for one in ignored if not visit.field(f"take-{one}")}
     spellings = spellings_of(visit.db, site.id, shown)
-    request = _request(visit, {one: urls for one, urls in spellings.items() if one not in ignored})
+    request = _request(visit, site, {one: urls for one, urls in spellings.items() if one not in ignored})
     ignored &= spellings.keys()
     if not request and not ignored:
         raise InvalidInput("Give a new address for at least one link, or tick Unlink or Ignore.")
@@ -81,13 +81,15 @@ def preview(visit: PageRequest, site: Site) -> Response:
     return start_preview(visit, site, request, flash)
 
 
-def _request(visit: PageRequest, spellings: dict[int, list[str]]) -> FixRequest | None:
+def _request(visit: PageRequest, site: Site, spellings: dict[int, list[str]]) -> FixRequest | None:
     wishes, unlinked = [], _ticked(visit, "unlink")
     for target_id, urls in spellings.items():
         name = f"new-{target_id}"
         typed = visit.field(name).strip()
         if taken := visit.field(f"take-{target_id}"):
-            typed, unlinked = taken, unlinked - {target_id}
+            address, respelt = checked_address(taken, name), suggestions.respeller(site)
+            wishes += [Wish(url, respelt(address, url)) for url in urls]
+            continue
         # An address that we filled in ourselves gives way to a tick.
         if target_id in unlinked and typed and typed not in map(corrected, urls):
             raise InvalidInput("Give a new address or tick Unlink, but not both.", name)

@@ -24,3 +24,15 @@ def test_suggestions_are_found_on_request_and_one_press_takes_one(internet, scan
     page.get_by_label(f"Replace {NAME} with").fill("https://www.stove-shop.com/half-typ")
     page.get_by_role("button", name=f"Use {NAME}").click()
     expect(page.locator("input[readonly]")).to_have_value(markup.awin(NEW), timeout=30_000)
+
+
+def test_a_suggestion_keeps_the_sub_id_of_each_link_that_it_replaces(internet, scan, user, page):
+    labels = ("&clickref=review", "&clickref=sidebar", "")
+    publish(internet, {DEAD + label: NAME for label in labels} | {markup.awin(NEW): NAME})
+    internet.routes[NEW] = product(NAME)
+    scan()
+    sign_in(page, "/sites/1/fix")
+    page.get_by_role("button", name=f"Use {NAME}").click()
+    to_paste = page.locator("input[readonly]")
+    expect(to_paste).to_have_count(3, timeout=30_000)
+    assert {one.input_value() for one in to_paste.all()} == {markup.awin(NEW) + label for label in labels}
