@@ -97,8 +97,8 @@ class Fixer:
             advice.append("Nothing has been changed.")
             if EditState.PLANNED in batch.counts:
                 advice.append(f"To make these edits, add --apply, or run: brokenly fix apply {which}")
-        if batch.connected and any(link.can_insist for link in batch.links):
-            advice.append("To write a replacement that has a problem, add --insist.")
+            if batch.connected and any(link.can_insist for link in batch.links):
+                advice.append(f"To write even those that have a problem: brokenly fix apply {which} --insist")
         if EditState.CACHED in batch.counts:
             advice.append(f"Once the cache is clear, confirm it with: brokenly fix apply {which}")
         if batch.state is BatchState.APPLIED and batch.can_undo:

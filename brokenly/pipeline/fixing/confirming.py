@@ -20,6 +20,7 @@ _PURGE_WAIT = 5  # in retry waits: most caches drop a page soon after its post i
 _WORD = re.compile(r"(?<![\[\w])\w+")
 _CACHED = "A page cache still shows visitors the old link. Clear the cache, or wait for it to expire."
 _STILL_SHOWN = "A cache may be in the way, or the link may also be kept by the theme or a plug-in."
+_PARTLY = "It was saved, but a link was left in it, so it is not confirmed."
 _UNSEEN = "No public page was seen to show it, so it is not confirmed."
 
 
@@ -32,7 +33,8 @@ async def confirm(run: Run, editor: Editor, places: Sequence[BatchPlace], change
 
     async def settle(place: BatchPlace) -> None:
         shown, _ = await _look(run, place, changes)
-        state, reason = (EditState.FIXED, None) if shown is Shown.NEW else (EditState.SAVED, _UNSEEN)
+        doubt = _PARTLY if any(mention["left"] for mention in place.mentions) else _UNSEEN
+        state, reason = (EditState.FIXED, None) if shown is Shown.NEW else (EditState.SAVED, doubt)
         if shown is Shown.OLD:
             behind, is_cached = await _look(run, place, changes, past_cache=True)
             if behind is Shown.NEW or is_cached:

@@ -83,10 +83,12 @@ def apply(
     """`insist` names links to write though refused. An applied batch tries again what it did not finish."""
     seen = outline(db, site, batch_id)
     _require_connection(db, site)
+    links = batch(db, site, batch_id).links if insist else []
+    insisted = [link.id for link in links if link.is_refused and link.id in insist]
+    if insisted and seen.applied_at:
+        raise Conflict(f"Batch {seen.id} has been applied, so to insist on a link, make its edit anew.")
     if seen.state is not BatchState.APPLYING and not seen.can_apply:
         raise Conflict(_why_not_applied(batch(db, site, batch_id)))
-    links = batch(db, site, batch_id).links if insist else []
-    insisted = [link.id for link in links if link.can_insist and link.id in insist]
     steps.start_applying(db, seen, _job(db, site, JobKind.APPLY_EDITS), here, by, insisted)
 
 
@@ -153,6 +155,8 @@ def _last_to_undo(db: Database, site: Site) -> BatchSummary:
 
 
 def _why_not_applied(seen: BatchView) -> str:
+    if seen.state is BatchState.PREVIEWED and not seen.connected:
+        return "This preview was made before the site was connected. Make a new one."
     if seen.state is BatchState.PREVIEWED and any(place.is_reachable for place in seen.places):
         return "This preview is more than a day old. Make a new one."
     if seen.state in (BatchState.PREVIEWED, BatchState.APPLIED):
@@ -163,7 +167,9 @@ def _why_not_applied(seen: BatchView) -> str:
 def _check_wish(wish: Wish) -> None:
     if not urls.is_web(corrected(wish.url) or wish.url):
         raise InvalidInput(f"{wish.url[:200]!r} is not a link. Give it exactly as a scan lists it.", "url")
-    if wish.replace_with is not None and link_key(checked_address(wish.replace_with)) == link_key(wish.url):
+    if wish.replace_with is None:
+        return
+    if link_key(checked_address(wish.replace_with, "replace_with")) == link_key(wish.url):
         raise InvalidInput("The new address is the same as the old one.", "replace_with")
 
 

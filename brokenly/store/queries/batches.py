@@ -71,6 +71,7 @@ class LinkView:
     status: Status | None  # of the replacement, if it needed a check
     message: str | None
     reason: str | None  # why it is left
+    is_refused: bool  # and left, because its replacement has a problem
     can_insist: bool
 
 
@@ -224,6 +225,7 @@ def _state_after(job: Job) -> BatchState:
 
 def _link_view(link: Any, can_insist: bool) -> LinkView:
     verdict = orjson.loads(link.result)["verdict"] if link.result else None
+    is_refused = bool(link.held_back and not link.reason)
     return LinkView(
         id=link.id,
         url=link.url,
@@ -236,7 +238,8 @@ def _link_view(link: Any, can_insist: bool) -> LinkView:
         status=Status(verdict["status"]) if verdict else None,
         message=verdict["message"] if verdict else None,
         reason=link.held_back,
-        can_insist=can_insist and bool(link.refusal and not link.reason),
+        is_refused=is_refused,
+        can_insist=can_insist and is_refused,
     )
 
 

@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 from brokenly.cli.main import command_line
 from brokenly.model.errors import Conflict
 from brokenly.service.actions import fixing, sites
+from brokenly.store import database
 from brokenly.store.queries import fixes
 from tests.support import markup
 from tests.support.folders import DEAD, OTHER, SOUND
@@ -168,3 +169,27 @@ def test_a_preview_gives_each_links_line(fix, publish, folder, command):
     [place] = fix("unlink", DEAD)["places"]
     assert [mention["line"] for mention in place["mentions"]] == [4, 6]
     assert "1. line 6: Or [this]." in command("fix", "unlink", folder, DEAD).stdout
+
+
+def test_a_link_that_stays_in_front_matter_is_why_an_unlink_is_not_confirmed(fix, publish):
+    publish({"a.md": f"---\nbuy: {DEAD}\n---\nWe like [this pan]({DEAD}).\n"})
+    [place] = fix("unlink", DEAD, "--apply")["places"]
+    assert place["state"] == "saved" and "a link was left in it" in place["reason"]
+
+
+def test_insisting_on_a_batch_that_has_been_applied_is_refused_and_not_passed_over(
+    fix, publish, folder, scan
+):
+    site = publish({"a.md": f"[Pan]({DEAD}) and [pot]({OTHER})"})
+    folder.write({"wishes.csv": f"url,replace_with\n{DEAD},{SOUND}\n{OTHER},{DEAD}"})
+    batch = fix("import", f"{folder}/wishes.csv", "--apply")
+    with pytest.raises(Conflict, match="make its edit anew"):
+        fixing.apply(scan.db, site, batch["id"], "us", {link["id"] for link in batch["links"]})
+
+
+def test_a_batch_of_more_links_than_one_insert_takes_changes_them_all(fix, publish, folder, monkeypatch):
+    monkeypatch.setattr(database, "_CHUNK", 2)
+    text = "\n\n".join(f"[Pan {n}]({SOUND}&ascsubtag={n})" for n in range(5))
+    publish({"a.md": text})
+    fix("retag", "campfire-20", "embers-20", "--apply")
+    assert folder.read("a.md").decode() == text.replace("campfire-20", "embers-20") != text
