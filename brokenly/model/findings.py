@@ -46,6 +46,7 @@ class DueLink:
     skip_network: bool = False  # the network has just been seen to work, so only the shop is in doubt
     must_click: bool = False  # its problem lay before the shop, so no other link can vouch for it
     was_like_missing: bool = False  # last time, it showed its site's page for addresses that do not exist
+    showed_product: bool = False  # it has ended on a page that gave a product's codes
     urgency: float = 0  # on each host, the most urgent is checked first
 
 

@@ -67,7 +67,7 @@ async def outcome_of(
 
 
 async def _verdict(context: CheckContext, link: DueLink, trace: Trace) -> Verdict:
-    verdict = judge(trace, context.classifier)
+    verdict = judge(trace, context.classifier, link.showed_product)
     if verdict.status is Status.HEALTHY and (reason := await _doubt(context, link, trace)):
         verdict = verdict_for(reason, trace.hops)
     verdict = with_unstated_stock(verdict, trace)

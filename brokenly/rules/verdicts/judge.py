@@ -14,7 +14,7 @@ from brokenly.rules.urls import page_kinds as kinds
 from brokenly.rules.urls.carts import is_look_up
 from brokenly.rules.urls.urls import path_of
 from brokenly.rules.verdicts.detours import is_brief, leads_aside, leads_to_category, leads_to_stranger
-from brokenly.rules.verdicts.meant import is_from_product_feed, meant_for, meant_on_shop, product_in_cart
+from brokenly.rules.verdicts.meant import is_for_one_product, meant_for, meant_on_shop, product_in_cart
 from brokenly.rules.verdicts.programmes import network_stopped_at, stop_reason
 from brokenly.rules.verdicts.reasons import verdict_for
 
@@ -43,16 +43,19 @@ _NOTES = {
 }
 
 
-def judge(trace: Trace, classifier: Classifier) -> Verdict:
+def judge(trace: Trace, classifier: Classifier, showed_product: bool = False) -> Verdict:
+    """`showed_product`: an earlier check of the link ended on a product's page."""
     landing = trace.landing or Landing()
     meant = meant_for(trace, classifier)
+    promised = meant or meant_on_shop(trace, classifier)
     reason = (
         (trace.settled if isinstance(trace, SettledTrace) else None)
         or _before_any_page(trace, landing, meant)
         or stop_reason(trace, landing, meant, classifier)
         or _unknown_in_cart(trace, landing)
         or _missing_page(trace, landing, meant)
-        or _other_page(trace, landing, meant or meant_on_shop(trace, classifier), classifier)
+        or _other_page(trace, landing, promised, classifier)
+        or (None if promised else _end_of_opaque_link(trace, landing, classifier, showed_product))
         or _page_itself(trace.last.url, landing, meant)
     )
     notes = [_NOTES[reason]] if reason in _NOTES else []
@@ -137,7 +140,7 @@ def _other_page(trace: Trace, landing: Landing, meant: str | None, classifier: C
     if unexpected and is_brief(landing) and kinds.is_notice(url):
         return "other_page"
     if not meant:
-        return _end_of_opaque_link(trace, landing, classifier)
+        return None
     if kinds.is_homepage(url):
         lost = not kinds.is_homepage(meant) and not kinds.is_own_site_of(url, meant)
         return _homepage_reason(url) if lost else _dead_short_link(trace, classifier)
@@ -155,9 +158,11 @@ def _other_page(trace: Trace, landing: Landing, meant: str | None, classifier: C
     return "other_site" if leads_to_stranger(meant, url, landing, stated) else None
 
 
-def _end_of_opaque_link(trace: Trace, landing: Landing, classifier: Classifier) -> str | None:
+def _end_of_opaque_link(
+    trace: Trace, landing: Landing, classifier: Classifier, showed_product: bool
+) -> str | None:
     url = trace.last.url
-    if not is_from_product_feed(trace) or landing.shows_product:
+    if not is_for_one_product(trace, showed_product, classifier) or landing.shows_product:
         return _dead_short_link(trace, classifier) if kinds.is_homepage(url) else None
     if kinds.is_homepage(url):
         return _homepage_reason(url)

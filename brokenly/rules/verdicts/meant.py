@@ -71,6 +71,9 @@ def product_in_cart(trace: Trace) -> str | None:
     return next((after for before, after in pairs if fills_cart(before) and not fills_cart(after)), None)
 
 
-def is_from_product_feed(trace: Trace) -> bool:
-    """Such a link may hide its destination, and is still known to be for one product."""
+def is_for_one_product(trace: Trace, showed_product: bool, classifier: Classifier) -> bool:
+    """For a link that hides its destination. A cloak's past is no guide, since its owner may repoint it."""
+    published = classifier.classify(trace.hops[0].url)
+    if showed_product and published and published.route is Route.TRACKER:
+        return True
     return any(network_at(hop.url) and _FEED_LINK.search(after_origin(hop.url)) for hop in trace.hops[:-1])

@@ -31,6 +31,7 @@ _DUE = sa.select(
     *(LINK.id, LINK.url, LINK.kind, LINK.target_id, LINK.sponsored, LINK.checkable, TARGET.clicked_at),
     LINK.network.is_not(None).label("proven"),
     (TARGET.reason == "like_missing").label("was_like_missing"),
+    ((TARGET.gtin != "") | (TARGET.sku != "") | (TARGET.mpn != "")).label("showed_product"),
     (LINK.programme.is_not(None) & TARGET.failing_since.is_not(None) & ~TARGET.reached_destination).label(
         "must_click"
     ),

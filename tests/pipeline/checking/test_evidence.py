@@ -8,6 +8,7 @@ from brokenly.store.scanning import jobs
 from brokenly.store.tables.targets import CHANGE
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
+from tests.support.suggesting import product
 
 SHOP = "https://stoves.com"
 STOVE = SHOP + "/products/stove"
@@ -174,3 +175,25 @@ def test_a_dead_link_is_not_fixed_by_a_page_that_stands_in_for_all(scan, interne
     assert scan().statuses == {link: "could_not_verify"}
     with db.read() as session:
         assert list(session.scalars(sa.select(CHANGE.kind))) == ["broke"]
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize(
+    ("codes", "is_cloaked", "status"),
+    [({"sku": "FX-200"}, False, "homepage"), ({}, False, "healthy"), ({"sku": "FX-200"}, True, "healthy")],
+)
+def test_a_link_that_hides_its_page_is_held_to_the_product_that_it_showed(
+    scan, internet, codes, is_cloaked, status
+):
+    opaque, cloak = "https://www.anrdoezrs.net/click-1234567-7654321", f"{SITE}/go/stove"
+    internet.routes |= {
+        STOVE: product("Stove", **codes),
+        SHOP + "/": markup.page("Stoves"),
+        cloak: redirect(opaque),
+    }
+    internet.publish({"/post/": [cloak if is_cloaked else opaque]})
+    home = redirect(SHOP + "/")
+    history = [(redirect(STOVE), "healthy"), (home, status), (Reply(403), "blocked"), (home, status)]
+    for answer, expected in [*history, history[0]]:
+        internet.routes[opaque] = answer
+        assert list(scan().statuses.values()) == [expected]
