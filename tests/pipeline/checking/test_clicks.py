@@ -108,7 +108,7 @@ def test_a_fault_in_checking_one_link_costs_only_its_verdict(scan, internet, pro
     internet.publish({"/post/": [*LINKS, "https://bit.ly/3a"]})
     real, faulty = outcome.judge, (LINKS[0], "https://bit.ly/3a")
     for module in (outcome, resolver):
-        monkeypatch.setattr(module, "judge", lambda t, c: {}[0] if t.hops[0].url in faulty else real(t, c))
+        monkeypatch.setattr(module, "judge", lambda t, *c: {}[0] if t.hops[0].url in faulty else real(t, *c))
     scanned = scan()
     assert [scanned.links[link]["reason"] for link in LINKS] == ["local_error"] + ["in_stock"] * 3
     assert "bit.ly/3a" in scanned.notices["unresolved"]

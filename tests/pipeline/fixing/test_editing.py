@@ -208,3 +208,11 @@ def test_apply_then_undo_is_the_identity_in_every_spelling(blog, wordpress):
     assert list(map(wordpress.text_of, posts)) == edited
     blog.fix("undo")
     assert list(map(wordpress.text_of, posts)) == texts
+
+
+def test_a_preview_from_before_the_connection_asks_for_a_new_one(unconnected, wordpress):
+    wordpress.publish("Stoves", paragraphs({"stove": DEAD}))
+    unconnected.scan()
+    preview = unconnected.fix("replace", DEAD, NEW, status=1)
+    unconnected.connect()
+    assert "Make a new one" in unconnected.fix("apply", preview["id"], status=2)

@@ -4,7 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from brokenly.cli.main import command_line
-from brokenly.model.errors import Conflict
+from brokenly.model.errors import Conflict, InvalidInput
+from brokenly.model.fixing import Wish
 from brokenly.service.actions import fixing, sites
 from brokenly.store import database
 from brokenly.store.queries import fixes
@@ -193,3 +194,15 @@ def test_a_batch_of_more_links_than_one_insert_takes_changes_them_all(fix, publi
     publish({"a.md": text})
     fix("retag", "campfire-20", "embers-20", "--apply")
     assert folder.read("a.md").decode() == text.replace("campfire-20", "embers-20") != text
+
+
+def test_a_refused_replacement_is_shown_with_the_command_that_writes_it(publish, folder):
+    site = publish({"a.md": f"[Pot]({OTHER})"})
+    printed = CliRunner().invoke(command_line(), ["fix", "replace", str(folder), OTHER, DEAD]).stdout
+    assert printed.endswith(f"brokenly fix apply {site.domain} 1 --insist\n")
+
+
+def test_a_bad_replacement_is_blamed_on_its_own_field():
+    with pytest.raises(InvalidInput) as refusal:
+        fixing.replacing([Wish(DEAD, "two words")])
+    assert refusal.value.field == "replace_with"
