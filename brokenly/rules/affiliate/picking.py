@@ -121,8 +121,11 @@ class Picker:
     def _looks(self, url: str) -> tuple[LinkKind, LinkFacts]:
         if meant := corrected(url):
             return self._looks_mistyped(meant)
-        if (inside := inside_forwarder(url)) and self._look(inside)[0] is not LinkKind.OTHER:
+        if (inside := inside_forwarder(url)) and self._looks_as_written(inside)[0] is not LinkKind.OTHER:
             return LinkKind.CANDIDATE, _UNKNOWN
+        return self._looks_as_written(url)
+
+    def _looks_as_written(self, url: str) -> tuple[LinkKind, LinkFacts]:
         if widget := retired_widget(url):
             return LinkKind.AFFILIATE, LinkFacts("amazon", widget.product.url, widget.product.store)
         own, link = self.own, self._classifier.classify(url)

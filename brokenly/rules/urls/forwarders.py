@@ -10,10 +10,20 @@ _FORWARDER = re.compile(
     re.IGNORECASE,
 )
 _NAMES = ("url", "u", "q")
+_MOST_WRAPPERS = 8
 
 
 def inside_forwarder(url: str) -> str | None:
     """The address that it passes readers on to. Asked itself, it would show a robot only a notice."""
+    inside = _one_step_in(url)
+    for _ in range(_MOST_WRAPPERS):
+        if not (deeper := inside and _one_step_in(inside)):
+            return inside
+        inside = deeper
+    return None
+
+
+def _one_step_in(url: str) -> str | None:
     if not _FORWARDER.match(url):
         return None
     given = parameters_of(url)

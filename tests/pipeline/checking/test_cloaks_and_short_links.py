@@ -209,3 +209,10 @@ def test_a_short_link_that_offers_a_choice_of_shops_is_kept_and_not_called_healt
     internet.routes["https://geni.us/Stove"] = markup.page("Stove", markup.PROSE + "<a href=/a>Shop</a>")
     internet.publish({"/post/": ["https://geni.us/Stove"]})
     assert [list(scan().statuses.values()) for _ in range(2)] == [["could_not_verify"]] * 2
+
+
+def test_wrappers_nested_without_end_cost_a_post_none_of_its_other_links(scan, internet):
+    wrapper = "https://google.de/url?q="
+    twice = wrapper + quote(wrapper + quote(GONE, ""), "")
+    internet.publish({"/post/": [wrapper * 600 + "https://amzn.to/3Stove", twice]})
+    assert scan().statuses == {twice: "broken"}
