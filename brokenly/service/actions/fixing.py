@@ -27,6 +27,7 @@ from brokenly.store.queries.batches import (
     applied_batches,
     get_batch,
     get_outline,
+    refused_links,
 )
 from brokenly.store.scanning import jobs
 from brokenly.store.scanning.claims import is_held
@@ -83,8 +84,7 @@ def apply(
     """`insist` names links to write though refused. An applied batch tries again what it did not finish."""
     seen = outline(db, site, batch_id)
     _require_connection(db, site)
-    links = batch(db, site, batch_id).links if insist else []
-    insisted = [link.id for link in links if link.is_refused and link.id in insist]
+    insisted = refused_links(db, seen.id).intersection(insist)
     if insisted and seen.applied_at:
         raise Conflict(f"Batch {seen.id} has been applied, so to insist on a link, make its edit anew.")
     if seen.state is not BatchState.APPLYING and not seen.can_apply:

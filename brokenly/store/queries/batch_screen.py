@@ -8,7 +8,7 @@ from sqlmodel import Session
 from brokenly.model.fixing import EditState
 from brokenly.store.database import Database, in_chunks, run
 from brokenly.store.queries.batches import BatchOutline, LinkView, PlaceView, link_views, outline, place_views
-from brokenly.store.tables.edits import BATCH_LINK, BATCH_PLACE, HELD_BACK
+from brokenly.store.tables.edits import BATCH_LINK, BATCH_PLACE, HELD_BACK, REFUSED
 
 DOUBTS_SHOWN = 100
 
@@ -57,8 +57,7 @@ def _place_ids(session: Session, batch: BatchOutline, offset: int, limit: int) -
 
 def _doubtful(session: Session, batch: BatchOutline) -> tuple[list[LinkView], int]:
     """All that the owner may insist on, as each needs its own tick; a few others; and how many more."""
-    is_refused = BATCH_LINK.refusal.is_not(None) & BATCH_LINK.reason.is_(None)
-    query = sa.select(BATCH_LINK.id, sa.false() if batch.applied_at else is_refused)
+    query = sa.select(BATCH_LINK.id, sa.false() if batch.applied_at else REFUSED)
     query = query.where(BATCH_LINK.batch_id == batch.id, HELD_BACK.is_not(None) | ~BATCH_LINK.earns)
     rows = run(session, query.order_by(BATCH_LINK.id)).all()
     refused = [link_id for link_id, can_insist in rows if can_insist]

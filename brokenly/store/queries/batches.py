@@ -18,7 +18,7 @@ from brokenly.rules.edits.values import Mention
 from brokenly.store.database import Database, in_chunks, row_by_id, run
 from brokenly.store.fixing.progress import unpacked
 from brokenly.store.tables.columns import now
-from brokenly.store.tables.edits import BATCH, BATCH_LINK, BATCH_PLACE, HELD_BACK, Batch
+from brokenly.store.tables.edits import BATCH, BATCH_LINK, BATCH_PLACE, HELD_BACK, REFUSED, Batch
 from brokenly.store.tables.jobs import Job
 
 REQUEST = TypeAdapter(FixRequest)
@@ -71,7 +71,6 @@ class LinkView:
     status: Status | None  # of the replacement, if it needed a check
     message: str | None
     reason: str | None  # why it is left
-    is_refused: bool  # and left, because its replacement has a problem
     can_insist: bool
 
 
@@ -119,6 +118,12 @@ def get_outline(db: Database, site_id: int, batch_id: int) -> BatchOutline:
         return outline(session, site_id, batch_id)
 
 
+def refused_links(db: Database, batch_id: int) -> set[int]:
+    """Those that are left only because their replacement has a problem."""
+    with db.read() as session:
+        return set(session.scalars(sa.select(BATCH_LINK.id).where(BATCH_LINK.batch_id == batch_id, REFUSED)))
+
+
 def outline(session: Session, site_id: int, batch_id: int) -> BatchOutline:
     batch = row_by_id(session, Batch, batch_id)
     if not batch or batch.site_id != site_id:
@@ -163,9 +168,8 @@ def _any(session: Session, *where: Any) -> bool:
 
 
 def link_views(session: Session, batch: BatchSummary, *where: Any) -> list[LinkView]:
-    query = sa.select(*_LINK_SHOWN, HELD_BACK.label("held_back")).where(
-        BATCH_LINK.batch_id == batch.id, *where
-    )
+    query = sa.select(*_LINK_SHOWN, HELD_BACK.label("held_back"), REFUSED.label("refused"))
+    query = query.where(BATCH_LINK.batch_id == batch.id, *where)
     rows = run(session, query.order_by(BATCH_LINK.id))
     return [_link_view(row, can_insist=not batch.applied_at) for row in rows]
 
@@ -225,7 +229,6 @@ def _state_after(job: Job) -> BatchState:
 
 def _link_view(link: Any, can_insist: bool) -> LinkView:
     verdict = orjson.loads(link.result)["verdict"] if link.result else None
-    is_refused = bool(link.held_back and not link.reason)
     return LinkView(
         id=link.id,
         url=link.url,
@@ -238,8 +241,7 @@ def _link_view(link: Any, can_insist: bool) -> LinkView:
         status=Status(verdict["status"]) if verdict else None,
         message=verdict["message"] if verdict else None,
         reason=link.held_back,
-        is_refused=is_refused,
-        can_insist=can_insist and is_refused,
+        can_insist=can_insist and link.refused,
     )
 
 

@@ -105,3 +105,4 @@ BATCH, BATCH_LINK, BATCH_PLACE = BATCHES.c, BATCH_LINKS.c, BATCH_PLACES.c
 sa.Index(None, BATCH_LINK.batch_id)
 sa.Index(None, BATCH_PLACE.batch_id, BATCH_PLACE.state)
 HELD_BACK = sa.func.coalesce(BATCH_LINK.reason, sa.case((~BATCH_LINK.insisted, BATCH_LINK.refusal)))
+REFUSED = BATCH_LINK.refusal.is_not(None) & BATCH_LINK.reason.is_(None) & ~BATCH_LINK.insisted

@@ -9,6 +9,7 @@ from brokenly.model.fixing import Wish
 from brokenly.service.actions import fixing, sites
 from brokenly.store import database
 from brokenly.store.queries import fixes
+from brokenly.web.api.calls.edits import EditedLinkData
 from tests.support import markup
 from tests.support.folders import DEAD, OTHER, SOUND
 from tests.support.internet import Reply, redirect
@@ -206,3 +207,9 @@ def test_a_bad_replacement_is_blamed_on_its_own_field():
     with pytest.raises(InvalidInput) as refusal:
         fixing.replacing([Wish(DEAD, "two words")])
     assert refusal.value.field == "replace_with"
+
+
+def test_the_command_line_gives_a_link_the_fields_that_the_api_does(fix, publish):
+    publish({"a.md": f"[Pot]({OTHER})"})
+    [link] = fix("replace", OTHER, DEAD)["links"]
+    assert link.keys() == EditedLinkData.model_fields.keys() and link["can_insist"] is True
