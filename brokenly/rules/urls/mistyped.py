@@ -40,9 +40,8 @@ def _without_stray_ending(url: str) -> str:
     half = len(url) // 2
     if url[half : half + 4] == "http" and url[:half] == url[half:] and "?" not in url:
         return url[:half]  # pasted twice
-    if (size := _SEARCH_IN_INCHES.search(url, max(0, len(url) - _LONGEST_SEARCH))) and size[
-        1
-    ].lower() in SEARCH_KEYS:
+    size = _SEARCH_IN_INCHES.search(url, max(0, len(url) - _LONGEST_SEARCH))
+    if size and size[1].lower() in SEARCH_KEYS:
         return url
     # A search for a phrase ends in a quote too, which then has its partner.
     last = url[-9:]

@@ -47,15 +47,13 @@ def judge(trace: Trace, classifier: Classifier, showed_product: bool = False) ->
     """`showed_product`: an earlier check of the link ended on a product's page."""
     landing = trace.landing or Landing()
     meant = meant_for(trace, classifier)
-    promised = meant or meant_on_shop(trace, classifier)
     reason = (
         (trace.settled if isinstance(trace, SettledTrace) else None)
         or _before_any_page(trace, landing, meant)
         or stop_reason(trace, landing, meant, classifier)
         or _unknown_in_cart(trace, landing)
         or _missing_page(trace, landing, meant)
-        or _other_page(trace, landing, promised, classifier)
-        or (None if promised else _end_of_opaque_link(trace, landing, classifier, showed_product))
+        or _other_page(trace, landing, meant or meant_on_shop(trace, classifier), classifier, showed_product)
         or _page_itself(trace.last.url, landing, meant)
     )
     notes = [_NOTES[reason]] if reason in _NOTES else []
@@ -129,7 +127,9 @@ def _missing_page(trace: Trace, landing: Landing, meant: str | None) -> str | No
     return "soft_404" if soft and not kinds.is_search(url) else None
 
 
-def _other_page(trace: Trace, landing: Landing, meant: str | None, classifier: Classifier) -> str | None:
+def _other_page(
+    trace: Trace, landing: Landing, meant: str | None, classifier: Classifier, showed_product: bool
+) -> str | None:
     """A page that works, but is not the one that readers were promised."""
     url = trace.last.url
     diverted = _diverted(trace, meant)
@@ -140,7 +140,7 @@ def _other_page(trace: Trace, landing: Landing, meant: str | None, classifier: C
     if unexpected and is_brief(landing) and kinds.is_notice(url):
         return "other_page"
     if not meant:
-        return None
+        return _end_of_opaque_link(trace, landing, classifier, showed_product)
     if kinds.is_homepage(url):
         lost = not kinds.is_homepage(meant) and not kinds.is_own_site_of(url, meant)
         return _homepage_reason(url) if lost else _dead_short_link(trace, classifier)

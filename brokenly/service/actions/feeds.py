@@ -1,7 +1,8 @@
 """Adds, describes and removes an account's product feeds. An address goes in, and never comes out."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import IO, NamedTuple
@@ -42,13 +43,14 @@ class FeedSummary(NamedTuple):
 
 def list_feeds(db: Database, account_id: int) -> list[FeedSummary]:
     known = feeds.feeds_of(db, account_id)
+    kept, listed = _kept_by_a_list(known), Counter(feed.list_id for feed in known)
     return [
         FeedSummary(
             id=feed.id,
             name=feed.name,
             kind=feed.kind,
             list_id=feed.list_id,
-            can_remove=_can_remove(feed, known),
+            can_remove=feed.id not in kept,
             format=feed.format or None,
             shops=feed.shops,
             products=feed.products,
@@ -58,7 +60,7 @@ def list_feeds(db: Database, account_id: int) -> list[FeedSummary]:
             fetched_at=feed.fetched_at,
             fresh=is_fresh(feed.dated_at, now()),
             error=feed.error or None,
-            message=_described(feed, sum(other.list_id == feed.id for other in known)),
+            message=_described(feed, listed[feed.id]),
         )
         for feed in known
     ]
@@ -128,7 +130,7 @@ def fetch_listed(db: Database, settings: Settings, listing: Feed) -> Iterator[Fe
 
 
 def remove(db: Database, feed: Feed) -> None:
-    if not _can_remove(feed, feeds.feeds_of(db, feed.account_id)):
+    if feed.id in _kept_by_a_list(feeds.feeds_of(db, feed.account_id)):
         raise Conflict(
             f"“{feed.name}” comes from Awin's list (feed {feed.list_id}), which would bring it back. "
             "Remove the list, and add the feeds that you want one by one."
@@ -136,9 +138,10 @@ def remove(db: Database, feed: Feed) -> None:
     feeds.remove_feeds(db, feed.account_id, [feed.id])
 
 
-def _can_remove(feed: Feed, known: Iterable[Feed]) -> bool:
-    """A list that is fetched would bring it back. One that was uploaded is never read again."""
-    return not any(other.id == feed.list_id and other.fetched_at for other in known)
+def _kept_by_a_list(known: Sequence[Feed]) -> set[int]:
+    """A list that is fetched would bring its feeds back. One that was uploaded is never read again."""
+    fetched = {feed.id for feed in known if feed.fetched_at}
+    return {feed.id for feed in known if feed.list_id in fetched}
 
 
 @contextmanager
