@@ -85,6 +85,10 @@ class Forward:
     via: Via
 
 
+MADE_UP_MARK = "brokenly-missing-"  # in an address that is asked for because it cannot exist
+UNKNOWN_FORWARD = Forward("", Via.SCRIPT)  # the page may send a browser on, and we cannot tell where
+
+
 class Fullness(StrEnum):
     """How much a page has to show."""
 

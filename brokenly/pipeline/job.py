@@ -6,23 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
+from importlib import import_module
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.model.jobs import JobKind
 from brokenly.model.notices import NoticeCode, Notices
-from brokenly.model.site_kinds import SiteKind
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.pipeline.checking.amazon_api import open_api
-from brokenly.pipeline.checking.context import CheckContext
-from brokenly.pipeline.checking.second_look import confirm_failures
-from brokenly.pipeline.checking.sibling_looks import SiblingLooks
-from brokenly.pipeline.checking.stages import checking
 from brokenly.pipeline.concurrency.repeating import repeating
-from brokenly.pipeline.finish import finish
 from brokenly.pipeline.run import Run, WorkerContext
-from brokenly.pipeline.sources.reading import read_site
 from brokenly.pipeline.sources.website.own_site import OwnSite
+from brokenly.pipeline.sources.website.survey import needs_survey, survey
 from brokenly.rules.affiliate.classifier import classifier_with
 from brokenly.rules.secret_headers import NO_SECRET_HEADERS
 from brokenly.store import sites
@@ -30,15 +25,12 @@ from brokenly.store.accounts.amazon_credentials import keyring_of, note_outcomes
 from brokenly.store.accounts.credentials import SecretUnreadable
 from brokenly.store.accounts.secret_headers import secret_headers_of
 from brokenly.store.database import StoreUnavailable
-from brokenly.store.feeds.feeds import feeds_of
-from brokenly.store.scanning import jobs, targets
-from brokenly.store.scanning.amazon_looks import looks_since
+from brokenly.store.scanning import jobs
 from brokenly.store.scanning.claims import Claim, Superseded
-from brokenly.store.suggesting.site_products import failing_links
-from brokenly.store.suggesting.suggestions import forget_the_mended
 
 HEARTBEAT_SECONDS = 1  # also how soon a cancelled job stops
 MAX_TAKEOVERS = 50
+_USED_BY_A_CRAWL = ("stages", "sources.website.crawler", "suggesting.stages")
 logger = logging.getLogger(__name__)
 
 
@@ -74,47 +66,20 @@ async def run_job(context: WorkerContext, job_id: int) -> bool:
     return True
 
 
-async def _stages(run: Run, context: CheckContext, has_spare_core: bool) -> None:
-    await run.store(targets.reread_links, run.claim)
-    if run.job.batch_id:
-        from brokenly.pipeline.fixing.stages import run_batch  # which a scan need not wait to load
-
-        await run_batch(run, context)
-        return
-    if run.job.kind is JobKind.SUGGEST:
-        await _suggest(run)
-        return
-    siblings = (
-        None
-        if run.job.kind.is_quick
-        else SiblingLooks(lambda since: run.store(looks_since, run.claim, since), run.site.last_scan_at)
-    )
+async def _run_stages(run: Run, has_spare_core: bool) -> None:
+    """A survey mostly waits, so it begins first, and the rest of the scan's code is loaded meanwhile."""
     reads_much = has_spare_core and run.job.kind is JobKind.SCAN
     async with (
         run.fetcher.readers.with_process() if reads_much else nullcontext(),
-        checking(run, replace(context, sibling_looks=siblings)) as checks,
+        asyncio.TaskGroup() as group,
     ):
-        await checks.resume()
-        if run.job.kind in (JobKind.SCAN, JobKind.RESCAN_POST):
-            if not run.job.crawled:
-                async with checks.alongside():
-                    await read_site(run)
-            await checks.resolve_hidden_links()
-        await checks.check_what_is_due()
-    await confirm_failures(run, context)
-    if context.feeds and run.job.kind is JobKind.SCAN:
-        await context.feeds.refresh_for_suggestions(run.site.id)
-    await finish(run)
-    if not run.job.kind.is_quick:
-        await _suggest(run)
+        if needs_survey(run):
+            run = replace(run, survey=group.create_task(survey(run)))
+            for name in _USED_BY_A_CRAWL:
+                await asyncio.to_thread(import_module, f"{__package__}.{name}")
+        from brokenly.pipeline.stages import run_stages
 
-
-async def _suggest(run: Run) -> None:
-    await run.store(forget_the_mended, run.claim)
-    if failing := await run.store(failing_links, run.claim.db, run.site.id):
-        from brokenly.pipeline.suggesting.stages import suggest  # which a sound site need not load
-
-        await suggest(run, failing)
+        await run_stages(run)
 
 
 async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
@@ -136,11 +101,6 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
     except SecretUnreadable as error:
         secret_headers = NO_SECRET_HEADERS
         notices.add(NoticeCode.SECRET_HEADERS, f"The site's secret headers were not sent. {error}")
-    feeds = None
-    if known_feeds := await asyncio.to_thread(feeds_of, db, claim.account_id):
-        from brokenly.pipeline.feeds.job_feeds import JobFeeds  # slow to load, and most accounts have none
-
-        feeds = JobFeeds(db, settings, known_feeds, notices)
     store_thread = ThreadPoolExecutor(1, "store")
     try:
         async with Fetcher(options, guard, context.hosts, settings.retry_wait, secret_headers) as fetcher:
@@ -149,15 +109,22 @@ async def _work(context: WorkerContext, claim: Claim, notices: Notices) -> None:
             own_ids = dict(site.own_ids)
             amazon = open_api(fetcher, context.amazon_tokens, keyring, settings, notices, own_ids)
             run = Run(
-                claim, job, site, options, settings, fetcher, classifier, own, notices, store_thread, amazon
-            )
-            is_list = site.kind is SiteKind.LIST
-            checks = CheckContext(
-                fetcher, classifier, options, None if is_list else own, amazon, own_ids, feeds, is_list
+                claim=claim,
+                job=job,
+                site=site,
+                options=options,
+                settings=settings,
+                fetcher=fetcher,
+                classifier=classifier,
+                own=own,
+                notices=notices,
+                store_thread=store_thread,
+                amazon=amazon,
+                own_ids=own_ids,
             )
             beat = min(HEARTBEAT_SECONDS, settings.worker_timeout / 3)
             async with repeating(lambda: run.store(claim.record), beat):
-                await _stages(run, checks, context.has_spare_core)
+                await _run_stages(run, context.has_spare_core)
             if amazon and amazon.outcomes:
                 await asyncio.to_thread(note_outcomes, db, claim.account_id, amazon.outcomes)
     finally:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from brokenly.model.notices import Notices
 from brokenly.model.options import ScanOptions
@@ -20,6 +20,9 @@ from brokenly.store.database import Database
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.sites import Site
+
+if TYPE_CHECKING:
+    from brokenly.pipeline.sources.website.survey import Survey
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -49,6 +52,8 @@ class Run:
     notices: Notices
     store_thread: Executor
     amazon: AmazonApi | None
+    own_ids: dict[str, list[str]]  # by scope; a job learns more as it goes
+    survey: "asyncio.Task[Survey] | None" = None  # under way from the start, if a website is to be crawled
     links_stored: asyncio.Event = field(default_factory=asyncio.Event)  # set as a source stores more
 
     async def store(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

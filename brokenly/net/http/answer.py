@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import TYPE_CHECKING
 
 from brokenly.model.jobs import Attempt
 from brokenly.model.trace import Failure, Landing
-from brokenly.rules.crawling.post import Post
-from brokenly.rules.html.page import HtmlPage
+
+if TYPE_CHECKING:
+    from brokenly.rules.crawling.post import Post
+    from brokenly.rules.html.page import HtmlPage
 
 LONGEST_WAIT = 60
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -24,8 +27,8 @@ class Answer:
     size: int = 0  # of the body, inflated
     complete: bool = False
     landing: Landing | None = None
-    page: HtmlPage | None = None  # one of the site's own, parsed, so that finding its links parses nothing
-    post: Post | None = None
+    page: "HtmlPage | None" = None  # one of the site's own, parsed, so that finding its links parses nothing
+    post: "Post | None" = None
     milliseconds: int = 0
     attempts: tuple[Attempt, ...] = ()  # the tries that went wrong
     retries: int = 0

@@ -20,7 +20,7 @@ from brokenly.net.http.pacing import BackedOff, Hosts, Pacer
 from brokenly.net.http.pool import Pool, Response
 from brokenly.net.http.readers import Readers
 from brokenly.rules.amazon.urls import amazon_store
-from brokenly.rules.landing.reading import is_markup
+from brokenly.rules.html.content_type import is_markup
 from brokenly.rules.secret_headers import NO_SECRET_HEADERS, SecretHeaders, with_secrets
 
 # "bot" keeps us out of cloaking plug-ins' click counts; Amazon asks automated visitors for Agent/<name>.

@@ -10,11 +10,10 @@ import yarl
 from aiohttp import CookieJar
 
 from brokenly.model.jobs import Attempt
-from brokenly.model.trace import Failure, Forward, Hop, Trace, Via
+from brokenly.model.trace import UNKNOWN_FORWARD, Failure, Forward, Hop, Trace, Via
 from brokenly.net.http.answer import Answer
 from brokenly.net.http.body import Reading
 from brokenly.net.http.fetch import ATTEMPTS, Fetcher
-from brokenly.rules.landing.forwards import UNKNOWN_FORWARD
 from brokenly.rules.urls import urls
 
 MAX_HOPS = 20

@@ -29,20 +29,24 @@ async def off_the_loop(work: Callable[[*Given], T], *given: *Given) -> T:
 class Readers:
     def __init__(self) -> None:
         self._process: ReaderProcess | None = None
+        self._started = AsyncExitStack()
         self._with_helper = 0
 
     @asynccontextmanager
     async def with_process(self) -> AsyncIterator[None]:
         """Reading is half of a scan's work, and threads leave most of it on the event loop's core."""
-        async with AsyncExitStack() as stack:
-            try:
-                self._process = await stack.enter_async_context(started_reader())
-            except OSError:
-                logger.warning("no process could be started to read pages", exc_info=True)
-            try:
-                yield
-            finally:
-                self._process = None
+        try:
+            self._process = await self._started.enter_async_context(started_reader())
+        except OSError:
+            logger.warning("no process could be started to read pages", exc_info=True)
+        try:
+            yield
+        finally:
+            await self.end_process()
+
+    async def end_process(self) -> None:
+        self._process = None
+        await self._started.aclose()
 
     async def read(self, reading: Reading, head: Answer, sent: bytes, transfer: Transfer) -> Answer | None:
         """As `read_body`. What the process fails at is done here, so its death loses nothing."""

@@ -1,4 +1,4 @@
-"""The ways in which a response is read."""
+"""The ways in which a post or a landing page is read."""
 
 from functools import partial
 
@@ -7,12 +7,9 @@ from brokenly.net.http.answer import Answer
 from brokenly.net.http.body import MAX_PAGE_BYTES, Reading, Watch
 from brokenly.rules.affiliate.picking import Picker
 from brokenly.rules.crawling.post import Post, read_post
-from brokenly.rules.crawling.sitemap_text import MAX_SITEMAP_BYTES
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.landing.reading import read_landing, read_site_page
 from brokenly.rules.landing.watch import LandingWatch
-
-MAX_ROBOTS_BYTES = 2 * 1024 * 1024
 
 
 def _watch_landing(head: Answer) -> Watch:
@@ -23,7 +20,7 @@ def _read_landing(answer: Answer) -> Landing:
     return read_landing(answer.url, answer.status or 0, answer.headers, answer.body, answer.complete)
 
 
-def _read_own_page(answer: Answer) -> Landing:
+def read_own_page(answer: Answer) -> Landing:
     if answer.status == 304:
         return Landing()
     answer.page = HtmlPage(answer.body, answer.headers.get("content-type", ""))
@@ -31,9 +28,6 @@ def _read_own_page(answer: Answer) -> Landing:
 
 
 LANDING = Reading(limit=8 * 1024 * 1024, watch=_watch_landing, read=_read_landing, keeps_body=False)
-SITE_PAGE = Reading(read=_read_own_page)
-ROBOTS = Reading(limit=MAX_ROBOTS_BYTES)
-SITEMAP = Reading(limit=MAX_SITEMAP_BYTES)
 
 
 def post_reading(picker: Picker, follows_links: bool) -> Reading:
@@ -42,7 +36,7 @@ def post_reading(picker: Picker, follows_links: bool) -> Reading:
 
 
 def _read_with_post(picker: Picker, follows_links: bool, answer: Answer) -> Landing:
-    landing = _read_own_page(answer)
+    landing = read_own_page(answer)
     if answer.page and answer.size and answer.ok:
         answer.post = post_in(answer, picker, follows_links)
     return landing

@@ -16,7 +16,7 @@ from brokenly.net.http.answer import Answer
 from brokenly.net.http.body import Reading
 from brokenly.net.http.fetch import ATTEMPTS, Fetcher
 from brokenly.net.http.follow import follow
-from brokenly.net.http.readings import SITE_PAGE
+from brokenly.net.http.site_readings import SITE_PAGE
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable_host

@@ -11,7 +11,7 @@ from brokenly.model.errors import InvalidInput
 from brokenly.model.links import Anchor
 from brokenly.net.http.answer import Answer
 from brokenly.net.http.follow import follow
-from brokenly.net.http.readings import SITE_PAGE
+from brokenly.net.http.site_readings import SITE_PAGE
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.folder import disk
 from brokenly.rules.crawling.cdn import WARM, cache_status

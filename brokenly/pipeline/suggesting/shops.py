@@ -9,7 +9,8 @@ from brokenly.model.verdict import Status
 from brokenly.net.http.body import Reading
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.follow import Followed, follow
-from brokenly.net.http.readings import LANDING, ROBOTS, SITEMAP
+from brokenly.net.http.readings import LANDING
+from brokenly.net.http.site_readings import ROBOTS, SITEMAP
 from brokenly.pipeline.suggesting.catalogue import Catalogue, catalogue_of
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.crawling.robots import Robots

@@ -13,7 +13,6 @@ from brokenly.rules.urls.urls import MAX_URL_LENGTH, bare_host, resolve
 _INTERSTITIAL = 600  # characters of visible text
 _PROMPT = 10  # seconds that a reader waits on a real page
 _MOST_SCRIPTS = 20  # of those that mention the location
-UNKNOWN_FORWARD = Forward("", Via.SCRIPT)  # the page may send a browser on, and we cannot tell where
 _COULD_NAVIGATE = re.compile(
     r"location|submit|\b(?:open|click|eval|atob|navigate|write|import|Function|createElement)\b|\w\[", re.I
 )

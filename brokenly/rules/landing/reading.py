@@ -3,18 +3,19 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 
 from lxml.etree import LxmlError
 
-from brokenly.model.trace import Fullness, Landing
+from brokenly.model.trace import UNKNOWN_FORWARD, Fullness, Landing
 from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon import page as amazon_page
 from brokenly.rules.amazon.urls import amazon_store
+from brokenly.rules.html.content_type import is_markup
 from brokenly.rules.html.page import LONGEST_TEXT, HtmlPage
 from brokenly.rules.landing import soft404, stock, walls
 from brokenly.rules.landing.content import OwnContent
-from brokenly.rules.landing.forwards import UNKNOWN_FORWARD, forward_of, may_forward, refresh_of
+from brokenly.rules.landing.forwards import forward_of, may_forward, refresh_of
 from brokenly.rules.landing.parking import is_parked
 from brokenly.rules.landing.substance import substance_of
 
@@ -23,12 +24,6 @@ _LONGEST_NAME = 200
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ud800-\udfff\ufeff]")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 UNREADABLE = (ValueError, RecursionError, LxmlError)  # a parser can give up
-
-
-@lru_cache(maxsize=64)
-def is_markup(content_type: str) -> bool:
-    """Whether a body of this type is worth downloading."""
-    return re.split("[;,]", content_type)[0].strip().lower() in ("", "text/html", "application/xhtml+xml")
 
 
 def landing_page(url: str, headers: Mapping[str, str], body: bytes) -> HtmlPage:

@@ -2,7 +2,7 @@
 
 import re
 
-from brokenly.model.trace import Fullness, Landing, Trace
+from brokenly.model.trace import MADE_UP_MARK, Fullness, Landing, Trace
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.affiliate.networks import network_at
@@ -15,7 +15,6 @@ from brokenly.rules.urls.parameters import parameters_of
 from brokenly.rules.urls.urls import origin_of, path_of
 from brokenly.rules.verdicts.detours import belies_its_address
 
-MADE_UP_MARK = "brokenly-missing-"
 # A locale and one plain folder. Any more may name the product, and many shops ignore what follows that.
 _FOLDER = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/)?(?:[a-z]+/)?(?=.)", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$")

@@ -11,7 +11,7 @@ from brokenly.net.http import reader_process, readers
 from brokenly.net.http.answer import Answer
 from brokenly.net.http.body import Transfer
 from brokenly.net.http.readings import LANDING
-from brokenly.pipeline import job
+from brokenly.pipeline import stages
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
 from tests.support.scanning import stock_shelf
@@ -53,8 +53,8 @@ def test_it_reads_posts_and_landings_by_the_sites_own_rules(scan, internet, chil
 
 
 def test_it_has_ended_before_replacements_are_looked_for(scan, internet, children, monkeypatch):
-    ended, suggest = [], job._suggest
-    monkeypatch.setattr(job, "_suggest", lambda run: ended.append(children[0].poll()) or suggest(run))
+    ended, suggest = [], stages._suggest
+    monkeypatch.setattr(stages, "_suggest", lambda run: ended.append(children[0].poll()) or suggest(run))
     stock_shelf(internet, 1)
     scan()
     assert ended == [-signal.SIGKILL]

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brokenly.model.trace import Forward, Gate, Landing, Via
+from brokenly.rules.html.content_type import is_markup
 from brokenly.rules.html.page import HtmlPage
-from brokenly.rules.landing.reading import is_markup, read_landing, read_site_page
+from brokenly.rules.landing.reading import read_landing, read_site_page
 from brokenly.rules.landing.watch import LandingWatch
 
 URL = "https://shop.example/products/camp-kettle"

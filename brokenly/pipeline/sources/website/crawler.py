@@ -10,7 +10,7 @@ from brokenly.net.http.pacing import paced_name
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.picking import fingerprint, picker_for
 from brokenly.pipeline.sources.source import Deliver
-from brokenly.pipeline.sources.website.expand import MAX_PAGES, CrawlPlan, expand
+from brokenly.pipeline.sources.website.expand import MAX_PAGES, CrawlPlan
 from brokenly.pipeline.sources.website.missing_pages import probe_missing
 from brokenly.pipeline.sources.website.origin import resolve_origin
 from brokenly.pipeline.sources.website.page_reader import PageReader
@@ -41,15 +41,13 @@ class Website:
 
     async def read_all(self, deliver: Deliver) -> Coverage:
         run = self._run
-        start, robots = await resolve_origin(run)
-        async with asyncio.TaskGroup() as group:
-            planned = group.create_task(expand(run, start, robots))
-            probed = group.create_task(probe_missing(run, start))
-            group.create_task(refresh_if_stale(run))
-        plan, known = planned.result(), await run.store(pages.known_pages, run.claim)
+        assert run.survey
+        await refresh_if_stale(run)
+        known = await run.store(pages.known_pages, run.claim)
+        plan, missing = await run.survey
         listed = [url for url, page in plan.pages.items() if page.source_type is FoundBy.SITEMAP]
         picker = picker_for(run, listed if plan.whole and plan.from_sitemap else [*listed, *known], listed)
-        self._crawl = _Crawl(run, plan, PageReader(run, plan, picker, known, probed.result()), known)
+        self._crawl = _Crawl(run, plan, PageReader(run, plan, picker, known, missing), known)
         return await self._crawl.all(deliver)
 
     async def read_these(self, addresses: Sequence[str], deliver: Deliver) -> None:

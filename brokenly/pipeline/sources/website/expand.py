@@ -10,7 +10,7 @@ from brokenly.model.jobs import FoundBy, FoundPage
 from brokenly.model.notices import NoticeCode
 from brokenly.model.trace import Failure
 from brokenly.net.http.follow import follow
-from brokenly.net.http.readings import SITEMAP
+from brokenly.net.http.site_readings import SITEMAP
 from brokenly.pipeline.run import Run
 from brokenly.rules.crawling.page_errors import OUR_FAULT, page_error
 from brokenly.rules.crawling.robots import Robots

@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from brokenly.model.notices import NoticeCode
+from brokenly.model.trace import MADE_UP_MARK
 from brokenly.net.http.follow import Followed
 from brokenly.pipeline.run import Run
-from brokenly.rules.html.anchors import read_anchors
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.page_kinds import same_page
-from brokenly.rules.verdicts.made_up import MADE_UP_MARK
 
 _ECHOES = 2000  # bytes by which such pages may differ, as they repeat the address asked for
 logger = logging.getLogger(__name__)
@@ -59,6 +58,8 @@ async def _probe(run: Run, start: str) -> MissingPage | None:
         "The site answers 200 for pages that do not exist, so search engines and link checkers cannot tell "
         "that a page is gone. Have it answer 404.",
     )
+    from brokenly.rules.html.anchors import read_anchors  # a survey begins before the HTML rules are loaded
+
     links = await asyncio.to_thread(read_anchors, answer.url, answer.page, lambda _: False)
     ends_at = None if MADE_UP_MARK in urls.path_of(answer.url) else answer.url
     return MissingPage(ends_at, answer.landing.title, answer.size, _others(links.urls, answer.url))

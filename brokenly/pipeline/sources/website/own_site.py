@@ -5,17 +5,17 @@ import secrets
 from dataclasses import dataclass
 
 from brokenly.model.notices import NoticeCode, Notices
+from brokenly.model.trace import MADE_UP_MARK
 from brokenly.net.http.answer import Answer
 from brokenly.net.http.fetch import ATTEMPTS, Fetcher
 from brokenly.net.http.follow import Followed, follow
-from brokenly.net.http.readings import MAX_ROBOTS_BYTES, ROBOTS, SITE_PAGE
+from brokenly.net.http.site_readings import MAX_ROBOTS_BYTES, ROBOTS, SITE_PAGE
 from brokenly.pipeline.concurrency.once import Once
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.affiliate.cloaks import may_act
 from brokenly.rules.crawling.own_hosts import OwnHosts, authority_of
 from brokenly.rules.crawling.robots import Robots
 from brokenly.rules.urls import urls
-from brokenly.rules.verdicts.made_up import MADE_UP_MARK
 
 _NOTABLE_DELAY = 5
 

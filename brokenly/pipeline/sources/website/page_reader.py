@@ -12,7 +12,8 @@ from brokenly.net.http.answer import Answer
 from brokenly.net.http.body import MAX_PAGE_BYTES
 from brokenly.net.http.follow import Followed, follow
 from brokenly.net.http.readers import off_the_loop
-from brokenly.net.http.readings import SITE_PAGE, post_in, post_reading
+from brokenly.net.http.readings import post_in, post_reading
+from brokenly.net.http.site_readings import SITE_PAGE
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.picking import fingerprint
 from brokenly.pipeline.sources.website.expand import CrawlPlan
