@@ -12,7 +12,7 @@ from lxml import etree
 from brokenly.model.documents import Outline
 from brokenly.model.findings import FoundLink
 from brokenly.model.links import LinkKind, Section
-from brokenly.rules.html.page import HtmlPage
+from brokenly.rules.html.page import HtmlPage, without
 from brokenly.rules.html.tree import Element, Inherited
 from brokenly.rules.word_sets import word_set
 
@@ -43,15 +43,11 @@ def outline_of(page: HtmlPage, site_links: Iterable[str] = (), cut: bool = False
     """`site_links` lead to the site's other pages. `cut`: the download broke off."""
     died = bool(page.index.blocks_of_class({_DEATH}))
     breadth, runs = _own_text(page)
-    lengths = _lengths(runs)
-    passages: Counter[int] = Counter()
-    for text in sorted(lengths, key=lengths.__getitem__, reverse=True)[:_PASSAGES]:
-        passages[_hashed(_unvarying(_single_spaced(text)[:_SHORT_PASSAGE]))] += lengths[text]
     closed = not died and any(_END.search(page.markup[-tail:]) for tail in (_USUAL_TAIL, _LONGEST_TAIL))
     return Outline(
         title="",
-        size=sum(lengths.values()),
-        passages=dict(passages),
+        size=sum(map(len, runs)),
+        passages=_passages(runs),
         breadth=breadth,
         links=frozenset(),
         post_links=frozenset(),
@@ -72,7 +68,7 @@ def completed(outline: Outline, title: str, links: Sequence[FoundLink]) -> Outli
     )
 
 
-def _own_text(page: HtmlPage) -> tuple[int, Counter[str]]:
+def _own_text(page: HtmlPage) -> tuple[int, list[str]]:
     """The runs of text in the narrowest place that has any, and that place's breadth."""
     anywhere = _ANYWHERE, [page.tree.root]
     breadth, places = next((found for found in _places(page) if _has_text(found[1])), anywhere)
@@ -83,14 +79,16 @@ def _own_text(page: HtmlPage) -> tuple[int, Counter[str]]:
     is_apart = Inherited(False, lambda outer, element: outer or element.tag in _APART)
     is_within = _inside(places)
     runs = _runs_in(place for place in places if not is_apart.at(place))
-    runs.subtract(
-        _runs_in(part for part in _outermost(comments) if is_within.at(part) and not is_apart.at(part))
+    by_readers = _runs_in(
+        part for part in _outermost(comments) if is_within.at(part) and not is_apart.at(part)
     )
-    return breadth, runs
+    return breadth, without(runs, by_readers)
 
 
-def _runs_in(places: Iterable[Element]) -> Counter[str]:
-    return Counter(map(str.strip, "".join(str(_RUNS(place)) for place in places).split(_BREAK)))
+def _runs_in(places: Iterable[Element]) -> list[str]:
+    runs = filter(None, map(str.strip, "".join(str(_RUNS(place)) for place in places).split(_BREAK)))
+    # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
+    return [_single_spaced(run) if "\n" in run else run for run in runs]
 
 
 def _places(page: HtmlPage) -> Iterator[tuple[int, list[Element]]]:
@@ -114,12 +112,17 @@ def _outermost(elements: Iterable[Element]) -> list[Element]:
     return [element for element in distinct if not inside.at(element.getparent())]
 
 
-def _lengths(counts: Counter[str]) -> dict[str, int]:
-    """How many characters each distinct run of text adds to the page."""
-    # Wrapped lines are where a page's source is indented. Splitting every run would double the cost.
-    for wrapped in [text for text in counts if "\n" in text]:
-        counts[_single_spaced(wrapped)] += counts.pop(wrapped)
-    return {text: len(text) * count for text, count in counts.items() if text and count}
+def _passages(runs: list[str]) -> dict[int, int]:
+    """The longest distinct runs, each with the characters that it adds to the page."""
+    weights: dict[str, int] = {}
+    for run in sorted(runs, key=len, reverse=True):
+        if len(weights) == _PASSAGES and run not in weights:
+            break
+        weights[run] = weights.get(run, 0) + len(run)
+    passages: Counter[int] = Counter()
+    for run, weight in weights.items():
+        passages[_hashed(_unvarying(_single_spaced(run)[:_SHORT_PASSAGE]))] += weight
+    return dict(passages)
 
 
 def _unvarying(text: str) -> str:

@@ -73,10 +73,7 @@ def hiders_on(
 
 def _signs_on(page: HtmlPage) -> Iterator[tuple[Element, Hider]]:
     inline = page.index.scripts_with("/", _AMAZON_SETTINGS)
-    loaders = (
-        *inline,
-        *(one for tag in ("script", "iframe") for one, *_ in page.index.attributes("@*", tag)),
-    )
+    loaders = (*inline, *(one for one, *_ in page.index.attributes("@*", "script")), *page.elements("iframe"))
     loads = {element: _loaded_by(element) for element in dict.fromkeys(loaders)}
     everything = " ".join(loads.values())
     for part, hider in _BY_ADDRESS:

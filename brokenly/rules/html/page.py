@@ -168,7 +168,7 @@ def _scan(markup: bytes, selectors: tuple[str, ...]) -> dict[str, list[str]]:
     """One pass over UTF-8 markup, which builds no tree and leaves the interpreter to other threads."""
     found = _compiled(selectors).extract(markup, "utf-8")
     inert = {css: found.get_all(_inert(css)) for css in filter(_may_be_inert, selectors)}
-    return {css: _without(found.get_all(css), inert.get(css, [])) for css in selectors}
+    return {css: without(found.get_all(css), inert.get(css, [])) for css in selectors}
 
 
 def _may_be_inert(css: str) -> bool:
@@ -188,8 +188,8 @@ def _compiled(selectors: tuple[str, ...], live: bool = True) -> frostwork.Page:
     return schema
 
 
-def _without(values: list[str], unwanted: list[str]) -> list[str]:
-    """A scan can tell what lies inside an element, but not what lies outside it."""
+def without(values: list[str], unwanted: list[str]) -> list[str]:
+    """One of `values` is dropped for each of `unwanted`: what lies outside an element is the rest."""
     if not unwanted:
         return values
     left, kept = Counter(unwanted), []
