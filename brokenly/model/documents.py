@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from brokenly.model.findings import FoundLink
 from brokenly.model.jobs import Fate, FoundPage, PageOutcome
 
+PASSWORD, PAYWALL = "a password", "a paywall"  # what may hide links that a post still holds
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outline:

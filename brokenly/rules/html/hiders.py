@@ -1,15 +1,15 @@
-"""What keeps a post's links from anyone who does not run its scripts, or know its password."""
+"""What keeps a post's links from anyone who does not run its scripts, know its password or pay for it."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from brokenly.model.documents import PASSWORD, PAYWALL
 from brokenly.rules.affiliate.outside import could_pay
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.regions import Region
 from brokenly.rules.html.tree import Element, Inherited
 from brokenly.rules.urls import urls
 
-PASSWORD = "a password"
 _AMAZON_SETTINGS = "amzn_assoc_ad_type"  # the one sign that is no part of an address
 _LONGEST_LOADER = 4000  # longer scripts are bundles and consent lists, which name what they do not load
 
@@ -33,6 +33,12 @@ _HIDERS = (
     Hider("a GetYourGuide widget", "widget.getyourguide.com/default"),
     Hider("a Stay22 map", "stay22.com/embed"),
     Hider("a Travelpayouts widget", "tp.media/content travelpayouts.com/content"),
+    Hider(
+        PAYWALL,
+        "",
+        "gh-post-upgrade-cta jetpack-subscribe-paywall mepr-unauthorized-message pmpro_content_message"
+        " leaky_paywall_message_wrap wc-memberships-restriction-message",
+    ),
     Hider("the Skimlinks script", "s.skimresources.com/js skimlinks.js", rewrites=True),
     Hider("the Sovrn script", "cdn.viglink.com vglnk.js", rewrites=True),
     Hider("the Awin script", "dwin2.com/pub", rewrites=True),

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session
 
+from brokenly.model.documents import PASSWORD, PAYWALL
 from brokenly.model.findings import LinkFacts
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import Status
@@ -19,11 +20,27 @@ from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.scanning.targets import UNCHECKED
 from brokenly.store.tables.jobs import Job
 from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, LOOKS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.sites import PAGE
 from brokenly.store.tables.targets import REPLACEMENT, REPLACEMENTS, TARGET, TARGETS
 
 
 def note_edited(session: Session, claim: Claim, now_held: Mapping[int, list[Spot]]) -> None:
-    """Before these pages' placements are replaced. A link that worked is noted only if it was relabelled."""
+    """After these pages' rows are saved, and before their placements are replaced."""
+    is_locked = PAGE.hidden_by.contains(PASSWORD) | PAGE.hidden_by.contains(PAYWALL)
+    locked = sa.select(PAGE.id).where(PAGE.id.in_(list(now_held)), is_locked)
+    _note(session, claim, now_held, set(session.scalars(locked)))
+
+
+def note_gone(session: Session, claim: Claim, heirs: Mapping[int, int | None]) -> None:
+    """Before these pages are deleted, each with the page that it was renamed to, if any."""
+    held, _ = _spots_on(session, [heir for heir in heirs.values() if heir])
+    _note(session, claim, {page_id: held.get(heir or 0, []) for page_id, heir in heirs.items()})
+
+
+def _note(
+    session: Session, claim: Claim, now_held: Mapping[int, list[Spot]], locked: Collection[int] = ()
+) -> None:
+    """A link that worked is noted only if it was relabelled. A `locked` page may only be hiding one."""
     held, sound = _spots_on(session, now_held)
     overlooked = _overlooked(session, claim, now_held) if held else set()
     rows = []
@@ -33,17 +50,12 @@ def note_edited(session: Session, claim: Claim, now_held: Mapping[int, list[Spot
             (lost, successor)
             for lost, successor in successors(before, now_held[page_id])
             if lost not in overlooked
+            and (successor or page_id not in locked)
             and (lost not in sound or (successor and is_relabelled(urls[lost], urls[successor])))
         ]
     about = {"site_id": claim.site_id, "job_id": claim.job_id}
     values = [about | {"target_id": lost, "successor_id": one} for lost, one in dict.fromkeys(rows)]
     run(session, REPLACEMENTS.insert(), values)
-
-
-def note_gone(session: Session, claim: Claim, heirs: Mapping[int, int | None]) -> None:
-    """Before these pages are deleted, each with the page that it was renamed to, if any."""
-    held, _ = _spots_on(session, [heir for heir in heirs.values() if heir])
-    note_edited(session, claim, {page_id: held.get(heir or 0, []) for page_id, heir in heirs.items()})
 
 
 def rejoin_relabelled(session: Session, claim: Claim) -> None:

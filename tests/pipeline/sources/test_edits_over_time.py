@@ -131,3 +131,18 @@ def test_a_short_page_is_a_site_unless_it_stands_at_every_address(internet, scan
     assert scan().job.status is JobStatus.FAILED
     internet.routes[f"{SITE}/"] = page
     assert [scan().job.status for _ in range(2)] == [JobStatus.COMPLETED] * 2
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize(
+    ("ending", "is_fixed"),
+    [("", True), ('<div class="mepr-unauthorized-message"><p>For members.</p></div>', False)],
+)
+def test_a_link_that_goes_behind_a_paywall_is_not_fixed(db, internet, scan, ending, is_fixed):
+    start = f'<p>{"tent " * 200}</p><a href="{escape(GOOD)}">Tent</a>'
+    for rest in (f'<a href="{escape(DEAD)}">Stove</a>', ending):
+        internet.publish({**OTHERS, "/tents/": markup.page("Tents", start + rest)})
+        scanned = scan()
+    assert scanned.statuses == {GOOD: "healthy"}
+    assert fixed(db, scanned.site) == ([(DEAD, None)] if is_fixed else [])
+    assert any("a paywall" in notice["message"] for notice in scanned.job.notices) is not is_fixed
