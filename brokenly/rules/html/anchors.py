@@ -93,7 +93,7 @@ class _Reader:
             if link.tag in _HEADINGS:
                 heading = link
                 continue
-            if corrected(href := link.get("href", "")):
+            if corrected(href := link.get("href") or link.get("xlink:href", "")):
                 self.mistyped.add(target := urls.as_written(href))
             elif not (target := _target(self._base, href, self._relative) or ""):
                 continue

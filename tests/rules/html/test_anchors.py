@@ -33,6 +33,7 @@ def before(request):
         f"<p>\0</p>{LINK}{LINK}",
         f'{LINK}<!-- <a href="/1"> --><script>"<a href=/2>"</script><textarea><a href=/3></textarea>',
         f'<a href="#top">x</a><a href="">x</a><a name=x>x</a><a href="mailto:a@b.example">x</a>{LINK}',
+        f'<svg><a xlink:href="{SHOP}"><text>Buy</text></a></svg>',
         f'<map><area href="{SHOP}" alt="Buy"></map>',
         f'<a href="{SHOP}" title="No"><img alt="Buy"></a>',
         f'<a href="{SHOP}" aria-label="Buy"><style>b{{}}</style> </a>',
