@@ -7,7 +7,7 @@ from brokenly.rules.html.phrases import any_of, plain
 from brokenly.rules.html.tree import Element, visible_text
 from brokenly.rules.landing.content import PRICE, OwnContent, is_small
 from brokenly.rules.landing.controls import is_control, is_disabled, meanings_of
-from brokenly.rules.landing.stock_words import Says
+from brokenly.rules.landing.stock_words import Says, meaning_of
 from brokenly.rules.word_sets import word_set
 
 _LONGEST_LABEL, _LONGEST_OFFER = 40, 200  # characters
@@ -23,6 +23,14 @@ _WAY_TO_BUY = re.compile(
         "collection in store, Filiale, in der Filiale, Abholung, im Markt, en magasin, retrait en magasin,"
         "en tienda, recogida en tienda, in negozio, in de winkel, afhalen, i butik, one-time purchase"
     )
+)
+_FORMAT = re.compile(
+    any_of(
+        "hardcover, hardback, paperback, softcover, print, ebook, e-book, epub, pdf, Kindle, audiobook,"
+        "audio cd, cd, vinyl, lp, dvd, blu-ray, download, digital, gebundenes Buch, gebunden, Taschenbuch,"
+        "Hörbuch, relié, broché, poche, tapa dura, tapa blanda"
+    )
+    + r"\b"
 )
 _SIZE = re.compile(r"x{0,3}[sl]|m|\dxl")
 _YES_OR_NO = re.compile(any_of("no, yes, nein, ja, non, oui, nee, sí"))
@@ -59,7 +67,7 @@ def _is_labelled_an_option(element: Element) -> bool:
 
 
 def _is_one_offer(own: OwnContent, element: Element) -> bool:
-    """As a ticket, room or edition in a list, of which another has a price and a working button."""
+    """As a ticket, room or edition in a list, of which another is still on sale."""
     for row in islice(element.iterancestors(), 2):
         if own.holds_heading(row):
             break
@@ -68,6 +76,8 @@ def _is_one_offer(own: OwnContent, element: Element) -> bool:
             *islice(row.itersiblings(row.tag, preceding=True), 5),
         )
         alike = [other for other in beside if other.get("class") == row.get("class")]
+        if alike and _names_a_format(row) and any(_names_a_format(one) and _is_left(one) for one in alike):
+            return True
         if alike and _is_priced(row) and any(_is_priced(one) and _can_be_taken(one) for one in alike):
             return True
     return False
@@ -75,6 +85,14 @@ def _is_one_offer(own: OwnContent, element: Element) -> bool:
 
 def _text_of(part: Element, limit: int) -> str:
     return visible_text(part, limit=limit) if is_small(part, _LARGEST_ROW) else ""
+
+
+def _names_a_format(row: Element) -> bool:
+    return _FORMAT.match(plain(_text_of(row, _LONGEST_LABEL))) is not None
+
+
+def _is_left(row: Element) -> bool:
+    return _is_priced(row) and Says.SOLD_OUT not in {meaning_of(str(text).strip()) for text in row.itertext()}
 
 
 def _is_priced(row: Element) -> bool:

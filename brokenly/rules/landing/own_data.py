@@ -75,12 +75,20 @@ def _own(products: list[Product], page: HtmlPage, url: str) -> OwnData:
         names = list({product.name for product in own} - {""})
     if strongest == _Ownership.ANOTHER_PAGE or (strongest == _Ownership.UNKNOWN and len(names) > 1):
         return OwnData()
+    statement = statement_of([offer for product in own for offer in product.offers], url)
+    kin = (product for ownership, product in rated if ownership is _Ownership.SIMILAR_NAME)
+    if statement.stock is not Stock.IN_STOCK and not statement.is_exact and any(map(_is_on_sale, kin)):
+        statement = Statement(identity=statement.identity)  # it may be another size, or only an accessory
     return OwnData(
         "".join(names[:1]),
-        statement_of([offer for product in own for offer in product.offers], url),
+        statement,
         merged(*(product.identity for product in (*own, *named) if product.name in ("", *names[:1]))),
         is_certain=strongest == _Ownership.CERTAIN,
     )
+
+
+def _is_on_sale(product: Product) -> bool:
+    return not product.aside and any(offer.stock is Stock.IN_STOCK for offer in product.offers)
 
 
 def stated_in_json_ld(page: HtmlPage, url: str) -> OwnData:

@@ -25,6 +25,10 @@ GRID = "".join(f'<li><a href="/products/pot-{n}"><img src=a.jpg>Pot {n}</a>{PRIC
         (f"{EARLY}<div><h3>General</h3><b>£19</b><a class=btn href=/t/2>Get tickets</a></div>", None),
         (f"{EARLY}<div><h3>General</h3><b>£19</b><button>Sold out</button></div>", OUT),
         ("<div><b>£19</b> <span>Sold out</span></div><div>or 4 payments of £5</div>", OUT),
+        (f"<ul><li>Hardcover <i>Out of stock</i><li>eBook {PRICE}</ul>", None),
+        (f"<p><b>Vinyl</b> {PRICE} <i>Sold out</i></p><p><b>Digital album</b> {PRICE}</p>", None),
+        (f"<ul><li>Hardcover <i>Out of stock</i><li>Paperback {PRICE} <i>Out of stock</i></ul>", OUT),
+        ("<ul><li>Hardcover <i>Out of stock</i><li>Print length: 320 pages</ul>", OUT),
         (f"<fieldset disabled>{button('Add to cart')}</fieldset>", None),
     ],
 )
@@ -53,3 +57,18 @@ def test_a_product_may_be_named_like_an_error_if_its_address_is_too(slug, stock)
     markup = page(PRICE + button("Add to cart") + PROSE, heading=f"<h1>{name}</h1>", title=name)
     landing = read_landing(f"{SHOP}/products/{slug}", 200, {}, markup, True)
     assert (landing.stock, landing.not_found) == (stock, stock is None)
+
+
+@pytest.mark.parametrize(
+    ("other", "body", "stock"),
+    [
+        (data("InStock", name="Camp Kettle - 2 litres"), "", None),
+        (data("InStock", name="Camp Kettle - 2 litres"), button("Add to cart"), IN),
+        (data("InStock", name="Camp Kettle Lid"), button("Sold out", "disabled"), OUT),
+        (data("InStock", name="Camp Kettle Lid", url="/products/lid"), "", OUT),
+        (data("OutOfStock", name="Camp Kettle - 2 litres"), "", OUT),
+        (data("InStock", name="Mallet"), "", OUT),
+    ],
+)
+def test_data_that_may_be_another_sizes_leaves_the_answer_to_the_buy_box(other, body, stock):
+    assert read(PRICE + body + PROSE, head=data("OutOfStock") + other).stock is stock
