@@ -47,6 +47,7 @@ class DueLink:
     must_click: bool = False  # its problem lay before the shop, so no other link can vouch for it
     was_like_missing: bool = False  # last time, it showed its site's page for addresses that do not exist
     showed_product: bool = False  # it has ended on a page that gave a product's codes
+    broke_at: str | None = None  # where it ended when its standing problem began
     urgency: float = 0  # on each host, the most urgent is checked first
 
 

@@ -131,6 +131,7 @@ class Landing:
     gate: Gate | None = None
     parked: bool = False
     not_found: bool = False
+    offer_ended: bool = False
     search_results: bool = False
     amazon_product: bool = False  # it has Amazon's product frame
     asin: str | None = None  # of the product that Amazon really shows
@@ -139,6 +140,11 @@ class Landing:
     ships_to: str | None = None  # where Amazon takes the checker to be, if that bears on its stock
     forward: Forward | None = None
     unreadable: bool = False  # empty, undecodable, or cut before anything decisive
+
+    @property
+    def is_brief(self) -> bool:
+        """It has little besides its menus."""
+        return self.fullness in (Fullness.SHELL, Fullness.THIN) and not self.shows_product
 
 
 @dataclass(frozen=True, slots=True)

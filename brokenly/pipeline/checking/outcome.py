@@ -14,7 +14,7 @@ from brokenly.rules.affiliate.audit import trace_warnings
 from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.amazon.api import without_connect_advice
 from brokenly.rules.urls.carts import fills_cart
-from brokenly.rules.urls.page_kinds import arrived, landing_key, shop_of
+from brokenly.rules.urls.page_kinds import arrived, is_product, landing_key, shop_of
 from brokenly.rules.verdicts.judge import judge
 from brokenly.rules.verdicts.made_up import reason_by_made_up, tells_nothing
 from brokenly.rules.verdicts.own_site import own_site_reason
@@ -67,7 +67,8 @@ async def outcome_of(
 
 
 async def _verdict(context: CheckContext, link: DueLink, trace: Trace) -> Verdict:
-    verdict = judge(trace, context.classifier, link.showed_product)
+    was_for_a_product = link.showed_product or bool(link.broke_at and is_product(link.broke_at))
+    verdict = judge(trace, context.classifier, was_for_a_product)
     if verdict.status is Status.HEALTHY and (reason := await _doubt(context, link, trace)):
         verdict = verdict_for(reason, trace.hops)
     verdict = with_unstated_stock(verdict, trace)

@@ -7,7 +7,7 @@ from functools import cache
 
 from lxml.etree import LxmlError
 
-from brokenly.model.trace import UNKNOWN_FORWARD, Fullness, Landing
+from brokenly.model.trace import UNKNOWN_FORWARD, Landing
 from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon import page as amazon_page
 from brokenly.rules.amazon.urls import amazon_store
@@ -15,6 +15,7 @@ from brokenly.rules.html.content_type import is_markup
 from brokenly.rules.html.page import LONGEST_TEXT, HtmlPage
 from brokenly.rules.landing import soft404, stock, walls
 from brokenly.rules.landing.content import OwnContent
+from brokenly.rules.landing.ended_offers import has_ended
 from brokenly.rules.landing.forwards import forward_of, may_forward, refresh_of
 from brokenly.rules.landing.parking import is_parked
 from brokenly.rules.landing.substance import substance_of
@@ -121,18 +122,18 @@ def _read_destination(
     )
     if landing.wall or landing.parked or landing.not_found or landing.forward:
         return landing
+    if _is_success(status) and not shown.stock and has_ended(page):
+        return replace(landing, offer_ended=True)
     gate = walls.gate_of(page, url)
     if network_at(url) and _is_success(status) and may_forward(page):
         landing = replace(landing, forward=UNKNOWN_FORWARD)
-    unreadable = False
-    if _is_success(status):
-        fullness, listing, likeness = substance_of(own())
-        is_brief = fullness is not Fullness.FULL and not shown.is_product
-        unreadable = not gate and (not complete or page.is_cut or walls.is_outage(page, is_brief))
-        landing = replace(
-            landing, fullness=fullness, listing=listing and not shown.is_product, likeness=likeness
-        )
-    return replace(landing if gate else _with_product(landing, shown), gate=gate, unreadable=unreadable)
+    landing = replace(landing, gate=gate) if gate else _with_product(landing, shown)
+    if not _is_success(status):
+        return landing
+    fullness, listing, likeness = substance_of(own())
+    landing = replace(landing, fullness=fullness, listing=listing and not shown.is_product, likeness=likeness)
+    is_unread = not complete or page.is_cut or walls.is_outage(page, landing.is_brief)
+    return replace(landing, unreadable=is_unread and not gate)
 
 
 def _with_product(landing: Landing, shown: stock.ShownProduct) -> Landing:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from brokenly.model.trace import Fullness, Landing
+from brokenly.model.trace import Landing
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.html.phrases import plain
 from brokenly.rules.urls import page_kinds as kinds
@@ -32,13 +32,9 @@ def leads_to_category(meant: str, url: str, landing: Landing) -> bool:
     )
 
 
-def is_brief(landing: Landing) -> bool:
-    return landing.fullness in (Fullness.SHELL, Fullness.THIN) and not landing.shows_product
-
-
 def leads_aside(meant: str, url: str, landing: Landing) -> bool:
     """Whether a product's link ends on some brief notice of its shop, whatever that says."""
-    if not is_brief(landing) or not kinds.is_product(meant) or kinds.is_product(url):
+    if not landing.is_brief or not kinds.is_product(meant) or kinds.is_product(url):
         return False
     numbers = _ITEM_NUMBER.findall(path_of(meant))
     is_named = _name_of(meant) & _words(f"{path_of(url)} {landing.title}") or any(map(url.count, numbers))

@@ -13,7 +13,7 @@ from brokenly.rules.landing.walls import WAITING_ROOM
 from brokenly.rules.urls import page_kinds as kinds
 from brokenly.rules.urls.carts import is_look_up
 from brokenly.rules.urls.urls import path_of
-from brokenly.rules.verdicts.detours import is_brief, leads_aside, leads_to_category, leads_to_stranger
+from brokenly.rules.verdicts.detours import leads_aside, leads_to_category, leads_to_stranger
 from brokenly.rules.verdicts.meant import is_for_one_product, meant_for, meant_on_shop, product_in_cart
 from brokenly.rules.verdicts.programmes import network_stopped_at, stop_reason
 from brokenly.rules.verdicts.reasons import verdict_for
@@ -123,6 +123,8 @@ def _missing_page(trace: Trace, landing: Landing, meant: str | None) -> str | No
         return "amazon_removed"
     if status >= 400:
         return "not_found" if status in _GONE else "client_error"
+    if landing.offer_ended:
+        return "offer_ended"
     # A search that finds nothing says "not found" too, and is still a search.
     return "soft_404" if soft and not kinds.is_search(url) else None
 
@@ -137,7 +139,7 @@ def _other_page(
     gate = landing.gate or (kinds.gate_at(url) if unexpected else None)
     if gate and not (meant and kinds.gate_at(meant) is gate):
         return _GATES[gate]
-    if unexpected and is_brief(landing) and kinds.is_notice(url):
+    if unexpected and landing.is_brief and kinds.is_notice(url):
         return "other_page"
     if not meant:
         return _end_of_opaque_link(trace, landing, classifier, showed_product)

@@ -75,6 +75,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
     Status.UNAVAILABLE: {
         "amazon_removed": "Amazon has removed this product. Link to another one.",
         "discontinued": "{host} marks this product as discontinued. Link to its successor or another one.",
+        "offer_ended": "{host} says that this offer has ended. Link to a current one.",
         "api_removed": "Amazon's API says that this product no longer exists. Link to another one.",
     },
     Status.HOMEPAGE: {

@@ -11,7 +11,7 @@ from sqlmodel import Session
 from brokenly.model.findings import DueLink
 from brokenly.model.jobs import Clicks, JobKind
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import AlertState, AuditWarning
+from brokenly.model.verdict import AlertState, AuditWarning, ChangeKind
 from brokenly.rules.affiliate.redirectors import Guess, is_a_guess, worth_resolving
 from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.rules.verdicts.urgency import urgency
@@ -27,11 +27,19 @@ from brokenly.store.tables.targets import CHANGE, CHANGES, TARGET, TARGETS
 IS_TRACKED = (LINK.posts > 0) & (
     (LINK.kind == LinkKind.AFFILIATE) | (LINK.checkable & (LINK.kind != LinkKind.CANDIDATE))
 )
+_BROKE_AT = (
+    sa.select(CHANGE.to_url)
+    .where(CHANGE.target_id == TARGET.id, CHANGE.kind == ChangeKind.BROKE)
+    .order_by(CHANGE.id.desc())
+    .limit(1)
+    .scalar_subquery()
+)
 _DUE = sa.select(
     *(LINK.id, LINK.url, LINK.kind, LINK.target_id, LINK.sponsored, LINK.checkable, TARGET.clicked_at),
     LINK.network.is_not(None).label("proven"),
     (TARGET.reason == "like_missing").label("was_like_missing"),
     ((TARGET.gtin != "") | (TARGET.sku != "") | (TARGET.mpn != "")).label("showed_product"),
+    sa.case((TARGET.failing_since.is_not(None), _BROKE_AT)).label("broke_at"),
     (LINK.programme.is_not(None) & TARGET.failing_since.is_not(None) & ~TARGET.reached_destination).label(
         "must_click"
     ),

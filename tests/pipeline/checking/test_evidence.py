@@ -178,6 +178,20 @@ def test_a_dead_link_is_not_fixed_by_a_page_that_stands_in_for_all(scan, interne
 
 
 @pytest.mark.both_databases
+@pytest.mark.parametrize(("dead", "status"), [(STOVE, "homepage"), (SHOP + "/", "healthy")])
+def test_a_dead_product_is_not_mended_by_a_redirect_to_the_homepage(scan, internet, dead, status):
+    opaque = "https://www.anrdoezrs.net/click-1234567-7654321"
+    internet.routes |= {opaque: redirect(dead), dead: Reply(404)}
+    internet.publish({"/post/": [opaque]})
+    assert scan().statuses == {opaque: "broken"}
+    internet.routes[SHOP + "/"] = markup.page("Stoves")
+    home = redirect(SHOP + "/")
+    for answer, expected in [(Reply(403), "blocked"), (home, status), (home, status)]:
+        internet.routes[opaque] = answer
+        assert scan().statuses == {opaque: expected}
+
+
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("codes", "is_cloaked", "status"),
     [({"sku": "FX-200"}, False, "homepage"), ({}, False, "healthy"), ({"sku": "FX-200"}, True, "healthy")],
