@@ -15,6 +15,7 @@ from brokenly.store.tables.links import EVERY_PAGE_ID, LINK, PLACEMENT, LinkRow
 from brokenly.store.tables.sites import PAGE
 
 LINKS_SHOWN, SOUND_LINKS_SHOWN = 100, 5  # of one place, which may be a list of thousands
+_LONG_POST = 10 * LINKS_SHOWN  # links; past this, only its first anchors are read
 
 
 @dataclass(slots=True)
@@ -59,9 +60,13 @@ def places_matching(
     shown |= {row.id: row.id for row in rows[: limit - len(shown)]}
 
     places = _places(session, shown)
-    anchors = run(session, _post_anchors(*in_post, PLACEMENT.page_id.in_(list(places)), matches)).all()
-    anchors += in_template if EVERY_PAGE_ID in places else []
+    sizes, anchors = _anchors_on(session, list(places), *in_post, matches)
+    if EVERY_PAGE_ID in places:
+        sizes[EVERY_PAGE_ID] = len({link_id for _, link_id, *_ in in_template})
+        anchors += in_template
     _fill(session, places, anchors, all_need_edits=bool(wanted.warnings))
+    for place_id, size in sizes.items():
+        places[place_id].matches = size
     return list(places.values()), ahead + total
 
 
@@ -98,14 +103,23 @@ def _fill(
         of_place.setdefault(link_id, []).append(anchor_text)
     links = link_rows(session, {link_id for _, link_id in chosen})
     for place_id, link_id in chosen:
-        shown[place_id].matches = len(anchors[place_id])
         if link := links.get(link_id):  # a scan may have pruned it since
             shown[place_id].links.append((link, anchors[place_id][link_id]))
 
 
-def _post_anchors(*where: Any) -> Any:
+def _anchors_on(session: Session, page_ids: list[int], *where: Any) -> tuple[dict[int, int], list[Any]]:
+    """How many links each post has, and the anchors of as many of them as can be shown."""
+    counted = sa.select(PLACEMENT.page_id, sa.func.count(PLACEMENT.link_id.distinct()))
+    counted = counted.where(*where, PLACEMENT.page_id.in_(page_ids)).group_by(PLACEMENT.page_id)
+    sizes = dict(run(session, counted).all())
     query = sa.select(PLACEMENT.page_id, PLACEMENT.link_id, PLACEMENT.anchor_text, LINK.tier)
-    return query.where(*where).order_by(LINK.tier, PLACEMENT.id)
+    query = query.where(*where).order_by(LINK.tier, PLACEMENT.id)
+    short = [page_id for page_id, size in sizes.items() if size <= _LONG_POST]
+    anchors = run(session, query.where(PLACEMENT.page_id.in_(short))).all()
+    for page_id in sizes.keys() - short:
+        on_it = query.where(PLACEMENT.page_id == page_id)
+        anchors += run(session, on_it.limit(_LONG_POST)).all()
+    return sizes, anchors
 
 
 def _template_anchors(site_id: int, *where: Any) -> Any:
