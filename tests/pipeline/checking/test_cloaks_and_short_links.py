@@ -216,3 +216,8 @@ def test_wrappers_nested_without_end_cost_a_post_none_of_its_other_links(scan, i
     twice = wrapper + quote(wrapper + quote(GONE, ""), "")
     internet.publish({"/post/": [wrapper * 600 + "https://amzn.to/3Stove", twice]})
     assert scan().statuses == {twice: "broken"}
+
+
+def test_a_listed_post_under_a_cloaks_prefix_is_no_link(scan, internet):
+    internet.publish({"/visit/lisbon/": [], "/post/": [SITE + "/visit/lisbon/"]})
+    assert scan().statuses == {}

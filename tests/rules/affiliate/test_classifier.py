@@ -277,3 +277,16 @@ def test_a_bare_via_is_in_doubt():
     assert classify("https://shop.example/?via=jane").is_doubtful
     assert not classify("https://shop.example/?fpr=jane").is_doubtful
     assert not Classifier(["shop.example?via="]).classify("https://shop.example/?via=jane").is_doubtful
+
+
+@pytest.mark.parametrize(
+    ("marked", "plain", "network", "publisher"),
+    [
+        ("https://www.civitatis.com/en/?aid=77", "https://www.civitatis.com/en/", "civitatis", "77"),
+        ("https://safetywing.com/?referenceID=77", "https://safetywing.com/", "safetywing", "77"),
+        ("https://ann--knots.thrivecart.com/a/", "https://knots.thrivecart.com/a/", "thrivecart", "ann"),
+    ],
+)
+def test_a_shops_own_programme_is_told_from_its_plain_pages(marked, plain, network, publisher):
+    link, ordinary = map(Classifier(()).classify, (marked, plain))
+    assert (link.network, link.publisher_id, ordinary) == (network, publisher, None)
