@@ -21,7 +21,7 @@ from brokenly.rules.landing.stock_words import Says, meaning_of
 # In characters of visible text.
 _BEFORE_HEADING = 600
 _BUTTON_REACH = 5_000
-_WORDS_REACH = 900
+WORDS_REACH = 900
 _AFTER_BUTTON = 250
 _LONGEST_SIZE = 12
 
@@ -41,6 +41,7 @@ class BuyBox:
     marked_sold_out: bool = False
     takes_orders_ahead: bool = False
     asks_for_choice: bool = False
+    offers_another_way: bool = False
     offers_to_notify: bool = False
     has_price: bool = False
     has_cart: bool = False  # a cart's form or button, whatever its state
@@ -53,6 +54,12 @@ class BuyBox:
     @property
     def is_firmly_out(self) -> bool:
         return self.sold_out_button or self.marked_sold_out
+
+    @property
+    def may_be_had(self) -> bool:
+        """By a button that is no cart's. It may be for something else, so the cart's own refusal stands."""
+        cart_refuses = self.marked_sold_out or (self.sold_out_button and self.has_cart)
+        return self.offers_another_way and not cart_refuses
 
 
 def read_buy_box(own: OwnContent) -> BuyBox:
@@ -73,7 +80,7 @@ def read_buy_box(own: OwnContent) -> BuyBox:
             if _note_control(box, own, element, at) and at >= 0:
                 end = min(end, at + _AFTER_BUTTON)
             inside_button.update(element.iter())
-        elif line.text and (at <= _WORDS_REACH or box.has_button):
+        elif line.text and (at <= WORDS_REACH or box.has_button):
             box.has_price = box.has_price or bool(
                 PRICE.search(line.text[:80]) or "price" in element.get("class", "")
             )
@@ -117,11 +124,12 @@ def _note_control(box: BuyBox, own: OwnContent, control: Element, at: int) -> bo
     if not (named or labels - {None}) or own.is_in_card(control):
         return False
     box.asks_for_choice |= Says.CHOOSE in labels
+    box.offers_another_way |= Says.ANOTHER_WAY in labels and not is_disabled(control)
     box.offers_to_notify |= Says.NOTIFY_ME in labels and is_said_of_the_product(own, control)
     buys = not labels.isdisjoint(_BUYING)
     refuses = Says.SOLD_OUT in labels or (named and Says.NOTIFY_ME in labels)
     if refuses and not buys:
-        if not is_said_of_the_product(own, control) or (at > _WORDS_REACH and not named):
+        if not is_said_of_the_product(own, control) or (at > WORDS_REACH and not named):
             return False
         box.sold_out_button = True
     elif not (buys or (named and may_submit(control))):
@@ -147,6 +155,7 @@ def _note_words(box: BuyBox, own: OwnContent, line: Line, at: int) -> None:
         box.disabled_button, box.working_button = is_off, not is_off
     box.takes_orders_ahead |= says is Says.ORDER_AHEAD and at >= 0
     box.asks_for_choice |= says is Says.CHOOSE
+    box.offers_another_way |= says is Says.ANOTHER_WAY and at >= 0
     if says in (Says.IN_STOCK, Says.SOLD_OUT, Says.LISTING_ENDED) and is_said_of_the_product(own, element):
         box.says_in_stock |= says is Says.IN_STOCK
         box.says_sold_out |= says is not Says.IN_STOCK

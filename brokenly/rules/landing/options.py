@@ -21,7 +21,8 @@ _WAY_TO_BUY = re.compile(
     any_of(
         "pickup, pick up, store pickup, in store, in-store pickup, click & collect, click and collect,"
         "collection in store, Filiale, in der Filiale, Abholung, im Markt, en magasin, retrait en magasin,"
-        "en tienda, recogida en tienda, in negozio, in de winkel, afhalen, i butik, one-time purchase"
+        "en tienda, recogida en tienda, in negozio, in de winkel, afhalen, i butik, one-time purchase,"
+        "same-day delivery, next-day delivery, home try-on"
     )
 )
 _FORMAT = re.compile(
@@ -33,6 +34,7 @@ _FORMAT = re.compile(
     + r"\b"
 )
 _SIZE = re.compile(r"x{0,3}[sl]|m|\dxl")
+_NUMBERED_SIZE = re.compile(r"(?:(?:EU|UK|US|W) ?)?\d\d?(?:[.,]5|½)?")
 _YES_OR_NO = re.compile(any_of("no, yes, nein, ja, non, oui, nee, sí"))
 _CONDITIONS = word_set("""v-if v-else v-else-if v-show v-cloak x-show x-cloak ng-if ng-show ng-hide ng-cloak
     data-ng-if data-ng-show data-bind data-wf-bindings""")
@@ -67,14 +69,16 @@ def _is_labelled_an_option(element: Element) -> bool:
 
 
 def _is_one_offer(own: OwnContent, element: Element) -> bool:
-    """As a ticket, room or edition in a list, of which another is still on sale."""
-    for row in islice(element.iterancestors(), 2):
+    """As a size, ticket, room or edition in a list, of which another is still on sale."""
+    for row in islice((element, *element.iterancestors()), 3):
         if own.holds_heading(row):
             break
         beside = (
             *islice(row.itersiblings(row.tag), 5),
             *islice(row.itersiblings(row.tag, preceding=True), 5),
         )
+        if _opens_with_a_size(row) and any(map(_is_only_a_size, beside)):
+            return True
         alike = [other for other in beside if other.get("class") == row.get("class")]
         if alike and _names_a_format(row) and any(_names_a_format(one) and _is_left(one) for one in alike):
             return True
@@ -85,6 +89,15 @@ def _is_one_offer(own: OwnContent, element: Element) -> bool:
 
 def _text_of(part: Element, limit: int) -> str:
     return visible_text(part, limit=limit) if is_small(part, _LARGEST_ROW) else ""
+
+
+def _is_only_a_size(row: Element) -> bool:
+    return _NUMBERED_SIZE.fullmatch(_text_of(row, _LONGEST_LABEL)) is not None
+
+
+def _opens_with_a_size(row: Element) -> bool:
+    first = next(filter(None, (str(text).strip() for text in islice(row.itertext(), 5))), "")
+    return _NUMBERED_SIZE.fullmatch(first) is not None
 
 
 def _names_a_format(row: Element) -> bool:

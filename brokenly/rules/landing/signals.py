@@ -25,12 +25,12 @@ def stock_from(data: Statement, platform: Statement, box: BuyBox, *, names_varia
         return None if box.is_firmly_out or stated not in (None, _IN) else _IN
     if stated is _IN:
         # A page opens on one variant, which may be the one that has run out.
-        objects = (
-            box.is_firmly_out or (box.says_sold_out and box.disabled_button)
-        ) and not box.working_button
+        only_notifies = box.offers_to_notify and not box.has_button
+        objects = (box.is_firmly_out or box.says_sold_out or only_notifies) and not box.working_button
         return None if objects and (data.is_exact or not data.is_mixed) else _IN
     if stated:
-        return None if box.working_button or box.marked_buyable or box.says_in_stock else refusal
+        objects = box.working_button or box.marked_buyable or box.says_in_stock or box.may_be_had
+        return None if objects else refusal
     return _shown(box)
 
 
@@ -42,7 +42,7 @@ def _shown(box: BuyBox) -> Stock | None:
         return _IN
     if says_in:
         return None if box.is_firmly_out or box.says_sold_out else _IN
-    if box.takes_orders_ahead and not box.sold_out_button:
+    if box.may_be_had or (box.takes_orders_ahead and not box.sold_out_button):
         return None
     if box.is_firmly_out:
         return _OUT

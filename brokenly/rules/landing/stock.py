@@ -1,7 +1,8 @@
 """Whether a shop's page offers its own product."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -9,7 +10,7 @@ from brokenly.model.trace import ProductIdentity, Stock
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.phrases import plain
 from brokenly.rules.landing import platforms, soft404
-from brokenly.rules.landing.buy_box import BuyBox, read_buy_box
+from brokenly.rules.landing.buy_box import WORDS_REACH, BuyBox, read_buy_box
 from brokenly.rules.landing.content import OwnContent
 from brokenly.rules.landing.offers import Statement, merged, statement_of, variant_named_by
 from brokenly.rules.landing.own_data import OwnData, stated_in_json_ld, stated_in_markup
@@ -30,6 +31,7 @@ _OBJECTIONS = (
     ":is(button, a[class*=btn], a[class*=button]) ::text",
     ":is(input[type=submit], input[type=button])::attr(value)",
     "button[disabled] ::text",
+    ":is(h1, p, span, div, strong)::text",
     ":is([class*=stock], [class*=sold])::attr(class)",
 )
 _POST_TEMPLATE = re.compile(r"\b(?:single-post|template-(?:article|blog|index|search)|cms-index-index)\b")
@@ -104,18 +106,30 @@ def _confirmed(data: OwnData, top: HtmlPage, url: str) -> ShownProduct:
 
 def _may_object(top: HtmlPage, name: str) -> bool:
     """A scan, which spares most pages their tree."""
-    headings, buttons, inputs, disabled, classes = top.select_each(*_OBJECTIONS)
+    headings, buttons, inputs, disabled, texts, classes = top.select_each(*_OBJECTIONS)
     heading = plain(" ".join(headings)[:1000])
+    labels = _meanings(buttons) | _meanings(inputs)
     return (
         not heading
         or not (plain(name) in heading or heading in plain(name))
-        or not {Says.SOLD_OUT, Says.NOTIFY_ME}.isdisjoint(_meanings(buttons) | _meanings(inputs))
+        or not {Says.SOLD_OUT, Says.NOTIFY_ME}.isdisjoint(labels)
+        or (Says.ADD_TO_CART not in labels and Says.SOLD_OUT in _meanings(_beside(headings, texts)))
         or Says.ADD_TO_CART in _meanings(disabled)
         or any(platforms.SOLD_OUT.fit(set(names.split())) for names in classes)
     )
 
 
-def _meanings(labels: list[str]) -> set[Says | None]:
+def _beside(headings: list[str], texts: list[str]) -> Iterator[str]:
+    """The texts that follow the heading, as far as the words of a buy box reach."""
+    of_heading, at = set(filter(str.strip, headings)), 0
+    for text in dropwhile(lambda text: text not in of_heading, texts):
+        if at > WORDS_REACH:
+            return
+        yield text
+        at += len(text.strip())
+
+
+def _meanings(labels: Iterable[str]) -> set[Says | None]:
     return set(map(meaning_of, list(filter(None, map(str.strip, labels)))[:200]))
 
 

@@ -7,11 +7,13 @@ from functools import lru_cache
 from brokenly.rules.html.phrases import any_of, plain
 
 _LONGEST = 140
+_PRICE_AT_END = re.compile(r" (?:for )?(?:[$€£¥] ?\d[\d.,]*|\d[\d.,]* ?€)$")
 
 
 class Says(Enum):
     ADD_TO_CART = auto()
     BUY = auto()  # articles and plans' pages say this too
+    ANOTHER_WAY = auto()  # what is refused may be only one date, tier, seller or country
     ORDER_AHEAD = auto()
     IN_STOCK = auto()
     SOLD_OUT = auto()
@@ -52,6 +54,20 @@ _BUY = any_of(
     "kúpiť, cumpără, satın al, hemen al, купить, купити, beli sekarang, mua ngay, 購入する, 立即购买,"
     "立即購買, 구매하기, 바로구매"
 )
+_BOOK = any_of(
+    "book, book now, book online, reserve, reserve now, enroll, enrol, enroll now, enrol now, get it now,"
+    "get tickets, buy tickets, buy used, start my subscription, start your subscription, subscribe & save,"
+    "subscribe and save, add for shipping, ship it, go to shop, go to store, check availability,"
+    "see availability, change dates, select dates, try other dates, try different dates, buchen,"
+    "jetzt buchen, zum Shop, réserver, reservar, reservar ahora, prenota, prenota ora, boeken, boek nu"
+)
+_SELECT = any_of(
+    "Größe wählen, Größe auswählen, bitte Größe wählen, Farbe wählen, Variante wählen, choisir une taille,"
+    "choisissez une taille, choisissez votre taille, sélectionnez une taille, sélectionner une taille,"
+    "elige una talla, elige tu talla, selecciona una talla, seleccionar talla, seleziona una taglia,"
+    "seleziona la taglia, scegli la taglia, selecione um tamanho, escolha o tamanho, kies een maat,"
+    "kies je maat, välj storlek, vælg størrelse, velg størrelse, wybierz rozmiar"
+)
 _AHEAD = any_of(
     "pre order, preorder, pre ordered, back order, backorder, backordered, back ordered, made to order,"
     "special order, vorbestellen, vorbestellung, vorbestellbar, nachbestellung, précommande, précommander,"
@@ -87,6 +103,7 @@ _UNAVAILABLE = any_of(
     "no está disponible, indisponível, não disponível, non disponibile, niet beschikbaar, inte tillgänglig,"
     "niedostępny, nedostupné, indisponibil, недоступен, μη διαθέσιμο, غير متوفر"
 )
+_NOT_NOW = any_of("coming soon, deal ended, sale ended, sold, demnächst verfügbar, bientôt disponible")
 _SORRY = any_of("sorry, we're sorry, oops, unfortunately, leider, désolé, lo sentimos, ops, helaas")
 _LABEL = any_of(
     "availability, stock, stock status, status, Verfügbarkeit, disponibilité, disponibilidad,"
@@ -123,15 +140,17 @@ _MEANINGS = {
     Says.ADD_TO_CART: rf"(?:\d[\d ]*)?(?:(?:{_ADD} (?:{_INTO} )?|{_INTO} ){_CART}(?: legen| hinzufugen)?"
     rf"|{_CART_PHRASE}){_AMOUNT}",
     Says.BUY: _BUY,
+    Says.ANOTHER_WAY: rf"{_BOOK}|.{{0,40}}(?:not |un)available in your (?:country|region)",
     Says.SOLD_OUT: rf"{_START}(?:{_SUBJECT} )?(?:{_FOR_NOW} ){{0,2}}{_SOLD_OUT}{_AFTERWORD}"
+    rf"|{plain('この商品は')}(?:{plain('現在')})?{_SOLD_OUT}{plain('です')}"
     rf"|{_START}(?:{_SUBJECT} (?:{_FOR_NOW} )?|{_FOR_NOW} ){_UNAVAILABLE}{_AFTERWORD}",
-    Says.UNAVAILABLE: rf"{_START}{_UNAVAILABLE}(?: {_FOR_NOW})?",
+    Says.UNAVAILABLE: rf"{_START}{_UNAVAILABLE}(?: {_FOR_NOW})?|{_NOT_NOW}",
     Says.IN_STOCK: rf"{_START}(?:only )?(?:[1-9]\d* (?:items? )?)?(?:{_SUBJECT} )?{_IN_STOCK}"
     r"(?: (?:and )?(?:ready to ship|ships .{0,30})| now| online)?",
     Says.NOTIFY_ME: _NOTIFY,
     Says.ORDER_AHEAD: rf"(?:.* )?{_AHEAD}(?: .*)?",
     Says.CHOOSE: r"(?:please )?(?:select|choose|pick|make)"
-    r" (?:an? |your )?(?:size|colou?r|option|style|selection).*",
+    rf" (?:an? |your )?(?:size|colou?r|option|style|selection).*|{_SELECT}",
     Says.LISTING_ENDED: r"this listing (?:was ended|has ended|sold on).*|bidding (?:has )?ended on .*"
     r"|dieses angebot wurde .*beendet.*|sorry this item and shop are currently unavailable",
     Says.OTHER_PRODUCTS: any_of(
@@ -159,6 +178,10 @@ def meaning_of(label: str) -> Says | None:
 def _meaning(label: str) -> Says | None:
     if label.endswith("?"):  # "Out of stock?" heads a piece of advice
         return None
+    if price := _PRICE_AT_END.search(label):
+        label = label[: price.start()]
+        if plain(label) == "add":  # the product, or an extra
+            return Says.ANOTHER_WAY
     found = _pattern().fullmatch(plain(label))
     if found and found.lastgroup:
         return Says[found.lastgroup]

@@ -18,6 +18,17 @@ GRID = "".join(f'<li><a href="/products/pot-{n}"><img src=a.jpg>Pot {n}</a>{PRIC
         ("<div><b>Filiale:</b> <span>Nicht auf Lager</span></div>", None),
         ("<div>XL <span>Sold out</span></div><div>M</div>", None),
         ("<button disabled>S<span>Sold out</span></button><button>M</button>", None),
+        ("<button disabled>8<i>Sold out</i></button><button class=free>9</button>", None),
+        ("<div><div><i>EU 41</i><i>Sold out</i></div><div><i>EU 42</i></div></div>", None),
+        ("<div><i>4.5</i> <i>Sold out</i></div><div>12 reviews</div>", OUT),
+        ("<p>Ausverkauft</p><button>Größe wählen</button>", None),
+        ("<div class=a><h3>May</h3><i>Sold out</i></div><div><h3>June</h3><button>Enroll now</button>", None),
+        ("<ul><li>3 May <button disabled>Sold out</button><li>9 May <a href=/b/2>Book now</a></ul>", None),
+        ("<p>Sold out</p><p>Try other dates</p>", None),
+        ("<p>Sold out</p><button disabled>Book now</button>", OUT),
+        (button("Sold out", "disabled") + "<p>Fittings</p><button>Book now</button>", OUT),
+        ("<p>Sold out in 24h</p>", None),
+        ("<button>Buy 2</button><button>Buy 3</button><p>Sold out</p>", OUT),
         ("<div>Availability: <span>Out of stock</span></div><div>Code: K1</div>", OUT),
         ("<table><tr><td>Discontinued</td><td>No</td></tr></table>", None),
         ("<table><tr><td>Out of stock</td><td>K1</td></tr></table>", OUT),
@@ -72,3 +83,22 @@ def test_a_product_may_be_named_like_an_error_if_its_address_is_too(slug, stock)
 )
 def test_data_that_may_be_another_sizes_leaves_the_answer_to_the_buy_box(other, body, stock):
     assert read(PRICE + body + PROSE, head=data("OutOfStock") + other).stock is stock
+
+
+@pytest.mark.parametrize(
+    ("stated", "body", "stock"),
+    [
+        ("InStock", "<p>Sorry, this item is sold out</p>", None),
+        ("InStock", "<button>Notify me when available</button>", None),
+        ("InStock", button("Sold out – £19", "disabled"), None),
+        ("InStock", "<p>Sold out</p>" + button("Add to cart"), IN),
+        ("InStock", f"{PROSE}<p>Sold out</p>", IN),
+        ("OutOfStock", "<button>Book now</button>", None),
+        ("OutOfStock", "<button type=button>Buy now – £19</button>", None),
+        ("OutOfStock", "<button type=button>Add — 19,00 €</button>", None),
+        ("OutOfStock", "<p>This product is not available in your country.</p>", None),
+        ("OutOfStock", "<button>Share</button>", OUT),
+    ],
+)
+def test_data_that_the_page_belies_is_not_believed(stated, body, stock):
+    assert read(PRICE + body + PROSE, head=data(stated)).stock is stock
