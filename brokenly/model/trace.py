@@ -129,6 +129,7 @@ class Landing:
     likeness: Likeness | None = None  # likewise
     wall: str | None = None  # the vendor of a bot wall or robot check
     gate: Gate | None = None
+    bars_country: bool = False  # the checker's
     parked: bool = False
     not_found: bool = False
     offer_ended: bool = False

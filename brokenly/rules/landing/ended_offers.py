@@ -1,4 +1,4 @@
-"""Pages that only say that a deal is over."""
+"""Pages that only say that a deal, a course or the whole business is over."""
 
 import re
 
@@ -19,7 +19,16 @@ _IS_OVER = any_of(
     "ha expirado, ha finalizado, ha terminado, ya no está disponible, expirou, terminou, è scaduta,"
     "è terminata, non è più disponibile, is verlopen, is afgelopen"
 )
-_ENDED = re.compile(rf"(?:{_SORRY} )?(?:{_THIS} )?{_OFFER} {_IS_OVER}")
+_SERVICE = any_of("course, class, program, property, hotel, tour, activity, experience, page, link")
+_IS_WITHDRAWN = any_of(
+    "has been retired, is no longer listed, is no longer active, is no longer offered,"
+    "is no longer available, is no longer available to book, is no longer accepting enrollments,"
+    "is no longer accepting enrolments"
+)
+_ENDED = re.compile(
+    rf"(?:{_SORRY} )?(?:(?:{_THIS} )?{_OFFER} {_IS_OVER}|this {_SERVICE} {_IS_WITHDRAWN}"
+    r"|we(?:ve| have) (?:closed our doors|shut down|permanently closed)|\w+ has shut down)"
+)
 _SENTENCE_END = re.compile(r"[.!] ")
 _BRIEF = 600
 

@@ -120,6 +120,8 @@ def _read_destination(
     landing = _read_page(
         page, url, status, headers, lambda _: not shown.is_product and soft404.is_soft_404(own())
     )
+    if not (landing.wall or landing.forward) and walls.bars_country(page):
+        return replace(landing, bars_country=True)
     if landing.wall or landing.parked or landing.not_found or landing.forward:
         return landing
     if _is_success(status) and not shown.stock and has_ended(page):

@@ -23,7 +23,7 @@ _POINTER = any_of(
     "the, this, that, requested, your, die, diese, der, das, dieser, dieses, angeforderte, gesuchte,"
     "gewünschte, la, le, ce, cet, cette, el, esta, este, a, o, essa, esse, il, questa, questo, de, deze, dit,"
     "esa, ese, az, η,"
-    "het, den, denna, här, denne, ta, ten, bu, aradığınız, эта, этот, такая, запрашиваемая,"
+    "het, den, denna, här, denne, ta, ten, takiej, bu, aradığınız, эта, этот, такая, запрашиваемая,"
     "お探しの, 指定された,"
     "ご指定の, この, 该, 此, 您访问的, 您要找的, 요청하신"
 )
@@ -62,26 +62,28 @@ _CANNOT_FIND = any_of(
     "não encontramos, impossible de trouver, impossibile trovare, nie znaleziono, không tìm thấy,"
     "no se ha podido encontrar, não foi possível encontrar, não conseguimos encontrar, non abbiamo trovato,"
     "non riusciamo a trovare, nous n'avons pas trouvé, nous ne trouvons pas, fant ikke,"
-    "找不到, 未找到, ไม่พบหน้า"
+    "nie znaleźliśmy, 找不到, 未找到, ไม่พบหน้า"
 )
 _NOT_AVAILABLE = any_of(
     "is not available, isn't available, not available, unavailable, is unavailable, 404, nicht verfügbar,"
     "ist nicht verfügbar, ist leider nicht verfügbar, no disponible, non disponibile, indisponible"
 )
 _TAIL = any_of("anymore, any more, here, on this server, at this location, werden, mehr, meer, più, mais")
+_OR_MOVED = r"or (?:it )?(?:has|was|may have|might have)(?: been)? (?:moved|removed|deleted)"
 _STATEMENT = re.compile(
     rf"(?:{_APOLOGY} ?){{0,5}}(?:"
     rf"(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,50}}?|[^ a-z]{{0,12}}? ?){_MISSING}"
     rf"|(?:we |were |we are )?{_CANNOT_FIND} ?(?:{_POINTER} ?){{0,3}}(?:{_PAGE}|{_ITEM})(?: .{{0,40}})?"
     rf"|(?:{_POINTER} )?{_PAGE} {_NOT_AVAILABLE}"
-    rf"|(?:we |we are )?{_CANNOT_FIND} what you(?:re| are| were) looking for"
+    rf"|(?:we |we are )?{_CANNOT_FIND} "
+    r"(?:what you(?:re| are| were) looking for|lo que (?:buscas|buscabas|estas buscando))"
     rf"|no (?:page|product) (?:was )?found"
     rf"|(?:wir konnten|konnten wir|we kunnen|we konden) {_POINTER} {_PAGE} (?:leider )?ni(?:cht|et) [fv]inden"
     rf"|nothing (?:was )?found(?: for .{{1,80}})?|whoops our bad|we looked everywhere for this page"
     rf"|(?:404 )?page not found (?:404 )?(?:at|on) .{{1,80}}|404 (?:page )?not found \d|object not found"
     rf"|not found|nicht gefunden|introuvable|no encontrado|nao encontrado|niet gevonden"
     rf"|{plain('такой страницы нет')}|{plain('존재하지 않는')} (?:{_PAGE}|{_ITEM}){plain('입니다')}"
-    rf")(?: {_TAIL}| {_APOLOGY}){{0,3}}"
+    rf")(?: {_TAIL}| {_OR_MOVED}| {_APOLOGY}){{0,3}}"
 )
 _ONLY_404 = re.compile(rf"(?:{_APOLOGY} ){{0,2}}404(?: ?{_APOLOGY}| page| not found){{0,2}}")
 _EXPLAINS = re.compile(
@@ -97,6 +99,7 @@ _NEXT_404 = ("NEXT_HTTP_ERROR_FALLBACK;404", "NEXT_NOT_FOUND")
 _ONLY_SORRY = re.compile(rf"(?:{_APOLOGY} ?){{1,4}}")
 # An empty category or search says "nothing found" and "no product found".
 _NAMES_WHAT_IS_MISSING = re.compile(rf"^(?!no product|nothing).*(?:{_PAGE}|{_ITEM}|404)")
+_NAMES_THE_PAGE_SOUGHT = re.compile(r"\bpage (?:that )?you\w* (?:\w+ )?(?:looking for|requested)")
 _OPENING_LINES = 4
 _BRIEF = 600
 _LONGEST_APOLOGY = 4_000  # characters of paragraphs; a post has more
@@ -146,13 +149,14 @@ def is_soft_404(own: OwnContent, product: str = "") -> bool:
 def _opens_with_apology(own: OwnContent) -> bool:
     """Further down, or beside real content, the words are about a widget, a filter or a search."""
     lines = (line for line in own.lines() if line.text and line.element.tag not in ("a", "button"))
+    named = _NAMES_WHAT_IS_MISSING
     for element, text, _ in islice(lines, _OPENING_LINES):
         whole = visible_text(element, limit=300) if element.tag in ("p", *HEADINGS) else text
-        if _says_missing(whole) and _NAMES_WHAT_IS_MISSING.search(plain(whole)):
+        if _says_missing(whole) and named.search(plain(whole)):
             rest = (len(line.text) for line in lines if not own.is_in_card(line.element))
             return all(prose < _BRIEF for prose in accumulate(rest))
         if element is own.heading and not (_ONLY_SORRY.fullmatch(plain(whole)) or _is_shop_name(whole, own)):
-            return False
+            named = _NAMES_THE_PAGE_SOUGHT  # the heading is either real, or a joke
     return False
 
 

@@ -84,7 +84,8 @@ _CHALLENGE_TITLE = re.compile(
         "checking your browser, pardon our interruption, you have been blocked, request blocked,"
         "access to website blocked, unsupported browser, browser not supported,"
         "vercel security checkpoint, one more step, ddos-guard, Zugriff verweigert, accès refusé,"
-        "acceso denegado, accesso negato, acesso negado, Nur einen Moment"
+        "acceso denegado, accesso negato, acesso negado, Nur einen Moment, einen Moment bitte,"
+        "wir prüfen Ihren Browser, vérification de votre navigateur, un instant"
     )
 )
 # No product or post is called this, so the page need not be as brief.
@@ -106,9 +107,13 @@ _OUTAGE = re.compile(
         "maintenance mode, down for maintenance, under maintenance, site under maintenance,"
         "site maintenance, service unavailable, service temporarily unavailable, 503 service unavailable,"
         "500 internal server error, internal server error, 502 bad gateway, Wartungsmodus, Wartungsarbeiten,"
-        "site en maintenance, sitio en mantenimiento, error establishing a database connection,"
-        "not available in your country, not available in your region, unavailable in your region"
+        "site en maintenance, sitio en mantenimiento, error establishing a database connection"
     )
+)
+_BARRED = re.compile(
+    r"(?:(?:not|isnt|arent) (?:\w+ )?|un)available (?:in|from) your (?:country|region)"
+    r"|in (?:ihrem|deinem) land (?:leider )?nicht verfugbar|pas disponible dans votre pays"
+    r"|no (?:esta )?disponible en (?:tu|su) pais"
 )
 _SIGN_IN = re.compile(
     r"(?:please |customer |member |account |amazon )?"
@@ -203,6 +208,10 @@ def _labels(page: HtmlPage) -> list[str]:
 def is_outage(page: HtmlPage, is_brief: bool) -> bool:
     """A notice that stands in for the whole site. `is_brief`: the page has little besides its menus."""
     return (is_brief or page.says_less_than(_BRIEF)) and any(map(_OUTAGE.fullmatch, _labels(page)))
+
+
+def bars_country(page: HtmlPage) -> bool:
+    return page.says_less_than(_SHORT) and any(map(_BARRED.search, _labels(page)))
 
 
 def gate_of(page: HtmlPage, url: str) -> Gate | None:

@@ -31,7 +31,7 @@ _SEARCH_NAMES = word_set("""search searches searchresults searchresult searchpag
 _LISTING_NAMES = word_set("s shop store products catalog catalogue collections all results find browse list")
 _RESULTS_NAMES = _LISTING_NAMES | _SEARCH_NAMES | word_set("w keyword wholesale")
 _PRODUCT_NAMES = word_set("""p dp ip pd pdp itm item items product products produkt produkte produit produits
-    producto productos prodotto produto listing artikel goods sku""")
+    producto productos prodotto produto listing artikel goods sku course""")
 _CATEGORY_NAMES = word_set("""c cat category categories collections productcategory productcat department
     departments kategorie kategorien produktkategorie categorie categorieproduit categoria categorias
     categoriaproducto categoriaprodotto kategori kategoria productcategorie""")
@@ -39,6 +39,7 @@ _WHOLE_RANGE_NAMES = word_set("shop store products catalog catalogue all allprod
 _REFERRAL_NAMES = word_set("""go goto out ref refer referral referrals r recommends redirect redir click
     clicks clk track tracking trk aff affc affiliate affiliates idevaffiliate invite discount coupon visit hop
     deeplink link""")
+_KAJABI_REFERRAL = re.compile(r"/a/\d+/[A-Za-z0-9]{8}")
 _ALSO_DEPARTMENTS = word_set("go out r track visit link")
 _REFERRAL_HOSTS = _REFERRAL_NAMES | {"t", "links", "partner", "partners", "tracker", "share"}
 _GATE_NAMES = {
@@ -154,7 +155,7 @@ def is_category(url: str) -> bool:
 
 def is_above(url: str, page: str) -> bool:
     """Whether `url` is one of the folders that `page` is in."""
-    return _place(page).startswith(_place(url) + "/")
+    return _place(page).startswith(_EXTENSION.sub("", _place(url)) + "/")
 
 
 def last_segment(url: str) -> str:
@@ -184,6 +185,8 @@ def is_referral(url: str) -> bool:
     """An address that exists to count a visit and pass it on, such as /ref/anna or /aff.php."""
     if is_product(url):
         return False
+    if _KAJABI_REFERRAL.fullmatch(_path(url)):
+        return True
     return _subdomain(url) in _REFERRAL_HOSTS or not _REFERRAL_NAMES.isdisjoint(_names(url)[:2])
 
 
@@ -244,6 +247,8 @@ def is_domain_sale(url: str) -> bool:
 def is_own_site_of(root: str, page: str) -> bool:
     """Whether `page` has moved to a site of its own, as shop.com/ridge to ridge.shop.com."""
     label = bare_host(root).partition(".")[0].replace("-", "")
+    if _names(page) == (label,) and shop_of(root) == shop_of(page):
+        return True
     if label in _GENERIC_LABELS or _LOCALE.fullmatch(label) or label in bare_host(page).split("."):
         return False
     if _names(page)[-1:] == (label,):

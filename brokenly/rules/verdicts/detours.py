@@ -1,20 +1,55 @@
 """A link that ends on another page than its own: has its product moved there, or gone?"""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
-from brokenly.model.trace import Landing
+from brokenly.model.trace import Landing, Stock
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.html.phrases import plain
 from brokenly.rules.urls import page_kinds as kinds
-from brokenly.rules.urls.urls import bare_host, path_of
+from brokenly.rules.urls.urls import bare_host, path_of, query_of
 from brokenly.rules.word_sets import word_set
 
 _NAMES_NOTHING = word_set("""the and for with html htm php aspx jsp index product products item items
     detail details shop store""")
 _MOST_CATEGORY_WORDS = 4
+_ENDS_IN_A_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d$)\d{4,}$")  # that is no year
 _ITEM_NUMBER = re.compile(r"\d{5}")
+# What a referral or vanity address turns into.
+_REWARDS = word_set("promo promocode promo_code coupon coupon_code discount discount_code referral invite")
+_REFERRERS = word_set("ref referrer via aff affiliate partner code utm_source utm_campaign utm_content")
+_COMES_NEXT = re.compile(r"return|next$|continue")
+_GROUPS = re.compile(r"/(?:brands?|city|region|country|destinations?)/", re.IGNORECASE)
 _SHORTEST_BRAND = 4  # a shorter name turns up inside other words
+
+
+def is_at_home(meant: str, home: str, landing: Landing) -> bool:
+    """Whether a homepage is where the link should end."""
+    if kinds.is_homepage(meant) or kinds.is_own_site_of(home, meant):
+        return True
+    if kinds.is_product(meant):  # a shop of one product may sell it there
+        name = _name_of(meant)
+        return landing.stock is Stock.IN_STOCK and len(name) > 1 and name == _words(landing.product)
+    code, gained = kinds.last_segment(meant), set(_pairs_in(home)) - set(_pairs_in(meant))
+    return any(name in _REWARDS or (name in _REFERRERS and value == code) for name, value in gained)
+
+
+def will_pass_on(meant: str, home: str) -> bool:
+    """As a choice of country does, that keeps the address which was asked for."""
+    path = unquote(path_of(meant)).lower().rstrip("/")
+    return bool(path) and any(_COMES_NEXT.match(name) and path in value for name, value in _pairs_in(home))
+
+
+def lists_the_same(meant: str, url: str, landing: Landing) -> bool:
+    """A brand's or a city's page may be only a search for it."""
+    if kinds.is_product(meant) or not (kinds.is_category(meant) or _GROUPS.search(path_of(meant))):
+        return False
+    name = _name_of(meant)
+    return landing.listing and bool(name) and name <= _words(landing.title)
+
+
+def _pairs_in(url: str) -> list[tuple[str, str]]:
+    return parse_qsl(query_of(url).lower())
 
 
 def leads_to_category(meant: str, url: str, landing: Landing) -> bool:
@@ -27,8 +62,9 @@ def leads_to_category(meant: str, url: str, landing: Landing) -> bool:
     # Some shops keep their categories under /products/ too, and those move as any page does.
     if name and name <= _name_of(url) | _words(landing.title):
         return False
-    return kinds.is_product(meant) or (
-        kinds.is_above(url, meant) and not kinds.is_category(meant) and len(name) > 2
+    is_an_item = len(name) > 2 or (len(name) > 1 and _ENDS_IN_A_NUMBER.search(kinds.last_segment(meant)))
+    return kinds.is_product(meant) or bool(
+        kinds.is_above(url, meant) and not kinds.is_category(meant) and is_an_item
     )
 
 

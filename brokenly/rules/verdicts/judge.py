@@ -13,7 +13,14 @@ from brokenly.rules.landing.walls import WAITING_ROOM
 from brokenly.rules.urls import page_kinds as kinds
 from brokenly.rules.urls.carts import is_look_up
 from brokenly.rules.urls.urls import path_of
-from brokenly.rules.verdicts.detours import leads_aside, leads_to_category, leads_to_stranger
+from brokenly.rules.verdicts.detours import (
+    is_at_home,
+    leads_aside,
+    leads_to_category,
+    leads_to_stranger,
+    lists_the_same,
+    will_pass_on,
+)
 from brokenly.rules.verdicts.meant import is_for_one_product, meant_for, meant_on_shop, product_in_cart
 from brokenly.rules.verdicts.programmes import network_stopped_at, stop_reason
 from brokenly.rules.verdicts.reasons import verdict_for
@@ -90,6 +97,8 @@ def _before_any_page(trace: Trace, landing: Landing, meant: str | None) -> str |
         return "parked_domain"
     if status in _REFUSALS or (amazon and status >= 500):
         return "refused"
+    if landing.bars_country:
+        return "barred_country"
     if not 200 <= status < 600:
         return Failure.BAD_RESPONSE
     if status >= 500:
@@ -144,9 +153,11 @@ def _other_page(
     if not meant:
         return _end_of_opaque_link(trace, landing, classifier, showed_product)
     if kinds.is_homepage(url):
-        lost = not kinds.is_homepage(meant) and not kinds.is_own_site_of(url, meant)
+        if will_pass_on(meant, url):
+            return "other_page"
+        lost = not is_at_home(meant, url, landing)
         return _homepage_reason(url) if lost else _dead_short_link(trace, classifier)
-    if kinds.is_search(meant):
+    if kinds.is_search(meant) or lists_the_same(meant, url, landing):
         return None
     if (diverted and kinds.is_search(url)) or (
         landing.search_results and (diverted or kinds.is_product(meant))

@@ -60,6 +60,8 @@ def _is_plainly_a_page(url: str, following: str, published: bool, classifier: Cl
         return False
     if kinds.shop_of(url) != kinds.shop_of(following):
         return published and kinds.is_deep(url)
+    if kinds.is_referral(following) and kinds.last_segment(following) == kinds.last_segment(url):
+        return False
     gains_a_query = bool(query_of(following)) and not query_of(url) and kinds.is_homepage(following)
     slug = path_of(url).count("-") > 1
     return kinds.is_deep(url) or slug or (published and not gains_a_query)

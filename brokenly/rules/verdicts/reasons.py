@@ -75,7 +75,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
     Status.UNAVAILABLE: {
         "amazon_removed": "Amazon has removed this product. Link to another one.",
         "discontinued": "{host} marks this product as discontinued. Link to its successor or another one.",
-        "offer_ended": "{host} says that this offer has ended. Link to a current one.",
+        "offer_ended": "{host} says that this is no longer on offer. Link to something current.",
         "api_removed": "Amazon's API says that this product no longer exists. Link to another one.",
     },
     Status.HOMEPAGE: {
@@ -130,6 +130,7 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
             "{host} sends this link to another of its pages, such as a notice of maintenance or an error. "
             + _LOOK
         ),
+        "barred_country": "{host} does not serve the country that the check was made from. " + _LOOK,
         "unreadable": "The page at {host} was empty or could not be read. " + _LOOK,
         "amazon_unreadable": "Amazon's page did not say whether the product can be bought. " + _LOOK,
         "amazon_backed_off": (

@@ -187,9 +187,20 @@ def test_a_page_that_only_asks_is_a_gate(markup, gate):
     assert read(markup).gate == gate
 
 
-@pytest.mark.parametrize("title", ["Down for maintenance | Shop", "Not available in your country"])
-def test_a_notice_in_place_of_the_whole_site_says_nothing_of_the_page(title):
-    assert read(page(title, "<p>Sorry.</p>")).unreadable
+def test_a_notice_in_place_of_the_whole_site_says_nothing_of_the_page():
+    assert read(page("Down for maintenance | Shop", "<p>Sorry.</p>")).unreadable
+
+
+@pytest.mark.parametrize(
+    ("title", "is_barred"),
+    [
+        ("Not available in your country", True),
+        ("Sorry, our shop isn't yet available in your region | Shop", True),
+        ("Now available in your country", False),
+    ],
+)
+def test_a_page_may_bar_the_checkers_country(title, is_barred):
+    assert read(page(title, "<p>Sorry.</p>")).bars_country is is_barred
 
 
 def refresh(content):

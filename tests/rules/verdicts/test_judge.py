@@ -222,3 +222,33 @@ HOPS = st.builds(Hop, URLS, status=st.sampled_from([None, 200, 200, 302, 404, 99
 def test_any_trace_gets_a_verdict_and_only_a_success_is_healthy(hops, landing):
     result = judge(Trace(tuple(hops), None, landing), CLASSIFIER)
     assert result.status is not Status.HEALTHY or hops[-1].status == 200
+
+
+@pytest.mark.parametrize(
+    ("paths", "landing", "reason"),
+    [
+        (["/friends/ann7", "/?referral=ann7"], {}, "ok"),
+        (["/partner/campfire", "/?ref=campfire"], {}, "ok"),
+        (["/partner/campfire", "/?ref=404"], {}, "homepage"),
+        (["/products/ridge-tent", "/?promo=SORRY10"], {}, "homepage"),
+        (["/ANN15", "/discount/ANN15?dt_id=1", "/?dt_id=1"], {}, "ok"),
+        (["/a/2147500001/AbCdEfGh", "/"], {}, "ok"),
+        (["/products/ridge-tent", "/?returnUrl=%2Fproducts%2Fridge-tent"], {}, "other_page"),
+        (["/products/ridge-tent", "/"], {"product": "Ridge Tent", "stock": Stock.IN_STOCK}, "ok"),
+        (["/products/ridge-tent", "/"], {"product": "Dome Tent", "stock": Stock.IN_STOCK}, "homepage"),
+        (["/products/ridge-tent", "/en-gb/"], {"bars_country": True}, "barred_country"),
+        (["/brands/ridge", "/search?brand=ridge"], {"title": "Ridge", "listing": True}, "ok"),
+        (["/brands/ridge", "/search?brand=ridge"], {"title": "No results for ridge"}, "search_results"),
+        (["/men/tents/ridge-dome-tent.html", "/men/tents.html"], {"listing": True}, "category"),
+        (["/rome/forum-tour-t3731/", "/rome/"], {"listing": True}, "category"),
+        (["/sale/black-friday-2026/", "/sale/"], {"listing": True}, "ok"),
+        (["/course/knots/", "/courses/"], {"listing": True}, "category"),
+    ],
+)
+def test_a_move_within_a_shop_is_judged_by_what_is_lost(paths, landing, reason):
+    assert verdict(*(SHOP + path for path in paths), **landing).reason == reason
+
+
+@pytest.mark.parametrize(("path", "reason"), [("/store", "ok"), ("/store/ridge-tent", "homepage")])
+def test_a_whole_shop_may_move_to_a_host_of_its_own(path, reason):
+    assert verdict(awin(SHOP + path), SHOP + path, "https://store.shop.com/").reason == reason
