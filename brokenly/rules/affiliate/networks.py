@@ -4,12 +4,13 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from brokenly.model.links import Route
 from brokenly.rules.affiliate.shapes import HostIndex, Shape, tail_of
-from brokenly.rules.urls.urls import bare_host, path_of
+from brokenly.rules.urls.urls import RECENT_URLS, bare_host, path_of
 
 CUSTOM = "custom"
 _ANY_CODE = r"/[^/?#]"
@@ -70,6 +71,7 @@ def network_name(key: str | None) -> str:
     return NETWORKS[key].name if key in NETWORKS else key
 
 
+@lru_cache(maxsize=RECENT_URLS)
 def network_at(url: str) -> Network | None:
     """The redirect network whose own page `url` is. No visitor is meant to end on one."""
     host, path = bare_host(url), path_of(url)

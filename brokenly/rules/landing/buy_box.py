@@ -36,6 +36,7 @@ class BuyBox:
     sold_out_button: bool = False
     says_in_stock: bool = False
     says_sold_out: bool = False
+    says_not_now: bool = False
     named_sold_out: bool = False  # words that we cannot read, in an element whose class says so
     marked_buyable: bool = False  # by its platform
     marked_sold_out: bool = False
@@ -124,6 +125,7 @@ def _note_control(box: BuyBox, own: OwnContent, control: Element, at: int) -> bo
     if not (named or labels - {None}) or own.is_in_card(control):
         return False
     box.asks_for_choice |= Says.CHOOSE in labels
+    box.says_not_now |= Says.NOT_NOW in labels
     box.offers_another_way |= Says.ANOTHER_WAY in labels and not is_disabled(control)
     box.offers_to_notify |= Says.NOTIFY_ME in labels and is_said_of_the_product(own, control)
     buys = not labels.isdisjoint(_BUYING)
@@ -134,7 +136,7 @@ def _note_control(box: BuyBox, own: OwnContent, control: Element, at: int) -> bo
         box.sold_out_button = True
     elif not (buys or (named and may_submit(control))):
         return False
-    elif is_disabled(control) or Says.UNAVAILABLE in labels:
+    elif is_disabled(control) or labels & {Says.UNAVAILABLE, Says.NOT_NOW}:
         box.disabled_button = True
     else:
         box.working_button = True
@@ -155,6 +157,7 @@ def _note_words(box: BuyBox, own: OwnContent, line: Line, at: int) -> None:
         box.disabled_button, box.working_button = is_off, not is_off
     box.takes_orders_ahead |= says is Says.ORDER_AHEAD and at >= 0
     box.asks_for_choice |= says is Says.CHOOSE
+    box.says_not_now |= says is Says.NOT_NOW
     box.offers_another_way |= says is Says.ANOTHER_WAY and at >= 0
     if says in (Says.IN_STOCK, Says.SOLD_OUT, Says.LISTING_ENDED) and is_said_of_the_product(own, element):
         box.says_in_stock |= says is Says.IN_STOCK

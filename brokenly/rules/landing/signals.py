@@ -26,7 +26,8 @@ def stock_from(data: Statement, platform: Statement, box: BuyBox, *, names_varia
     if stated is _IN:
         # A page opens on one variant, which may be the one that has run out.
         only_notifies = box.offers_to_notify and not box.has_button
-        objects = (box.is_firmly_out or box.says_sold_out or only_notifies) and not box.working_button
+        refuses = box.is_firmly_out or box.says_sold_out or box.says_not_now or only_notifies
+        objects = box.sold_out_button or (refuses and not box.working_button)
         return None if objects and (data.is_exact or not data.is_mixed) else _IN
     if stated:
         objects = box.working_button or box.marked_buyable or box.says_in_stock or box.may_be_had

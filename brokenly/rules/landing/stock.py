@@ -34,6 +34,7 @@ _OBJECTIONS = (
     ":is(h1, p, span, div, strong)::text",
     ":is([class*=stock], [class*=sold])::attr(class)",
 )
+_REFUSALS = frozenset({Says.SOLD_OUT, Says.NOT_NOW})
 _POST_TEMPLATE = re.compile(r"\b(?:single-post|template-(?:article|blog|index|search)|cms-index-index)\b")
 
 
@@ -112,8 +113,8 @@ def _may_object(top: HtmlPage, name: str) -> bool:
     return (
         not heading
         or not (plain(name) in heading or heading in plain(name))
-        or not {Says.SOLD_OUT, Says.NOTIFY_ME}.isdisjoint(labels)
-        or (Says.ADD_TO_CART not in labels and Says.SOLD_OUT in _meanings(_beside(headings, texts)))
+        or not (_REFUSALS | {Says.NOTIFY_ME}).isdisjoint(labels)
+        or (Says.ADD_TO_CART not in labels and not _REFUSALS.isdisjoint(_meanings(_beside(headings, texts))))
         or Says.ADD_TO_CART in _meanings(disabled)
         or any(platforms.SOLD_OUT.fit(set(names.split())) for names in classes)
     )

@@ -18,6 +18,7 @@ class Says(Enum):
     IN_STOCK = auto()
     SOLD_OUT = auto()
     UNAVAILABLE = auto()  # may be said of anything: a size, a shop's branch, a combination not yet chosen
+    NOT_NOW = auto()  # enough to doubt data that says in stock, but not to raise an alarm
     NOTIFY_ME = auto()
     CHOOSE = auto()
     OTHER_PRODUCTS = auto()
@@ -144,7 +145,8 @@ _MEANINGS = {
     Says.SOLD_OUT: rf"{_START}(?:{_SUBJECT} )?(?:{_FOR_NOW} ){{0,2}}{_SOLD_OUT}{_AFTERWORD}"
     rf"|{plain('この商品は')}(?:{plain('現在')})?{_SOLD_OUT}{plain('です')}"
     rf"|{_START}(?:{_SUBJECT} (?:{_FOR_NOW} )?|{_FOR_NOW} ){_UNAVAILABLE}{_AFTERWORD}",
-    Says.UNAVAILABLE: rf"{_START}{_UNAVAILABLE}(?: {_FOR_NOW})?|{_NOT_NOW}",
+    Says.UNAVAILABLE: rf"{_START}{_UNAVAILABLE}(?: {_FOR_NOW})?",
+    Says.NOT_NOW: rf"{_NOT_NOW}|{_START}this \w+ is no longer available(?: to book)?",
     Says.IN_STOCK: rf"{_START}(?:only )?(?:[1-9]\d* (?:items? )?)?(?:{_SUBJECT} )?{_IN_STOCK}"
     r"(?: (?:and )?(?:ready to ship|ships .{0,30})| now| online)?",
     Says.NOTIFY_ME: _NOTIFY,
