@@ -53,6 +53,9 @@ _ACTING_QUERY = re.compile(
     rf"|(?:^|&)(?:do|act|mode|task|op|cmd|route|controller|page|view)=(?:\w+[./])?(?:{_ACTIONS})(?:[&/]|$)",
     re.IGNORECASE,
 )
+_SIGN_UP = re.compile(
+    r"(?<!/)/(?:(?:auth|accounts?)/)?(?:sign[-_]?up|register|registration)/?(?=[?#]|$)", re.IGNORECASE
+)
 _SLUG = re.compile(r"((?:/[^/]+){0,3})/([^/]+)/?")
 _NEVER_HOLDS_CLOAKS = re.compile(
     r"/(?:wp-[a-z]+|cdn-cgi|(?:19|20)\d\d|feed|page|comments|attachment|wprm_print|print|search"
@@ -72,6 +75,11 @@ def may_act(url: str) -> bool:
     """Whether a mere request could sign in or out, fill a cart or change something."""
     url = with_plain_ampersands(url)
     return bool(_ACTING_PATH.search(unquote(path_of(url))) or _ACTING_QUERY.search(unquote(query_of(url))))
+
+
+def may_act_if_paid(url: str) -> bool:
+    """For a link to another site that pays: a service's sign-up form is what its readers are sent to."""
+    return may_act(_SIGN_UP.sub("/", url))
 
 
 def has_cloak_prefix(url: str) -> bool:

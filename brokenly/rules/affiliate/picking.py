@@ -9,7 +9,13 @@ from urllib.parse import unquote
 from brokenly.model.findings import FoundLink, LinkFacts
 from brokenly.model.links import Anchor, LinkKind, Route, Section
 from brokenly.rules.affiliate.classifier import Classifier
-from brokenly.rules.affiliate.cloaks import could_be_bare_cloak, has_cloak_prefix, is_in_a_folder, may_act
+from brokenly.rules.affiliate.cloaks import (
+    could_be_bare_cloak,
+    has_cloak_prefix,
+    is_in_a_folder,
+    may_act,
+    may_act_if_paid,
+)
 from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.affiliate.networks import CUSTOM
 from brokenly.rules.affiliate.outside import is_paid_for, looks_like_a_redirector, network_by_click_id
@@ -113,7 +119,8 @@ class Picker:
     def _is_marked_as_paid(self, anchor: Anchor, looks: LinkKind, facts: LinkFacts) -> bool:
         if looks is LinkKind.CANDIDATE:
             return anchor.sponsored
-        return (is_paid_for(anchor) or (anchor.nofollow and bool(facts.network))) and not may_act(anchor.url)
+        is_marked = is_paid_for(anchor) or (anchor.nofollow and bool(facts.network))
+        return is_marked and not may_act_if_paid(anchor.url)
 
     def _is_checkable(self, anchor: Anchor) -> bool:
         return not anchor.hidden and anchor.section in self._ordinary_in and self._may_ask(anchor.url)
@@ -139,7 +146,7 @@ class Picker:
         if amazon_product(url):
             return LinkKind.UNTAGGED, facts_of(url, None)
         if network := network_by_click_id(url):
-            looks = LinkKind.OTHER if may_act(url) else LinkKind.AFFILIATE
+            looks = LinkKind.OTHER if may_act_if_paid(url) else LinkKind.AFFILIATE
             return looks, replace(facts_of(url, None), network=network)
         cloak_host = urls.host_of(url).startswith(_CLOAK_HOSTS) and own.is_kin(url)
         may_redirect = (cloak_host or looks_like_a_redirector(url)) and not may_act(url)
