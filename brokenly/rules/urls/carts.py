@@ -7,8 +7,14 @@ from brokenly.model.links import AmazonProduct
 from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon.urls import amazon_store
 from brokenly.rules.urls.page_kinds import is_product
-from brokenly.rules.urls.parameters import decoded, parameters_of, without_parameters
-from brokenly.rules.urls.urls import RECENT_URLS, origin_of, path_of
+from brokenly.rules.urls.parameters import (
+    decoded,
+    pairs_in,
+    parameters_of,
+    with_plain_ampersands,
+    without_parameters,
+)
+from brokenly.rules.urls.urls import RECENT_URLS, origin_of, path_of, query_of
 
 _AMAZON_CART = re.compile(
     r"(?:/-/\w+)?/(?:gp/(?:aws/cart/add|item-dispatch|product/handle-buy-box|add-to-cart)"
@@ -28,6 +34,7 @@ _ADDING_PATH = re.compile(
 )
 _ADDING_NAME = re.compile(r"add[-_]?to[-_]?(?:cart|basket)")
 _ACTION_NAMES = ("a", "action", "edd_action", "route")
+_WOO_CHOICE = re.compile(r"attribute_|variation_id$")
 _WOO_PAGE = re.compile(r"/(?:cart|checkout|basket|shop)/?$")
 _LOOK_UP = re.compile(r"/variants/\d+$|/\?post_type=product&p=\d+$")
 
@@ -58,13 +65,14 @@ def cart_products(url: str) -> list[str]:
         asins = (value.strip().upper() for name, value in parameters.items() if _ASIN_NAME.fullmatch(name))
         return sorted({AmazonProduct(store, asin).url for asin in asins if _ASIN.fullmatch(asin)})
     if shopify := _SHOPIFY_CART.fullmatch(path):
-        named = [value for name, value in parameters.items() if _SHOPIFY_ID_NAME.fullmatch(decoded(name))]
+        pairs = pairs_in(query_of(with_plain_ampersands(url)))
+        named = [value for name, value in pairs if _SHOPIFY_ID_NAME.fullmatch(decoded(name).lower())]
         variants = re.findall(r"(\d+):", shopify[1]) if shopify[1] else named
         return sorted({f"{origin}/variants/{variant}" for variant in variants if variant.isdecimal()})
     if "add-to-cart" not in parameters:
         return []
     if is_product(url):
-        page = without_parameters(url, {name for name in parameters if not name.startswith("attribute_")})
+        page = without_parameters(url, {name for name in parameters if not _WOO_CHOICE.match(name)})
         return [] if fills_cart(page) else [page]
     folder = _WOO_PAGE.sub("", path) if _WOO_PAGE.search(path) else ""
     ids = (item.partition(":")[0] for item in parameters["add-to-cart"].split(","))

@@ -20,8 +20,10 @@ _HOST = re.compile(r"(?:[\w-]++\.)++[\w-]++(?=(?::\d+)?(?:[/?#]|$))")
 # With no scheme or path, `notes.md` and `setup.py` are files, though their endings are countries too.
 _PLAINLY_A_SITE = re.compile(r"www\..*|.*\.(?:com|org|net|com?\.\w\w)", re.IGNORECASE)
 _SOUND_START = re.compile(r"https?://[\w-]++\.|/(?!/)|#")
-_SEARCH_IN_INCHES = re.compile(rf"[?&]([\w-]++)=[^&#]*\d{_DOUBLE_QUOTE}$", re.IGNORECASE)
-_LONGEST_CLOSING, _LONGEST_SEARCH = 80, 200
+# A size has a few digits, where a product's number or code has more.
+_INCHES = re.compile(rf"(?:(?<![a-wyz\d])|(?<=%20))\d{{1,3}}{_DOUBLE_QUOTE}$", re.IGNORECASE)
+_NAMES_A_SIZE = re.compile(r"size|attribute|width|height|length|diameter")
+_LONGEST_CLOSING = 80
 
 
 @lru_cache(maxsize=RECENT_URLS)  # menus repeat on every page
@@ -40,14 +42,21 @@ def _without_stray_ending(url: str) -> str:
     half = len(url) // 2
     if url[half : half + 4] == "http" and url[:half] == url[half:] and "?" not in url:
         return url[:half]  # pasted twice
-    size = _SEARCH_IN_INCHES.search(url, max(0, len(url) - _LONGEST_SEARCH))
-    if size and size[1].lower() in SEARCH_KEYS:
+    if _ends_in_inches(url):
         return url
     # A search for a phrase ends in a quote too, which then has its partner.
     last = url[-9:]
     if (quote := _QUOTE.search(last)) and quote.end() == len(last) and len(_QUOTE.findall(url)) == 1:
         return url[: -len(quote[0])].rstrip()
     return url
+
+
+def _ends_in_inches(url: str) -> bool:
+    """In its path, a search or a choice of size. A tag that ends in -20" has a stray quote."""
+    if not _INCHES.search(url, max(0, len(url) - _LONGEST_CLOSING)):
+        return False
+    name = url.partition("?")[2].rpartition("&")[2].partition("=")[0].lower()
+    return not name or name in SEARCH_KEYS or bool(_NAMES_A_SIZE.search(name))
 
 
 def _with_sound_start(written: str) -> str | None:

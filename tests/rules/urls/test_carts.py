@@ -25,6 +25,8 @@ BY_NUMBER = "/?post_type=product&p="
         (SHOP + "/cart/11:1,22:3?ref=anna", [SHOP + "/variants/11", SHOP + "/variants/22"]),
         (SHOP + "/de/cart/11%3A1", [SHOP + "/variants/11"]),
         (SHOP + "/cart/add?id=11&quantity=1", [SHOP + "/variants/11"]),
+        (SHOP + "/cart/add?id[]=11&id[]=22", [SHOP + "/variants/11", SHOP + "/variants/22"]),
+        (SHOP + "/product/tent/?add-to-cart=12&variation_id=13", [SHOP + "/product/tent/?variation_id=13"]),
         (SHOP + "/cart/add?items%5B0%5D%5Bid%5D=11", [SHOP + "/variants/11"]),
         (SHOP + "/checkout/cart/add/product/12/", []),
         (SHOP + "/cart.php?action=add&product_id=12", []),

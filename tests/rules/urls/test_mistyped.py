@@ -89,3 +89,19 @@ def test_a_search_for_a_size_in_inches_is_sound_but_a_quote_after_a_tag_is_not()
     assert (
         corrected("https://www.amazon.com/s?k=tv&tag=me-20%22") == "https://www.amazon.com/s?k=tv&tag=me-20"
     )
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_sound"),
+    [
+        ("/pan/?aff=7&attribute_size=12", True),
+        ("/monitors/27", True),
+        ("/s?k=monitor%2027", True),
+        ("/s?k=frame+8x10", True),
+        ("/item/40417", False),
+        ("/dp/B000ABC123", False),
+        ("/pan/?aff=7", False),
+    ],
+)
+def test_an_inch_mark_is_no_stray_quote(ending, is_sound):
+    assert (corrected(f"https://shop.com{ending}%22") is None) is is_sound
