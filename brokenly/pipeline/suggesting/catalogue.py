@@ -12,8 +12,9 @@ import tantivy
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.model.suggestions import Candidate, Origin
+from brokenly.rules.barcodes import barcode
 from brokenly.rules.suggestions.titles import read_title, search_terms
-from brokenly.rules.suggestions.wanted import Wanted, barcode
+from brokenly.rules.suggestions.wanted import Wanted
 
 SHORTLIST = 30
 _WRITING_MEMORY = 20_000_000

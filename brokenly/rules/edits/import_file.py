@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from brokenly.model.errors import InvalidInput
 from brokenly.rules.edits.spelling import link_key
+from brokenly.rules.tables.blanks import BLANKS
 from brokenly.rules.tables.hyperlinks import HYPERLINK
 from brokenly.rules.tables.rows import Row, best_separator, cell_at, rows_in
 from brokenly.rules.tables.sheets import Sheet, sheets_in
@@ -16,7 +17,6 @@ MAX_REPLACEMENTS = 10_000
 UNLINK = "unlink"
 _URL_HEADINGS = ("url", "oldurl", "link", "oldlink", "old", "from")  # the best first
 _NEW_HEADINGS = ("replacewith", "replacement", "newurl", "newlink", "new", "to")
-_NOTHING = ("", "-", "–", "—", "n/a", "#n/a", "na", "null")
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-]|https?:[^']*$)")
 
 
@@ -70,7 +70,7 @@ def _rows(sheet: Sheet) -> Iterator[ImportedRow | None]:
             url, new = (_typed(cell_at(cells, index)) for index in (header.url, header.new))
             if fault := _fault(cells, header, separator):
                 raise InvalidInput(f"Line {line} {fault}", "file")
-            if new.lower() in _NOTHING or ("." not in new and "." not in url and new.lower() != UNLINK):
+            if new.lower() in BLANKS or ("." not in new and "." not in url and new.lower() != UNLINK):
                 continue  # not filled in, or a note or total
             if not url:
                 raise InvalidInput(f"Line {line} has a replacement but no url.", "file")

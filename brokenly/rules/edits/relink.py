@@ -65,12 +65,15 @@ def _unpaid(page: str, cause: str) -> NewLink:
     )
 
 
-def _as_given(link: AffiliateLink, own_ids: OwnIds) -> NewLink:
+def rightful_id(link: AffiliateLink, own_ids: OwnIds) -> str | None:
+    """None if it carries the site's own, or the site has none there."""
     own = own_ids.get(id_scope(link) or "")
-    if own and link.publisher_id and link.publisher_id.lower() not in map(str.lower, own):
-        return NewLink(
-            link.url, f"It carries the ID {link.publisher_id}, and your site uses {own[0]}.", False
-        )
+    return own[0] if own and (link.publisher_id or "").lower() not in map(str.lower, own) else None
+
+
+def _as_given(link: AffiliateLink, own_ids: OwnIds) -> NewLink:
+    if own := rightful_id(link, own_ids):
+        return NewLink(link.url, f"It carries the ID {link.publisher_id}, and your site uses {own}.", False)
     return NewLink(link.url)
 
 

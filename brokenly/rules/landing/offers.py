@@ -6,9 +6,11 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 from brokenly.model.trace import ProductIdentity, Stock
+from brokenly.rules.barcodes import barcode
 from brokenly.rules.urls.urls import bare_host, path_of, query_of, resolve
 
 MOST_OFFERS = 2_500
+_BARCODE_LENGTHS = (8, 12, 13, 14)
 _VARIANT_KEY = re.compile(
     r"vari(?:ant|ation)e?(?:_?id)?|var|vid|sku(?:_?id)?|idsku|option_values|colou?r(?:_?(?:id|code))?|size"
     r"|attribute_.+|dwvar_.+|id_product_attribute"
@@ -100,7 +102,12 @@ def identity_from(
     *, gtin: object = "", brand: object = "", sku: object = "", mpn: object = ""
 ) -> ProductIdentity:
     digits = re.sub("[ -]", "", _label(gtin))
-    return ProductIdentity(digits if _is_barcode(digits) else "", _label(brand), _label(sku), _label(mpn))
+    return ProductIdentity(
+        digits if len(digits) in _BARCODE_LENGTHS and barcode(digits) else "",
+        _label(brand),
+        _label(sku),
+        _label(mpn),
+    )
 
 
 def merged(*identities: ProductIdentity) -> ProductIdentity:
@@ -116,10 +123,3 @@ def _label(value: object) -> str:
         return ""
     text = " ".join("".join(c if c.isprintable() else " " for c in str(value)[:100]).split())
     return "" if text.lower() in ("null", "none", "n/a", "undefined") else text
-
-
-def _is_barcode(digits: str) -> bool:
-    """Shops put all sorts in this field, so its check digit must fit."""
-    if not re.fullmatch(r"[0-9]{8}|[0-9]{12,14}", digits) or not digits.strip("0"):
-        return False
-    return sum(int(digit) * (3 if at % 2 else 1) for at, digit in enumerate(reversed(digits))) % 10 == 0

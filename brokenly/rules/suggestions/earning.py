@@ -7,10 +7,9 @@ from brokenly.model.errors import InvalidInput
 from brokenly.model.links import AffiliateLink, Route
 from brokenly.model.suggestions import Candidate, Origin
 from brokenly.model.verdict import AuditWarning
-from brokenly.rules.affiliate.audit import id_scope
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.amazon.urls import amazon_store
-from brokenly.rules.edits.relink import OwnIds, replacement, retagged
+from brokenly.rules.edits.relink import OwnIds, replacement, retagged, rightful_id
 from brokenly.rules.edits.wrapping import with_sub_ids
 from brokenly.rules.suggestions.known_links import KnownLink
 from brokenly.rules.urls.page_kinds import shop_of
@@ -70,7 +69,13 @@ class ProgrammeLinks:
         with suppress(InvalidInput):
             new = replacement(example, page, self._own_ids, self._classifier, lands_at=page)
             link = self._classifier.classify(new.url)
-            if new.earns and link and link.affiliate and self._is_open(link) and not self._rightful_id(link):
+            if (
+                new.earns
+                and link
+                and link.affiliate
+                and self._is_open(link)
+                and not rightful_id(link, self._own_ids)
+            ):
                 return new.url
         return None
 
@@ -80,7 +85,7 @@ class ProgrammeLinks:
             return url
         if not self._is_open(link):
             return None
-        if not (own := self._rightful_id(link)):
+        if not (own := rightful_id(link, self._own_ids)):
             return url
         with suppress(InvalidInput):
             return retagged(url, link.publisher_id or "", own, self._classifier)
@@ -88,11 +93,6 @@ class ProgrammeLinks:
 
     def _is_open(self, link: AffiliateLink) -> bool:
         return _deal(link) not in self._closed
-
-    def _rightful_id(self, link: AffiliateLink) -> str | None:
-        """None if it carries the site's own, or the site has none there."""
-        own = self._own_ids.get(id_scope(link) or "")
-        return own[0] if own and (link.publisher_id or "").lower() not in map(str.lower, own) else None
 
 
 def _deal(link: AffiliateLink) -> tuple[object, ...]:

@@ -8,6 +8,7 @@ from brokenly.model.links import AffiliateLink
 from brokenly.model.suggestions import Candidate, Origin
 from brokenly.model.verdict import AuditWarning
 from brokenly.rules.affiliate.classifier import Classifier
+from brokenly.rules.affiliate.networks import network_at
 from brokenly.rules.amazon.urls import amazon_product
 from brokenly.rules.feeds.addresses import network_product, page_at
 from brokenly.rules.feeds.verdict import Sought
@@ -48,7 +49,7 @@ class KnownLink:
 
     @property
     def failed_at_the_shop(self) -> bool:
-        return self.reason not in _FAILS_BEFORE_THE_SHOP
+        return self.reason not in _FAILS_BEFORE_THE_SHOP and not any(map(network_at, self.hops[-1:]))
 
     def paying(self, classifier: Classifier) -> AffiliateLink | None:
         """Itself, or the affiliate link behind its cloak."""

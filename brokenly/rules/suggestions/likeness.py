@@ -194,7 +194,7 @@ def _is_for(part: Title, whole: Title, found: dict[str, float]) -> bool:
 
 
 def _differences(one: Title, other: Title) -> int:
-    count = 0
+    count = int(bool(one.worn_sizes and other.worn_sizes and one.worn_sizes.isdisjoint(other.worn_sizes)))
     for group in ALTERNATIVES:
         ours, theirs = group.intersection(one.words), group.intersection(other.words)
         count += bool(ours and theirs and ours.isdisjoint(theirs))

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from brokenly.model.suggestions import Candidate
+from brokenly.rules.barcodes import barcode
 from brokenly.rules.suggestions.likeness import Rarity, Resemblance, resemblance
 from brokenly.rules.suggestions.titles import Title, read_title
 from brokenly.rules.suggestions.vocabulary import COLOURS
-from brokenly.rules.suggestions.wanted import Wanted, barcode, part_number, with_brand
+from brokenly.rules.suggestions.wanted import Wanted, part_number, with_brand
 
 _BY_BARCODE = 3.0  # above any score that words can earn
 _CLEAR_LEAD = 0.08

@@ -5,7 +5,15 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from brokenly.rules.suggestions.vocabulary import COLOURS, COMES_WITH, FILLERS, FITS, SYNONYMS, UNITS
+from brokenly.rules.suggestions.vocabulary import (
+    COLOURS,
+    COMES_WITH,
+    FILLERS,
+    FITS,
+    SAME_QUANTITY,
+    SYNONYMS,
+    UNITS,
+)
 
 LONGEST_TITLE = 250
 _MOST_PIECES_JOINED = 5
@@ -20,6 +28,10 @@ _NUMBER = re.compile(r"v?(\d+(?:\.\d{1,2})?)")
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
 _MEASURE = re.compile(
     rf"(?<![\w./-])(\d{{1,4}}(?:[.,]\d+)?)(?:st|nd|rd|th)?[ -]?({_UNIT})\b(?![-/]?\d| (?:1|one)\b)"
+)
+_WORN_SIZE = re.compile(
+    r"\b(?:size|grosse|taille|talla):? (?:(?:us|uk|eu) ?)?"
+    r"(?:(\d\d?(?:\.5)?)|(x{0,3}[sml])(?:mall|edium|arge)?)\b"
 )
 _PACK_OF = re.compile(r"\b(?:pack|set|box|case) of (\d+)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -42,6 +54,7 @@ class Title:
     colourless: frozenset[str]  # those among them that were made by dropping a colour's letters
     numbers: frozenset[str]  # versions, years and sizes with no unit
     measures: dict[str, set[float]]  # by unit
+    worn_sizes: frozenset[str]  # as in `size 9` and `size M`
     own_words: frozenset[str]  # those before any "for" or "with"
     fits: frozenset[str]  # those after "for"
     kind: str  # the word most likely to say what sort of thing it is
@@ -96,14 +109,16 @@ def read_title(text: str) -> Title:
     lettered = {"".join(_PIECE.findall(code)).lower() for code in _lettered_codes(text[:LONGEST_TITLE])}
     text = _PACK_OF.sub(r"\1 pack", folded(text))
     measures: dict[str, set[float]] = {}
+    sizes: set[str] = set()
 
     def measure(found: re.Match[str]) -> str:
         amount, unit = float(found[1].replace(",", ".")), UNITS[found[2]]
-        measures.setdefault(unit, set()).add(amount)
+        smallest, worth = SAME_QUANTITY.get(unit, (unit, 1))
+        measures.setdefault(smallest, set()).add(amount * worth)
+        sizes.add(f"{amount:g}{unit}".replace(".", ""))
         return f"{amount:g}{unit}"
 
     pieces, text = _PIECE.findall(text), _MEASURE.sub(measure, text)
-    sizes = {f"{amount:g}{unit}".replace(".", "") for unit in measures for amount in measures[unit]}
     words: list[str] = []
     own: list[str] = []
     fits: list[str] = []
@@ -135,6 +150,7 @@ def read_title(text: str) -> Title:
         colourless=frozenset(colourless).difference(codes),
         numbers=frozenset(word for word in own if word[0].isdigit() and _is_number(word)),
         measures=measures,
+        worn_sizes=frozenset(map("".join, _WORN_SIZE.findall(text))),
         own_words=frozenset(own),
         fits=frozenset(fits).difference(own),
         kind=kind,

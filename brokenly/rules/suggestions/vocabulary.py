@@ -1,8 +1,6 @@
 """Words that have a part to play in a product's name. All are spelt as `titles.folded` leaves them."""
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from brokenly.rules.word_sets import word_set
 
 
 def _spellings(text: str) -> dict[str, str]:
@@ -10,12 +8,12 @@ def _spellings(text: str) -> dict[str, str]:
     return {word: group.split()[0] for group in text.split(",") for word in group.split()}
 
 
-FILLERS = _words(
+FILLERS = word_set(
     "a an and the of by in on to at or w new inc llc ltd corp co und der die das et le la les de du el y"
 )
 # What follows one of these is what the product fits or comes with, and not what it is.
-FITS = _words("for fits compatible fur pour para")
-COMES_WITH = _words("with includes including incl mit avec con")
+FITS = word_set("for fits compatible fur pour para")
+COMES_WITH = word_set("with includes including incl mit avec con")
 COLOURS = _spellings(
     "black blk schwarz noir negro, white wht weiss blanc blanco, grey gray grau gris, silver slv silber,"
     "red rot rouge rojo, blue blau bleu azul, green grun vert verde, yellow gelb jaune, orange, pink, purple,"
@@ -37,35 +35,43 @@ UNITS = _spellings(
     "pack pk count ct piece pieces pcs, person, port ports, user users, channel, gen generation, year yr,"
     "disc, line, door, speed, slice, burner, drawer, sheet sheets, seat, tier, bay, button, key keys"
 )
+# Each with its worth in a smaller unit. Lengths are not here, as one name may give a cord and another a lens.
+SAME_QUANTITY = {
+    "gb": ("mb", 1e3),
+    "tb": ("mb", 1e6),
+    "l": ("ml", 1e3),
+    "kg": ("g", 1e3),
+    "ghz": ("mhz", 1e3),
+}
 # Two names that each have a word of one group, and not the same, are of different products.
 ALTERNATIVES = (
     frozenset(COLOURS.values()),
-    _words("men women kid boy girl"),
-    _words("xxs xs small medium large xl xxl xxxl"),
-    _words("twin full queen king"),
-    _words("windows mac linux xbox playstation wii"),
-    _words("left right"),
-    _words("oak walnut maple cherry pine mahogany"),
-    _words("wired wireless"),
-    _words("basic standard deluxe premium premier pro ultimate enterprise"),
+    word_set("men women kid boy girl"),
+    word_set("xxs xs small medium large xl xxl xxxl"),
+    word_set("twin full queen king"),
+    word_set("windows mac linux xbox playstation wii"),
+    word_set("left right"),
+    word_set("oak walnut maple cherry pine mahogany"),
+    word_set("wired wireless"),
+    word_set("basic standard deluxe premium premier pro ultimate enterprise"),
 )
 # So are two of which only one has such a word.
-EDITIONS = _words(
+EDITIONS = word_set(
     "pro plus max mini lite ultra air se fe ti xl deluxe premium premier ultimate"
     " platinum kid 2 3 4 5 6 7 8 9"
 )
 # These set apart even what has the same part number.
-TERMS_OF_SALE = _words("refurbished bundle upgrade academic")
+TERMS_OF_SALE = word_set("refurbished bundle upgrade academic")
 # These are named after what they fit. The other accessories often have model numbers of their own.
-COVERINGS = _words(
+COVERINGS = word_set(
     "pad case cover sleeve skin protector pouch strap footprint liner decal sticker warranty manual"
 )
-ACCESSORIES = COVERINGS | _words(
+ACCESSORIES = COVERINGS | word_set(
     "charger adapter cable battery mount bracket holder stand dock filter refill"
     " cartridge replacement spare lid"
 )
 # A link's text that has only these says nothing of the product.
-CALLS_TO_ACTION = FILLERS | _words(
+CALLS_TO_ACTION = FILLERS | word_set(
     "buy get shop order check see view click tap visit find grab read learn try compare go here now today"
     " this that these those it its them one ones my our your their i we you is are can be from for with out"
     " price prices pricing latest current best lowest cheapest deal deals offer offers sale discount coupon"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from brokenly.rules.amazon.urls import amazon_product
+from brokenly.rules.barcodes import barcode
 from brokenly.rules.html.phrases import plain
 from brokenly.rules.suggestions.vocabulary import CALLS_TO_ACTION
 from brokenly.rules.urls.page_kinds import is_product_folder, shop_of
@@ -77,15 +78,6 @@ def with_brand(title: str, brand: str) -> str:
 
 def part_number(written: str) -> str:
     return plain(written).replace(" ", "")
-
-
-def barcode(written: str) -> str:
-    """One spelling for UPC, EAN and GTIN-14. Empty if it is none, as the stand-ins of many feeds are not."""
-    digits = re.sub(r"[\s-]", "", written).lstrip("0")
-    if not re.fullmatch(r"[0-9]{7,14}", digits) or len(set(digits)) == 1:
-        return ""
-    total = sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(reversed(digits)))
-    return "" if total % 10 else digits.zfill(14)
 
 
 def name_in_address(url: str) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from brokenly.model.errors import InvalidInput
+from brokenly.rules.tables.blanks import BLANKS
 
 MAX_VIEWS = 10**12
-_NOTHING = ("", "-", "–", "—", "n/a", "#n/a", "na", "null")
 _NUMBER = re.compile(r"[-+<~]?\d[\d\s.,'’]{0,30}(?:[%kKM]|[eE][+-]?\d+)?")
 _SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
@@ -35,7 +35,7 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
 
 
 def count_in(cell: str, mark: str | None, where: str) -> int:
-    if cell.lower() in _NOTHING:
+    if cell.lower() in BLANKS:
         return 0
     text = _SPACED.sub("", cell) if len(cell) < 40 else ""
     if (doubt := _TWO_WAYS.fullmatch(text)) and mark in (doubt[1], None):

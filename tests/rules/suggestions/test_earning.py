@@ -35,3 +35,9 @@ def test_a_link_is_made_only_if_it_pays_the_site(old, page, given, working, link
     if working:
         programmes.note_working(working)
     assert programmes.link_to(Candidate(Origin.FEED, "Stove", page, given), old) == link
+
+
+@pytest.mark.parametrize(("hops", "at_shop"), [((awin(OLD),), False), ((awin(OLD), OLD), True)])
+def test_a_network_that_does_not_answer_says_nothing_of_the_shops_page(hops, at_shop):
+    link = KnownLink(target_id=1, url=awin(OLD), reason="no_such_host", hops=hops)
+    assert link.failed_at_the_shop is at_shop

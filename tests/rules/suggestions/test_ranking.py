@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from brokenly.model.suggestions import Candidate, Origin
 from brokenly.pipeline.suggesting.catalogue import catalogue_of
+from brokenly.rules.barcodes import barcode
 from brokenly.rules.suggestions.ranking import ranked
-from brokenly.rules.suggestions.wanted import Wanted, barcode
+from brokenly.rules.suggestions.wanted import Wanted
 
 
 def offer(title, **known):
@@ -48,6 +49,9 @@ def test_the_same_product(wanted, offered):
         ("Aurel Z600 Camera", "Aurel Z600 II Camera"),
         ("Nova S24 Phone", "Nova S24 Ultra Phone"),
         ("Nova S24 Phone 128GB", "Nova S24 Phone 256 GB"),
+        ("Nova MX510 SSD 1TB", "Nova MX510 SSD 500GB"),
+        ("Heron K87X1 Pocket Shirt Size M", "Heron K87X1 Pocket Shirt Size L"),
+        ("Heron CW2288 Trail Shoe Size 9", "Heron CW2288 Trail Shoe Size 12"),
         ("Heron Atlas AG 65 Backpack", "Heron Atlas AG 50 Backpack"),
         ("Heron Men's Storm Rain Jacket", "Heron Women's Storm Rain Jacket"),
         ("Heron Storm Rain Jacket", "Kestrel Storm Rain Jacket"),

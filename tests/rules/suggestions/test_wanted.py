@@ -1,6 +1,7 @@
 import pytest
 
-from brokenly.rules.suggestions.wanted import Clues, barcode, wanted_by
+from brokenly.rules.barcodes import barcode
+from brokenly.rules.suggestions.wanted import Clues, wanted_by
 
 BY_NUMBER, BY_NAME = (
     "https://www.peak.com/p/81734",
