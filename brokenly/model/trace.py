@@ -130,6 +130,7 @@ class Landing:
     wall: str | None = None  # the vendor of a bot wall or robot check
     gate: Gate | None = None
     bars_country: bool = False  # the checker's
+    is_shut: bool = False  # to readers too, for maintenance or behind the shop's password
     parked: bool = False
     not_found: bool = False
     offer_ended: bool = False

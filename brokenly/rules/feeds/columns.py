@@ -45,7 +45,7 @@ def _names(format_name: str, field: str) -> list[str]:
 _KNOWN = {name: {known for field in Cells._fields for known in _names(name, field)} for name in FORMATS}
 KNOWN_NAMES = frozenset().union(*_KNOWN.values())
 STOCK_NAMES = frozenset(
-    known for name in FORMATS for field in ("stock", "flag") for known in _names(name, field)
+    known for name in FORMATS for field in ("stock", "flag", "quantity") for known in _names(name, field)
 )
 
 

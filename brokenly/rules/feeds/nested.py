@@ -12,6 +12,7 @@ from brokenly.model.errors import InvalidInput
 from brokenly.rules.feeds.columns import KNOWN_NAMES, STOCK_NAMES, FeedColumns, plain
 from brokenly.rules.feeds.dates import rakuten_date
 from brokenly.rules.feeds.delimited import Record
+from brokenly.rules.feeds.stock import says_in_stock
 from brokenly.rules.feeds.unpacking import BLOCK, CUT_SHORT
 
 _ITEMS = [f"{{*}}{tag}" for tag in ("item", "entry", "product", "prod", "Item", "Product", "PRODUCT")]
@@ -26,7 +27,9 @@ def _known_name(parent: str, name: str) -> str | None:
 
 def _add_inner(values: dict[str, str], own: int, name: str, value: str) -> None:
     """The first `own` values are the item's own, and stand. Variants that differ in stock leave it unsaid."""
-    if values.setdefault(name, value) != value and name in STOCK_NAMES and list(values).index(name) >= own:
+    first = values.setdefault(name, value)
+    differs = first != value and name in STOCK_NAMES and says_in_stock(first) != says_in_stock(value)
+    if differs and list(values).index(name) >= own:
         values[name] = ""
 
 

@@ -22,7 +22,7 @@ from brokenly.rules.verdicts.reasons import verdict_for
 _SILENT = ("ok", "choose_variant")
 # A shop that does not answer at all may be down for readers too, so no failure of the network is here.
 _UNREAD = (
-    *("rate_limited", "sign_in_wall", "consent_wall", "empty_shell", "unreadable"),
+    *("rate_limited", "sign_in_wall", "consent_wall", "barred_country", "empty_shell", "unreadable"),
     *(Failure.BACKED_OFF, Failure.NOT_FOLLOWED),
 )
 

@@ -45,7 +45,7 @@ _POST_BODY = re.compile("(?:entry|post)-(?:content|body)")
 _HIDING_CLASSES = frozenset({"hidden", "d-none", "sr-only", "visually-hidden", "screen-reader-text"})
 # Tailwind's and Bootstrap's ways to show it again on some size of screen.
 _SHOWING_CLASS = re.compile(
-    r"(?:@?(?:max-)?(?:xs|sm|md|lg|\d?xl)|(?:min|max)-\[\w+\]|tablet|desktop):!?"
+    r"(?:@?(?:\w+-)?(?:xs|sm|md|lg|\d?xl)|(?:min|max)-\[\w+\]|tablet|desktop)[:-]!?(?:tw-)?"
     r"(?:(?:inline-)?(?:block|flex|grid)|inline|table(?:-cell|-row)?|contents|list-item|not-sr-only)!?"
     r"|d-(?:sm|md|lg|xl|xxl)-(?!none).+"
 )
@@ -105,8 +105,12 @@ def _hides(element: Element, classes: list[str]) -> bool:
     return (
         is_hidden(element)
         or element.get("aria-hidden", "").strip().lower() == "true"
-        or not (_HIDING_CLASSES.isdisjoint(classes) or any(map(_SHOWING_CLASS.fullmatch, classes)))
+        or not (_HIDING_CLASSES.isdisjoint(classes) or is_shown_on_some_screens(classes))
     )
+
+
+def is_shown_on_some_screens(classes: list[str]) -> bool:
+    return any(map(_SHOWING_CLASS.fullmatch, classes))
 
 
 def heading_link(element: Element) -> Element | None:

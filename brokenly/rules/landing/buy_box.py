@@ -76,7 +76,7 @@ def read_buy_box(own: OwnContent) -> BuyBox:
         if element in inside_button:
             continue
         if line.opens:
-            _note_marks(box, own, element, at)
+            _note_marks(box, own, element)
         if line.opens and is_control(element):
             if _note_control(box, own, element, at) and at >= 0:
                 end = min(end, at + _AFTER_BUTTON)
@@ -110,7 +110,7 @@ def _near_the_heading(own: OwnContent) -> Iterator[tuple[int, Line]]:
         at += len(line.text)
 
 
-def _note_marks(box: BuyBox, own: OwnContent, element: Element, at: int) -> None:
+def _note_marks(box: BuyBox, own: OwnContent, element: Element) -> None:
     names = platforms.names_of(element)
     box.on_product_template = box.on_product_template or platforms.PRODUCT_PAGE.fit(names)
     if platforms.BUYABLE.fit(names) and not own.is_in_card(element):

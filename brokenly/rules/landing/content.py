@@ -11,6 +11,7 @@ from lxml import etree
 
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.phrases import plain, title_parts
+from brokenly.rules.html.regions import is_shown_on_some_screens
 from brokenly.rules.html.tree import Element, is_unseen, tops, visible_text
 from brokenly.rules.urls.urls import bare_host, path_of, resolve
 
@@ -30,7 +31,6 @@ _HIDING_CLASS = re.compile(
     r"(?:^| )(?:(?:is|u|js|ng|tw|w-condition)-)?(?:hidden|hide|d-none|invisible|no-display|display-?none"
     r"|visually-?hidden|sr-only|screen-reader-text)(?: |$)|--hidden(?: |$)"
 )
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:tw-)?(?:block|flex|grid|inline)")
 _ELSEWHERE = re.compile(
     r"(?<!has-)(?<!with-)(?<![a-z])(?:related|recommend|up-?sell|cross-?sell|recently|similar|complementary"
     r"|also-(?:like|bought|viewed)|bought-together|mini-?cart|cart-(?:drawer|popup|notification)"
@@ -48,7 +48,7 @@ class Line(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _hides(classes: str) -> bool:
-    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)
+    return bool(_HIDING_CLASS.search(classes)) and not is_shown_on_some_screens(classes.lower().split())
 
 
 @lru_cache(maxsize=4096)

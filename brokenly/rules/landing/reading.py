@@ -19,11 +19,13 @@ from brokenly.rules.landing.ended_offers import has_ended
 from brokenly.rules.landing.forwards import forward_of, may_forward, refresh_of
 from brokenly.rules.landing.parking import is_parked
 from brokenly.rules.landing.substance import substance_of
+from brokenly.rules.urls.page_kinds import is_product
 
 _EXCERPT = 300
 _LONGEST_NAME = 200
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ud800-\udfff\ufeff]")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_MERE_DATA = re.compile(r"\s*(?:text/plain|application/(?:\w+\+)?json)", re.IGNORECASE)
 UNREADABLE = (ValueError, RecursionError, LxmlError)  # a parser can give up
 
 
@@ -40,6 +42,8 @@ def read_landing(
     landing = _read(
         status, headers, page, lambda page: _read_destination(page, url, status, headers, complete)
     )
+    if _is_success(status) and _MERE_DATA.match(headers.get("content-type", "")) and is_product(url):
+        return replace(landing, unreadable=not landing.forward)
     name = " ".join(_UNPRINTABLE.sub(" ", landing.product).split())
     return replace(landing, product=name[:_LONGEST_NAME].rstrip())
 
@@ -134,8 +138,8 @@ def _read_destination(
         return landing
     fullness, listing, likeness = substance_of(own())
     landing = replace(landing, fullness=fullness, listing=listing and not shown.is_product, likeness=likeness)
-    is_unread = not complete or page.is_cut or walls.is_outage(page, landing.is_brief)
-    return replace(landing, unreadable=is_unread and not gate)
+    is_unread = (not complete or page.is_cut) and not gate
+    return replace(landing, unreadable=is_unread, is_shut=walls.is_shut(page, landing.is_brief))
 
 
 def _with_product(landing: Landing, shown: stock.ShownProduct) -> Landing:

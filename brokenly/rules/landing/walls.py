@@ -8,6 +8,7 @@ from brokenly.model.trace import Gate
 from brokenly.rules.html.page import HtmlPage
 from brokenly.rules.html.phrases import any_of, title_parts
 from brokenly.rules.html.tree import visible_text
+from brokenly.rules.urls.page_kinds import CONSENT_HOSTS
 from brokenly.rules.urls.urls import host_of
 
 UNNAMED_WALL = "bot protection"
@@ -153,7 +154,6 @@ _DISCUSSION = "(//*[contains(@itemtype, 'DiscussionForumPosting')] | //*[@class]
 )
 _PROSE = 1_500  # characters of paragraphs; a sign-in page has a few lines about privacy at most
 _AROUND_CONTENT = ("p", "form", "header", "footer", "nav", "aside", "dialog")
-_CONSENT_HOSTS = ("consent.", "guce.", "myprivacy.", "cookiewall.")
 
 
 def wall_in_headers(status: int, headers: Mapping[str, str]) -> str | None:
@@ -205,8 +205,10 @@ def _labels(page: HtmlPage) -> list[str]:
     return title_parts(page.title) + title_parts(page.heading)[:1]
 
 
-def is_outage(page: HtmlPage, is_brief: bool) -> bool:
-    """A notice that stands in for the whole site. `is_brief`: the page has little besides its menus."""
+def is_shut(page: HtmlPage, is_brief: bool) -> bool:
+    """A notice or a lock stands in for the whole site. `is_brief`: the page has little besides its menus."""
+    if any(field.get("value") == "storefront_password" for field in page.live_elements("input")):
+        return True
     return (is_brief or page.says_less_than(_BRIEF)) and any(map(_OUTAGE.fullmatch, _labels(page)))
 
 
@@ -216,7 +218,7 @@ def bars_country(page: HtmlPage) -> bool:
 
 def gate_of(page: HtmlPage, url: str) -> Gate | None:
     """A login box or a cookie banner is not enough: the page must be about nothing else."""
-    if host_of(url).startswith(_CONSENT_HOSTS):
+    if host_of(url).partition(".")[0] in CONSENT_HOSTS:
         return Gate.CONSENT
     gate = _gate_asked_for(page)
     return None if gate is Gate.SIGN_IN and _has_something_to_read(page) else gate
@@ -247,7 +249,4 @@ def _gate_asked_for(page: HtmlPage) -> Gate | None:
     if hinted and (page.says_less_than(200) or "password" in page.field_types):
         return Gate.SIGN_IN
     bare = not heading and page.says_less_than(200)
-    if bare and "password" in page.field_types:
-        return Gate.SIGN_IN
-    locked = any(field.get("value") == "storefront_password" for field in page.live_elements("input"))
-    return Gate.SIGN_IN if locked else None
+    return Gate.SIGN_IN if bare and "password" in page.field_types else None

@@ -49,9 +49,10 @@ _GATE_NAMES = {
     Gate.CONSENT: word_set("""consent collectconsent cookieconsent cookiewall privacygate agegate agecheck
         ageverification privacyconsent gdpr gdprconsent"""),
 }
+CONSENT_HOSTS = word_set("consent guce myprivacy cookiewall")
 _GATE_HOSTS = {
     Gate.SIGN_IN: word_set("login signin auth sso accounts"),
-    Gate.CONSENT: word_set("consent guce myprivacy"),
+    Gate.CONSENT: CONSENT_HOSTS,
 }
 _WALL_NAMES = word_set("captcha validatecaptcha showcaptcha blocked areyouahuman")
 _WALL_DOMAINS = word_set("perfdrive.com captcha-delivery.com")

@@ -37,8 +37,10 @@ def consequence_of(
     if after.is_problem:
         kind = None if before is after else ChangeKind.CHANGED
         return Consequence(kind, untold_becomes=AlertState.READY if untold else None)
-    # A page or feed that said "sold out" and now says nothing has not said that the product is back.
-    has_lapsed = before is Status.OUT_OF_STOCK and verdict.stock is Availability.UNKNOWN
+    # A page or feed that said "sold out" or "discontinued" and now says nothing has not said that it is back.
+    has_lapsed = (before is Status.OUT_OF_STOCK and verdict.stock is Availability.UNKNOWN) or (
+        before is Status.UNAVAILABLE and verdict.stock_unstated and verdict.reason == "ok"
+    )
     kind = None if has_lapsed else ChangeKind.RECOVERED
     if not untold:
         return Consequence(kind, AlertState.READY)

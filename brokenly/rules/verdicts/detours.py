@@ -40,7 +40,7 @@ def will_pass_on(meant: str, home: str) -> bool:
     return bool(path) and any(_COMES_NEXT.match(name) and path in value for name, value in _pairs_in(home))
 
 
-def lists_the_same(meant: str, url: str, landing: Landing) -> bool:
+def lists_the_same(meant: str, landing: Landing) -> bool:
     """A brand's or a city's page may be only a search for it."""
     if kinds.is_product(meant) or not (kinds.is_category(meant) or _GROUPS.search(path_of(meant))):
         return False

@@ -111,7 +111,7 @@ def _sent_to_domain_sale(trace: Trace, meant: str | None) -> bool:
     if not kinds.is_domain_sale(trace.last.url):
         return False
     if meant:
-        return kinds.shop_of(meant) != kinds.shop_of(trace.last.url)
+        return not kinds.is_domain_sale(meant) and kinds.shop_of(meant) != kinds.shop_of(trace.last.url)
     return any(
         not kinds.is_domain_sale(before.url) and kinds.shop_of(before.url) in path_of(after.url)
         for before, after in pairwise(trace.hops)
@@ -142,6 +142,8 @@ def _other_page(
     trace: Trace, landing: Landing, meant: str | None, classifier: Classifier, showed_product: bool
 ) -> str | None:
     """A page that works, but is not the one that readers were promised."""
+    if landing.is_shut:
+        return "closed_for_now"
     url = trace.last.url
     diverted = _diverted(trace, meant)
     unexpected = diverted and landing.stock is None
@@ -157,7 +159,7 @@ def _other_page(
             return "other_page"
         lost = not is_at_home(meant, url, landing)
         return _homepage_reason(url) if lost else _dead_short_link(trace, classifier)
-    if kinds.is_search(meant) or lists_the_same(meant, url, landing):
+    if kinds.is_search(meant) or lists_the_same(meant, landing):
         return None
     if (diverted and kinds.is_search(url)) or (
         landing.search_results and (diverted or kinds.is_product(meant))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brokenly.model.trace import Trace
-from brokenly.model.verdict import Status, Verdict
+from brokenly.model.verdict import Availability, Status, Verdict
 from brokenly.rules.amazon.urls import amazon_product
 
 MOST_CART_PRODUCTS = 20
@@ -21,7 +21,7 @@ def shows_another_product(trace: Trace) -> bool:
 
 def worst_product(judged: Sequence[tuple[Trace, Verdict]]) -> tuple[Trace, Verdict]:
     """A cart is as good as the worst of its products."""
-    trace, verdict = min(judged, key=lambda pair: _WORST_FIRST.index(pair[1].status))
+    trace, verdict = min(judged, key=lambda pair: _standing(pair[1]))
     if len(judged) == 1:
         return trace, verdict
     wrong = [f"{one.final_url} ({one.status.label})" for _, one in judged if one.status is not Status.HEALTHY]
@@ -30,3 +30,7 @@ def worst_product(judged: Sequence[tuple[Trace, Verdict]]) -> tuple[Trace, Verdi
     if wrong:
         note += f" Not healthy: {', '.join(wrong)}."
     return trace, replace(verdict, notes=(*verdict.notes, note))
+
+
+def _standing(verdict: Verdict) -> tuple[int, bool]:
+    return _WORST_FIRST.index(verdict.status), verdict.stock is Availability.IN_STOCK

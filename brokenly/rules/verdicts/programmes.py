@@ -16,14 +16,13 @@ _NOTICE_ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _ENDED = r"closed|expired|inactive|not ?active|no longer|invalid|malformed|deactivated|terminated"
-_CLOSED = re.compile(_ENDED, re.IGNORECASE)
-_MAYBE_CLOSED = re.compile(
-    r"(?<!script is )(?<!script )(?:disabled|not available|unavailable)", re.IGNORECASE
+_CLOSED = re.compile(
+    rf"\b(?:{_ENDED}|(?<!script is )(?<!script )(?:disabled|not available|unavailable))", re.IGNORECASE
 )
 # Strict enough for a host that may be the shop's own.
 _LINK_ENDED = re.compile(
-    rf"\b(?:link|offer|campaign|program(?:me)?)\b[^.!?]{{0,30}} (?:is|has|was)\b[^.!?]{{0,15}}"
-    rf"(?:{_ENDED}|disabled|not available)|invalid (?:publisher|affiliate|link|offer)",
+    rf"\b(?:link|offer|campaign|program(?:me)?|advertiser|merchant)\b[^.!?]{{0,30}} (?:is|has|was)\b"
+    rf"[^.!?]{{0,15}}\b(?:{_ENDED}|disabled|not available)|invalid (?:publisher|affiliate|link|offer)",
     re.IGNORECASE,
 )
 _OUTAGE = re.compile(r"maintenance|service (?:is )?(?:temporarily )?unavailable", re.IGNORECASE)
@@ -35,7 +34,7 @@ _PASSING_ON = re.compile(
 )
 # What a network at work says to this one visitor, who is no ordinary reader.
 _ABOUT_THE_VISITOR = {
-    "unreadable": re.compile(r"\b(?:in|from|for) your (?:country|region|location|area)", re.IGNORECASE),
+    "barred_country": re.compile(r"\b(?:in|from|for) your (?:country|region|location|area)", re.IGNORECASE),
     "refused": re.compile(r"user.?agent|\b(?:ro)?bots?\b|automated (?:traffic|request)", re.IGNORECASE),
 }
 _ASKS_FOR_CONSENT = re.compile(r"cookie|consent|priva(?:cy|tsphäre|cidad)|confidentialité", re.IGNORECASE)
@@ -90,13 +89,13 @@ def _is_notice(url: str, trackers: set[str]) -> bool:
 def _on_network_page(trace: Trace, landing: Landing, words: str, on_link: bool) -> str | None:
     status = trace.last.status
     if status == 200 and _OUTAGE.search(words):
-        return "unreadable"
+        return "closed_for_now"
     for reason, said in _ABOUT_THE_VISITOR.items():
         if on_link and said.search(words):
             return reason
-    if status not in (200, 202) or landing.not_found or _CLOSED.search(words):
-        return "programme_closed"
-    if _MAYBE_CLOSED.search(words) and not _PASSING_ON.match(landing.title):
+    # A page that passes visitors on may say that its window can be closed.
+    says_closed = _LINK_ENDED if _PASSING_ON.match(landing.title) else _CLOSED
+    if status not in (200, 202) or landing.not_found or says_closed.search(words):
         return "programme_closed"
     if landing.gate:
         return None

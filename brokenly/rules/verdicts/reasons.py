@@ -130,6 +130,10 @@ _SENTENCES: Mapping[Status, Mapping[str, str]] = {
             "{host} sends this link to another of its pages, such as a notice of maintenance or an error. "
             + _LOOK
         ),
+        "closed_for_now": (
+            "{host} is closed to all visitors, for maintenance or behind a password. "
+            "If that lasts, link to another shop."
+        ),
         "barred_country": "{host} does not serve the country that the check was made from. " + _LOOK,
         "unreadable": "The page at {host} was empty or could not be read. " + _LOOK,
         "amazon_unreadable": "Amazon's page did not say whether the product can be bought. " + _LOOK,

@@ -158,6 +158,13 @@ def test_variants_that_differ_leave_stock_unsaid():
     )
 
 
+@pytest.mark.parametrize(("counts", "expected"), [((0, 5), None), ((5, 0), None), ((3, 5), True)])
+def test_the_first_variants_count_does_not_speak_for_the_rest(counts, expected):
+    variants = [{"in_stock": int(count > 0), "stock_quantity": count} for count in counts]
+    feed = json.dumps({"name": "Tent", "productUrl": DOUBLER, "variants": variants})
+    assert read(feed.encode())[0].in_stock is expected
+
+
 def test_a_feed_in_which_everything_is_sold_out_is_not_believed():
     reader = FeedReader(io.BytesIO(awin(**{f"p{n}": 0 for n in range(100)})))
     assert (len(list(reader)), reader.with_stock) == (100, 0)
@@ -228,6 +235,9 @@ def test_damage_gives_products_or_a_message(name, packing, at, junk):
         (("", "1", "0"), True),
         (("", "", "0"), False),
         (("out of stock", "1"), None),
+        (("Temporarily out of stock", "1"), None),
+        (("Currently unavailable",), False),
+        (("Available on backorder",), True),
         (("", "1", "", "0"), None),
         (("",), None),
     ],

@@ -37,6 +37,8 @@ def decided(rows, *urls, status=403, landing=WALL, failure=None):
         (200, Landing(unreadable=True), None, OUT),
         (200, Landing(shows_product=True), None, OUT),
         (None, None, Failure.BACKED_OFF, OUT),
+        (200, Landing(bars_country=True), None, OUT),
+        (200, Landing(is_shut=True), None, "closed_for_now"),
         (200, Landing(stock=Stock.IN_STOCK), None, "in_stock"),
         (200, Landing(stock=Stock.DISCONTINUED), None, "discontinued"),
         (200, Landing(listing=True), None, "ok"),

@@ -174,21 +174,34 @@ def test_parked_domains_are_recognised(markup):
     [
         (page("Sign in | Shop", '<input type="password">'), Gate.SIGN_IN),
         (page("Shop", '<input type="password">', heading="Anmelden"), Gate.SIGN_IN),
-        (page("Shop", '<input name="form_type" value="storefront_password">'), Gate.SIGN_IN),
         (page("Before you continue to Shop"), Gate.CONSENT),
         (page("Welcome back", '<input type="password">'), Gate.SIGN_IN),
         (page("Log in to Shop", PROSE + '<input type="password">'), Gate.SIGN_IN),
         (page("We use cookies", "<button>Accept</button>"), Gate.CONSENT),
         (page("Are you over 18?", "<button>Yes</button>"), Gate.CONSENT),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_a_page_that_only_asks_is_a_gate(markup, gate):
     assert read(markup).gate == gate
 
 
 def test_a_notice_in_place_of_the_whole_site_says_nothing_of_the_page():
-    assert read(page("Down for maintenance | Shop", "<p>Sorry.</p>")).unreadable
+    assert read(page("Down for maintenance | Shop", "<p>Sorry.</p>")).is_shut
+    assert read(page("Shop", '<input name="form_type" value="storefront_password">')).is_shut
+
+
+@pytest.mark.parametrize(
+    ("url", "kind", "is_unread"),
+    [
+        (URL, "application/json", True),
+        (URL, "text/plain; charset=utf-8", True),
+        (URL, "application/pdf", False),
+        ("https://shop.example/prices.json", "application/json", False),
+    ],
+)
+def test_mere_data_at_a_products_address_is_no_product_page(url, kind, is_unread):
+    assert read_landing(url, 200, {"content-type": kind}, b"", True).unreadable is is_unread
 
 
 @pytest.mark.parametrize(

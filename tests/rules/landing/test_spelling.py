@@ -41,7 +41,7 @@ PAGES = [
     (SHOP, [tag("title", "Our little shop"), tag("div", id="px-captcha")], "wall", "PerimeterX"),
     (SHOP, [tag("title", "Our little shop"), tag("p", "This domain is for sale")], "parked", True),
     (SHOP, [tag("input", type="password", name="key")], "gate", Gate.SIGN_IN),
-    (SHOP, [tag("h1", "Down for maintenance")], "unreadable", True),
+    (SHOP, [tag("h1", "Down for maintenance")], "is_shut", True),
     (SHOP, [KETTLE, tag("script", 'location = "/new"')], "forward", Forward("/new", Via.SCRIPT)),
     (
         SHOP,

@@ -32,7 +32,7 @@ def reason(status, body, end=TENT, start=TENT):
         (
             200,
             page("Down for maintenance", "") + f"<footer>{'<a href=/a>Help</a> ' * 200}</footer>",
-            "unreadable",
+            "closed_for_now",
         ),
         (200, page("Shop", '<template data-dgst="NEXT_HTTP_ERROR_FALLBACK;404"></template>'), "soft_404"),
         (200, "<meta charset=utf-8><h1>존재하지 않는 상품입니다</h1>", "soft_404"),

@@ -8,6 +8,7 @@ from brokenly.model.trace import Failure, Forward, Gate, Hop, Landing, Stock, Tr
 from brokenly.model.verdict import Status
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.rules.verdicts.judge import judge
+from brokenly.rules.verdicts.products import worst_product
 
 CLASSIFIER = Classifier(())
 SHOP = "https://www.shop.com"
@@ -112,6 +113,7 @@ def test_only_failures_that_readers_meet_too_are_broken():
         ([TENT, "https://www.hugedomains.com/domain_profile.cfm?d=shop.com"], "parked_domain"),
         ([OPAQUE, SHOP + "/a", "https://www.afternic.com/forsale/shop.com"], "parked_domain"),
         ([OPAQUE, "https://sedo.com/us/"], "ok"),
+        (["https://www.squadhelp.com/?aff=1", "https://www.atom.com/?aff=1"], "ok"),
     ],
 )
 def test_where_a_link_ends_is_compared_with_what_it_was_meant_for(urls, reason):
@@ -142,7 +144,7 @@ def test_where_a_link_ends_is_compared_with_what_it_was_meant_for(urls, reason):
         ([awin(TENT)], {"excerpt": "This link is inactive. Click here."}, "programme_closed"),
         ([awin(TENT)], {"status": 400}, "programme_closed"),
         ([awin(TENT)], {"status": 400, "excerpt": "Invalid user agent"}, "refused"),
-        ([awin(TENT)], {"excerpt": "This offer is not available in your country"}, "unreadable"),
+        ([awin(TENT)], {"excerpt": "This offer is not available in your country"}, "barred_country"),
         ([awin(TENT)], {"excerpt": "Wir und unsere Partner setzen Cookies ein. " * 7}, "consent_wall"),
         ([awin(TENT)], {"excerpt": "This link has expired. Privacy policy"}, "programme_closed"),
         ([awin(TENT)], {"title": "Vänta", "excerpt": "Du skickas vidare till butiken."}, "interstitial"),
@@ -151,7 +153,12 @@ def test_where_a_link_ends_is_compared_with_what_it_was_meant_for(urls, reason):
         ([awin(TENT)], {"status": 502}, "server_error"),
         ([awin(TENT)], {"title": "Redirecting…"}, "interstitial"),
         ([awin(TENT)], {"excerpt": "JavaScript is disabled."}, "interstitial"),
-        ([awin(TENT)], {"title": "Down for maintenance"}, "unreadable"),
+        ([awin(TENT)], {"title": "Down for maintenance"}, "closed_for_now"),
+        ([TENT, SHOP + "/"], {"is_shut": True}, "closed_for_now"),
+        ([TENT, SHOP + "/password"], {"is_shut": True}, "closed_for_now"),
+        ([awin(TENT)], {"excerpt": "Please wait. We earn a fee, as disclosed."}, "interstitial"),
+        ([awin(TENT)], {"title": "Redirecting", "excerpt": "This window can be closed."}, "interstitial"),
+        ([awin(TENT)], {"title": "Redirecting", "excerpt": "The programme is closed."}, "programme_closed"),
         (["https://bit.ly/3Tent"], {"title": "Redirecting…"}, "interstitial"),
         (["https://geni.us/tent"], {"title": "Choose a shop"}, "interstitial"),
         (["https://www.awin.com/"], {"title": "Awin"}, "ok"),
@@ -252,3 +259,9 @@ def test_a_move_within_a_shop_is_judged_by_what_is_lost(paths, landing, reason):
 @pytest.mark.parametrize(("path", "reason"), [("/store", "ok"), ("/store/ridge-tent", "homepage")])
 def test_a_whole_shop_may_move_to_a_host_of_its_own(path, reason):
     assert verdict(awin(SHOP + path), SHOP + path, "https://store.shop.com/").reason == reason
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_cart_is_in_stock_only_if_all_its_products_are(step):
+    judged = [(Trace(one.hops), one) for one in (verdict(TENT, stock=Stock.IN_STOCK), verdict(TENT))]
+    assert worst_product(judged[::step])[1].reason == "ok"

@@ -39,6 +39,14 @@ def test_what_a_verdict_means(before, after, untold, expected):
 
 
 @pytest.mark.parametrize(
+    ("reason", "change"), [("ok", None), ("no_featured_offer", ChangeKind.RECOVERED)], ids=str
+)
+def test_a_discontinued_product_whose_page_falls_silent_has_not_recovered(reason, change):
+    silent = Verdict(GOOD, reason, "", stock_unstated=True)
+    assert consequence_of(Status.UNAVAILABLE, silent, False, None).change == change
+
+
+@pytest.mark.parametrize(
     ("reasons", "suspect"),
     [
         (["timeout", "no_such_host"], True),
