@@ -15,7 +15,7 @@ from brokenly.rules.landing.controls import (
     may_submit,
     meanings_of,
 )
-from brokenly.rules.landing.options import is_said_of_the_product
+from brokenly.rules.landing.options import has_no_choice_left, is_said_of_the_product
 from brokenly.rules.landing.stock_words import Says, meaning_of
 
 # In characters of visible text.
@@ -140,6 +140,7 @@ def _note_control(box: BuyBox, own: OwnContent, control: Element, at: int) -> bo
         box.disabled_button = True
     else:
         box.working_button = True
+    box.says_sold_out = box.says_sold_out or has_no_choice_left(control)
     box.has_cart |= named or Says.ADD_TO_CART in labels
     box.takes_orders_ahead |= Says.ORDER_AHEAD in labels
     return True

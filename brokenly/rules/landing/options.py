@@ -12,6 +12,8 @@ from brokenly.rules.word_sets import word_set
 
 _LONGEST_LABEL, _LONGEST_OFFER = 40, 200  # characters
 _LARGEST_ROW = 30  # elements
+_MOST_LISTS = 5
+_BEFORE_REMARK = re.compile(r"^.*(?: [-–—|] |[(\[:])")
 _OF_ONE_OPTION = re.compile(
     r"swatch|(?<![a-z-])sizes?\b|(?:size|variant|option|colou?r)s?[-_]*(?:list|select|pick|item|value|label|btn|button)"
     r"|pick-?up|store-(?:avail|stock|inventory)|in-?store|legend|badge-sold-out",
@@ -52,6 +54,19 @@ def is_said_of_the_product(own: OwnContent, element: Element) -> bool:
         if outer.tag == "a" and own.leads_elsewhere(outer):
             return False
     return not (own.is_in_card(element) or _is_labelled_an_option(element) or _is_one_offer(own, element))
+
+
+def has_no_choice_left(button: Element) -> bool:
+    """Whether its form has a list of sizes or colours in which each is marked as sold out."""
+    forms = islice(button.iterancestors("form"), 1)
+    lists = islice((choices for form in forms for choices in form.iter("select")), _MOST_LISTS)
+    return any(map(_is_all_sold_out, lists))
+
+
+def _is_all_sold_out(choices: Element) -> bool:
+    labels = ((option.text or "").strip() for option in choices.iter("option") if option.get("value") != "")
+    said = {meaning_of(_BEFORE_REMARK.sub("", label[:_LONGEST_OFFER])) for label in labels}
+    return said - {Says.CHOOSE} == {Says.SOLD_OUT}
 
 
 def _is_labelled_an_option(element: Element) -> bool:

@@ -82,6 +82,14 @@ PAGES = {
     "back-order in words": (CART + "<p>Out of stock</p><p>Available on backorder</p>", IN),
     "back-order refused": (CART + "<p>Out of stock</p><p>We do not accept a back order for it</p>", None),
     "pre-order with no deposit": (button("Pre-order now with no deposit"), IN),
+    **{
+        f"a list of sizes: {last}": (
+            '<form><select><option value="">Size</option><option>S - Sold out</option>'
+            f"<option>{last}</option></select><button>Add to cart</button></form>",
+            stock,
+        )
+        for last, stock in (("M (out of stock)", None), ("M", IN))
+    },
     "pre-order closed": (button("Pre-order closed"), None),
     "pre-order sold out": (button("Pre-order sold out"), None),
     "no pre-order": (button("Not available for pre-order"), None),
