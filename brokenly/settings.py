@@ -1,10 +1,11 @@
 """The environment, read once."""
 
+import re
 from pathlib import Path
 from urllib.parse import quote
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from brokenly.model.errors import InvalidInput
@@ -29,7 +30,7 @@ class Settings(BaseSettings):
     retry_wait: float = Field(1, ge=0, le=20)  # seconds before the second attempt; the third waits double
     second_look_wait: float = Field(10, ge=0, le=3600)
 
-    base_url: str | None = Field(None, pattern=r"^https?://[^\s/?#]+/?$")  # where people reach the web
+    base_url: str | None = None  # where people reach the web
     smtp_url: SecretStr | None = None
     mail_from: str | None = None
     metrics_token: SecretStr | None = None
@@ -38,6 +39,13 @@ class Settings(BaseSettings):
     amazon_credential_secret: SecretStr | None = None
     amazon_credential_version: str | None = None
     youtube_key: SecretStr | None = None
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_origin(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://[^\s/?#]+/?", url):
+            raise ValueError("give an address such as https://links.example.com, with no path.")
+        return url
 
     def link_to(self, path: str) -> str:
         """A page's full address, for mail and for the command line."""
@@ -56,4 +64,5 @@ def read_settings() -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         name = PREFIX + str(first["loc"][0]).upper()
-        raise InvalidInput(f"{name}: {first['msg'].removeprefix('Value error, ')}") from None
+        fault = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        raise InvalidInput(f"{name}: {fault}") from None

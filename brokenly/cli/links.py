@@ -2,7 +2,7 @@
 
 import re
 import sys
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +11,9 @@ from brokenly.cli.inputs import piped_text
 from brokenly.cli.output import write_bytes, write_text
 from brokenly.cli.session import run_async
 from brokenly.model.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from brokenly.model.findings import CheckResult
 
 Urls = Annotated[
     list[str] | None,
@@ -50,11 +53,11 @@ def check(
     guard = Guard(trusted, allow_private or settings.allow_private)
     checked = list(zip(typed, run_async(check_links(addresses, options, guard, settings)), strict=True))
     if output is o.Format.TEXT:
-        from brokenly.report.verdict_text import verdict_text
+        from brokenly.report.verdict_text import verdict_text, warnings_text
 
-        write_text(
-            line for url, (result, verdict) in checked for line in verdict_text(url, verdict, result.product)
-        )
+        for url, (result, verdict) in checked:
+            warnings = warnings_text(_warnings_of(result), result.facts.network if result.facts else None)
+            write_text([*verdict_text(url, verdict, result.product), *warnings])
     else:
         records = [
             {
@@ -66,7 +69,7 @@ def check(
                 "http_status": verdict.http_status,
                 "final_url": verdict.final_url,
                 "notes": verdict.notes,
-                "warnings": sorted(result.warnings or ()),
+                "warnings": _warnings_of(result),
                 "hops": verdict.hops,
                 "product": result.product or None,
                 "stock": verdict.stock,
@@ -75,6 +78,20 @@ def check(
         ]
         write_bytes(records_as(output, records))
     raise typer.Exit(int(any(verdict.status.is_problem for _, (_, verdict) in checked)))
+
+
+def _warnings_of(result: "CheckResult") -> list[str]:
+    """All that need no site. Whoever checks a link expects it to earn, so it should have a tag."""
+    from brokenly.model.verdict import AuditWarning
+    from brokenly.rules.affiliate.audit import id_warnings
+    from brokenly.rules.affiliate.slips import hides_its_id
+
+    found, facts = set(result.warnings or ()), result.facts
+    if facts:
+        found |= id_warnings(facts.network, facts.id_scope, facts.publisher_id, own_ids={})
+    if hides_its_id(result.link.url) or (facts and facts.id_scope and not facts.publisher_id):
+        found.add(AuditWarning.MISSING_TAG)
+    return sorted(found)
 
 
 def classify(urls: Urls = None, output: o.OutputFormat = o.Format.TEXT, patterns: o.Patterns = None) -> None:

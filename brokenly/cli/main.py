@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 from pkgutil import resolve_name
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -76,6 +76,19 @@ def _options(
     pass
 
 
+def _worded(error: BrokenlyError, command: Any, typed: list[str]) -> str:
+    """On one line, with a field called by its option. An argument needs no name."""
+    from brokenly.report.wording import field_and_fault
+
+    field, fault = field_and_fault(error)
+    for word in typed:
+        command = getattr(command, "commands", {}).get(word, command)
+    flags = [one.opts[0] for one in command.params if one.name == field and one.opts[0].startswith("-")]
+    if field:
+        fault = f"{flags[0]}: {fault}" if flags else fault[:1].upper() + fault[1:]
+    return " ".join(fault.split())
+
+
 def main() -> None:
     gc.set_threshold(500_000)  # the default spends a tenth of start-up looking for cycles
     # A thread gives up the interpreter at each row or packet it reads, and waits this long to get it back.
@@ -83,10 +96,11 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every installed package
     # httpx has no other way to skip loading its own command line, with Rich and Pygments, at each start.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    app = command_line(*sys.argv[1:2])
     try:
-        command_line(*sys.argv[1:2])(prog_name="brokenly")
+        app(prog_name="brokenly")
     except BrokenlyError as error:
-        print(f"brokenly: {' '.join(str(error).split())}", file=sys.stderr)
+        print(f"brokenly: {_worded(error, typer.main.get_command(app), sys.argv[1:])}", file=sys.stderr)
         sys.exit(2)
     finally:
         gc.freeze()  # or Python takes every library apart before it exits

@@ -18,15 +18,22 @@ def say(line: str) -> None:
         print(line)
 
 
+def warn(line: str) -> None:
+    """On standard error, so that it is seen whatever the format of the result."""
+    from brokenly.report.wording import printable
+
+    print(f"brokenly: {printable(line)}", file=sys.stderr)
+
+
 def write_bytes(pieces: Iterable[bytes]) -> None:
     with _output():
         sys.stdout.buffer.writelines(pieces)
 
 
 def write_json(value: object) -> None:
-    import orjson
+    from brokenly.report.tabular import to_json
 
-    write_bytes([orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)])
+    write_bytes([to_json(value)])
 
 
 def write_lines(lines: Iterable[str]) -> None:

@@ -1,7 +1,5 @@
 """Prints what is stored, in the format asked for. It loads nothing that makes requests."""
 
-from itertools import chain
-
 from brokenly.cli.options import Format, ReportFormat
 from brokenly.cli.output import write_bytes, write_text
 from brokenly.report.as_csv import links_csv
@@ -37,7 +35,7 @@ def print_links(links: list[ListedLink], output: Format) -> int:
     elif output is Format.CSV:
         write_bytes(links_csv(links))
     else:
-        from brokenly.report.as_text import link_text
+        from brokenly.report.as_text import links_text
 
-        write_text(chain.from_iterable(map(link_text, links)) if links else ["It has no affiliate links."])
+        write_text(links_text(links) if links else ["It has no affiliate links."])
     return int(any(listed.link.status.is_problem for listed in links))

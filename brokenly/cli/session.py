@@ -3,8 +3,8 @@
 import gc
 import resource
 import sys
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -26,10 +26,35 @@ class Session(NamedTuple):
     account: "Account"
 
 
-def open_session(account: str | None = None, may_add: bool = False) -> Session:
-    """With `may_add`, an account that does not exist yet is made."""
-    from brokenly.settings import read_settings
+def open_session(account: str | None = None) -> Session:
+    from brokenly.store.accounts.accounts import account_named
+
+    settings, db = _open_database()
+    return Session(settings, db, account_named(db, account))
+
+
+@contextmanager
+def session_to_add_to(account: str | None) -> Iterator[Session]:
+    """An account that does not exist yet is made, and kept only if the block succeeds."""
+    from brokenly.store.accounts.access import delete_unused_account
     from brokenly.store.accounts.accounts import account_named, add_account
+
+    (settings, db), new = _open_database(), None
+    if account:
+        with suppress(Conflict):
+            new = add_account(db, account)
+    try:
+        yield Session(settings, db, account_named(db, account))
+    except BaseException:
+        if new:
+            delete_unused_account(db, new.id)
+        raise
+    if new:
+        print(f"Added the account {new.name}.", file=sys.stderr)
+
+
+def _open_database() -> tuple["Settings", "Database"]:
+    from brokenly.settings import read_settings
     from brokenly.store.channels import delete_stale
     from brokenly.store.clear_secrets import seal_clear_secrets
     from brokenly.store.database import Database
@@ -42,10 +67,7 @@ def open_session(account: str | None = None, may_add: bool = False) -> Session:
     migrate(db)
     seal_clear_secrets(db, settings)
     delete_stale(db, datetime.now(UTC))  # the service may never run
-    if may_add and account:
-        with suppress(Conflict):
-            print(f"Added the account {add_account(db, account).name}.", file=sys.stderr)
-    return Session(settings, db, account_named(db, account))
+    return settings, db
 
 
 def open_site(typed: str, account: str | None) -> tuple[Session, "Site"]:

@@ -6,7 +6,7 @@ import typer
 
 from brokenly.cli.options import AccountName
 from brokenly.cli.output import say, write_text
-from brokenly.cli.session import open_session
+from brokenly.cli.session import open_session, session_to_add_to
 from brokenly.model.errors import InvalidInput
 
 app = typer.Typer(help="Make, list and revoke API tokens.", no_args_is_help=True)
@@ -24,11 +24,12 @@ def create(
     from brokenly.service.actions.access import user_named
     from brokenly.service.actions.tokens import create_token
 
-    session = open_session(account, may_add=not email)
-    user = user_named(session.db, email) if email else None
-    if user and account and user.account_id != session.account.id:
-        raise InvalidInput(f"{user.email} is not a user of the account {session.account.name}.")
-    say(create_token(session.db, user.account_id if user else session.account.id, name, user))
+    with session_to_add_to(account) as (_, db, owner):
+        user = user_named(db, email) if email else None
+        if user and account and user.account_id != owner.id:
+            raise InvalidInput(f"{user.email} is not a user of the account {owner.name}.")
+        token = create_token(db, user.account_id if user else owner.id, name, user)
+    say(token)
 
 
 @app.command("list")

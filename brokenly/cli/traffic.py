@@ -33,13 +33,15 @@ def import_file(
     """Take page views from Google Analytics, Search Console, Plausible or a spreadsheet."""
     from brokenly.rules.traffic.columns import NamedColumns
     from brokenly.rules.traffic.files import MAX_FILE_BYTES
+    from brokenly.rules.urls.site_address import is_path
     from brokenly.service.actions import traffic
     from brokenly.service.actions.sites import site_on_trial
 
     content = read_file(file, MAX_FILE_BYTES)
     _, db, owner = open_session(account)
     try:
-        with site_on_trial(db, owner.id, name) as (site, is_new):  # so that views can order its first scan
+        # A new site is added, so that views can order its first scan. They lift no host's guard.
+        with site_on_trial(db, owner.id, name, by_operator=is_path(name)) as (site, is_new):
             imported = traffic.import_file(db, site, content, NamedColumns(page_column, views_column))
     except InvalidInput as error:
         if error.field in ("page_column", "views_column"):

@@ -7,7 +7,7 @@ import typer
 
 from brokenly.cli.options import AccountName
 from brokenly.cli.output import say
-from brokenly.cli.session import open_session
+from brokenly.cli.session import open_session, session_to_add_to
 
 app = typer.Typer(help="Manage who may sign in to the web.", no_args_is_help=True)
 
@@ -20,8 +20,8 @@ def add(email: Email, account: AccountName = None, password_stdin: FromStdin = F
     """Add a user to an account."""
     from brokenly.service.actions.access import add_user
 
-    session = open_session(account, may_add=True)
-    user = add_user(session.db, session.account.id, email, _read_password(password_stdin))
+    with session_to_add_to(account) as session:
+        user = add_user(session.db, session.account.id, email, _read_password(password_stdin))
     say(f"Added {user.email} to the account {session.account.name}.")
 
 
@@ -43,8 +43,9 @@ def invite(email: Email, account: AccountName = None) -> None:
     """Print a one-time link at which a new user chooses their password."""
     from brokenly.service.actions import users
 
-    session = open_session(account, may_add=True)
-    say(session.settings.link_to(users.invite(session.db, session.account.id, email).path))
+    with session_to_add_to(account) as session:
+        invited = users.invite(session.db, session.account.id, email)
+    say(session.settings.link_to(invited.path))
 
 
 @app.command()

@@ -8,7 +8,7 @@ import typer
 from brokenly.cli import options as o
 from brokenly.cli.inputs import ask_secret
 from brokenly.cli.options import PlainFormat, TextOrJson
-from brokenly.cli.output import write_json, write_lines
+from brokenly.cli.output import warn, write_json, write_lines
 from brokenly.cli.session import open_session, open_site
 
 if TYPE_CHECKING:
@@ -59,7 +59,8 @@ def disconnect(
     from brokenly.service.actions import wordpress
 
     session, site = open_site(name, account)
-    wordpress.disconnect(session.db, session.settings, site)
+    if problem := wordpress.disconnect(session.db, session.settings, site):
+        warn(problem)
     _show(site, None, output)
 
 

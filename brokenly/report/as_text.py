@@ -1,5 +1,6 @@
 """A report for the terminal: problems first, each with its posts, then what was not covered."""
 
+from collections.abc import Iterable
 from itertools import islice
 
 from rich.text import Text
@@ -9,10 +10,11 @@ from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import PROBLEMS, UNVERIFIED, AuditWarning, Status, problems_in
 from brokenly.report.records import failing_for, last_known, message_of, slip_in
 from brokenly.report.site_report import SiteReport
-from brokenly.report.verdict_text import Lines, badge, indented, plain, standing
+from brokenly.report.verdict_text import Lines, badge, indented, plain, standing, warnings_text
 from brokenly.report.wording import counted
 from brokenly.rules.affiliate.audit import WARNING_TEXT, warning_advice
 from brokenly.store.queries.link_lists import LinkFilter, ListedLink
+from brokenly.store.queries.overview import unverified_in
 
 PROBLEMS_SHOWN = 200
 OTHERS_SHOWN = 10
@@ -23,7 +25,7 @@ def report_text(report: SiteReport) -> Lines:
     problems = problems_in(report.counts)
     yield from _section("Problems", report, LinkFilter(statuses=PROBLEMS), problems, PROBLEMS_SHOWN)
     yield from _warnings(report)
-    unverified = sum(report.counts[status] for status in UNVERIFIED)
+    unverified = unverified_in(report.counts)
     yield from _section("Not verified", report, LinkFilter(statuses=UNVERIFIED), unverified, OTHERS_SHOWN)
     if report.other_counts:
         wanted, failing = LinkFilter(LinkKind.OTHER, PROBLEMS), problems_in(report.other_counts)
@@ -38,11 +40,18 @@ def _section(title: str, report: SiteReport, wanted: LinkFilter, total: int, sho
     if total:
         yield Text(f"\n{title} ({total:,})", "bold")
         for listed in islice(report.links(wanted), shown):
-            yield from link_text(listed)
+            yield from _link(listed)
         yield from _more(total - shown)
 
 
-def link_text(listed: ListedLink) -> Lines:
+def links_text(links: Iterable[ListedLink]) -> Lines:
+    """Each with its warnings, which a whole report gathers under its audit."""
+    for listed in links:
+        yield from _link(listed)
+        yield from warnings_text(listed.link.warnings.split(), listed.link.network)
+
+
+def _link(listed: ListedLink) -> Lines:
     link = listed.link
     name = plain(link.product or listed.anchor_text, "bold")
     yield Text.assemble("\n", standing(link.status, link.stock_unstated), "  ", name)
@@ -117,7 +126,7 @@ def _summary(report: SiteReport) -> Lines:
     if report.other_counts and any(report.other_counts.values()):
         yield Text.assemble("Other links: ", _tally(report.other_counts))
     if job.cache_hit_ratio is not None and job.scan_options.warm_cache:
-        yield Text(f"CDN cache: {job.cache_hit_ratio:.0%} of pages were hits at first asking")
+        yield Text(f"CDN cache: {job.cache_hit_ratio:.0%} of pages were in it already")
 
 
 def _tally(counts: dict[str, int]) -> Text:

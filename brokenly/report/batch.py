@@ -39,8 +39,9 @@ def summary_lines(batch: BatchSummary) -> Iterator[str]:
         unfinished = " (not finished)" if batch.state is BatchState.APPLYING else ""
         yield f"  Applied {batch.applied_at:%Y-%m-%d %H:%M} UTC by {batch.applied_by}{unfinished}"
     if batch.undone_at:
+        when = f"{batch.undone_at:%Y-%m-%d %H:%M} UTC"
         unfinished = " (not finished)" if batch.state is BatchState.UNDOING else ""
-        yield f"  {batch.undoing} {batch.undone_at:%Y-%m-%d %H:%M} UTC by {batch.undone_by}{unfinished}"
+        yield f"  {batch.undoing} {when}, asked for by {batch.undone_by}{unfinished}"
     if batch.counts:
         yield f"  Places {tally(batch)}"
     if batch.error:

@@ -1,14 +1,15 @@
 """One verdict for the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
 from brokenly.model.trace import Hop, Via
-from brokenly.model.verdict import Status, Verdict
+from brokenly.model.verdict import AuditWarning, Status, Verdict
 from brokenly.report.wording import printable
+from brokenly.rules.affiliate.audit import WARNING_TEXT, warning_advice
 
 _MARKS = {Status.HEALTHY: ("✓", "green"), Status.PENDING: ("·", "dim")}
 _VIA = {Via.REFRESH: " (by refresh)", Via.SCRIPT: " (by script)"}
@@ -25,6 +26,12 @@ def verdict_text(url: str, verdict: Verdict, product: str = "") -> Lines:
         yield indented(plain(product, "bold"))
     yield from (indented(plain(sentence)) for sentence in (verdict.message, *verdict.notes))
     yield from _hops(verdict.hops)
+
+
+def warnings_text(warnings: Iterable[str], network: str | None) -> Lines:
+    for warning in map(AuditWarning, warnings):
+        label = (f"! {WARNING_TEXT[warning].label}. ", "yellow")
+        yield indented(Text.assemble(label, warning_advice(warning, network)))
 
 
 def _hops(hops: Sequence[Hop]) -> Lines:

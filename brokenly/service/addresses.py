@@ -11,3 +11,7 @@ def share_path(token: str) -> str:
 
 def access_path(purpose: str, secret: str) -> str:
     return f"/{purpose}/{secret}"
+
+
+def unsubscribe_path(token: str) -> str:
+    return f"/unsubscribe/{token}"

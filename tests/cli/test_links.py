@@ -1,7 +1,7 @@
 import json
 
 from tests.support import markup
-from tests.support.internet import redirect
+from tests.support.internet import SITE, redirect
 
 STOVE = "https://stoves.com/products/stove"
 
@@ -33,3 +33,20 @@ def test_classify_reads_a_list_as_people_save_it_and_makes_no_request(command, i
         (False, None, None),
     ]
     assert not internet.requests
+
+
+def test_check_warns_of_an_amazon_link_that_earns_nothing(command, internet):
+    internet.routes[markup.amazon_page(1)] = markup.amazon()
+    links = (markup.amazon_page(1), markup.amazon_link(1), STOVE)
+    records = json.loads(command("check", *links, "--format", "json").stdout)
+    assert [record["warnings"] for record in records] == [["missing_tag"], [], []]
+    done = command("check", links[0])
+    assert (done.returncode, "! Missing tag" in done.stdout) == (0, True)
+
+
+def test_a_recheck_and_a_rescan_show_commission_warnings(command, internet, scan):
+    internet.routes |= {markup.amazon_page(n): markup.amazon() for n in (1, 2)}
+    internet.publish({"/post/": [markup.amazon_link(1), markup.amazon_page(2)]})
+    scan()
+    for line in (("recheck", SITE, markup.amazon_page(2)), ("rescan", SITE, "/post/")):
+        assert command(*line).stdout.count("! Missing tag") == 1

@@ -4,9 +4,9 @@ import pytest
 
 from brokenly.model.errors import BrokenlyError
 from brokenly.store import sites
-from brokenly.store.notifications.subscribers import list_recipients
+from brokenly.store.notifications.subscribers import list_recipients, unsubscribe
 from tests.support import markup
-from tests.support.internet import SITE
+from tests.support.internet import SITE, Reply
 from tests.support.scanning import stock_shelf
 
 
@@ -28,6 +28,7 @@ def test_a_plan_is_set_by_preset_or_by_numbers(say):
         ("plan show --account nobody", "no account named"),
         ("site add blog.com --every hourly", "--every takes"),
         ("site add blog.com --notify not-an-address", "not-an-address"),
+        ("site add blog.com --digest off", "add --notify"),
         ("site add blog.com --concurrency 500", "concurrency"),
         ("site share blog.com", "not one of this account's sites"),
         ("worker", "PostgreSQL"),
@@ -94,3 +95,65 @@ def test_a_site_that_was_added_for_page_views_is_not_kept_if_they_fail(command, 
     (views := tmp_path / "views.csv").write_text("Page,Views\n/tents/,900\n")
     assert command("traffic", "import", "youtube.com/@campfire", str(views)).returncode == 2
     assert "campfire" not in command("site", "list").stdout
+
+
+@pytest.mark.both_databases
+def test_a_recipient_changes_only_in_what_is_given(say, db, account):
+    def after(options):
+        say(f"site set blog.com --notify ann@example.com {options}")
+        [ann] = list_recipients(db, site.id)
+        return ann.digest, ann.time_zone, ann.alerts, bool(ann.next_digest_at)
+
+    say("site add blog.com")
+    site = sites.site_at(db, account.id, "blog.com")
+    assert after("") == ("weekly", "UTC", True, True)
+    assert after("--digest daily") == ("daily", "UTC", True, True)
+    assert after("--time-zone Asia/Tokyo") == ("daily", "Asia/Tokyo", True, True)
+    unsubscribe(db, list_recipients(db, site.id)[0].token)
+    assert after("") == ("off", "Asia/Tokyo", False, False)
+    assert after("--alerts") == ("off", "Asia/Tokyo", True, False)
+
+
+def test_no_mail_is_promised_that_will_not_be_sent(say, monkeypatch):
+    line = "site add blog.com --notify ann@example.com"
+    assert "No mail server is set" in say(line)
+    monkeypatch.setenv("BROKENLY_SMTP_URL", "smtp://127.0.0.1")
+    assert say(line).endswith("ann@example.com is subscribed to alerts and a weekly digest.\n")
+    assert say(f"{line} --digest off").endswith("is subscribed to alerts.\n")
+    assert "gets nothing" in say(f"{line} --no-alerts")
+    assert "Nothing is sent while" in say(f"{line} --alerts --pause")
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize(
+    "line",
+    [
+        "user add ann@example.com",
+        "user invite nobody",
+        f"token create --name {'a' * 101}",
+        "token create --user nobody@example.com",
+        "site add ftp://blog.com",
+    ],
+    ids=lambda line: line[:20],
+)
+def test_a_command_that_fails_leaves_no_new_account(say, line):
+    say("account add old")
+    for name in ("studio", "old"):
+        with pytest.raises(BrokenlyError):
+            say(f"{line} --account {name}", input="short\n")
+    listed = say("account list")
+    assert "old" in listed and "studio" not in listed
+
+
+def test_the_report_of_a_site_that_was_never_read_is_no_success(command, scan, internet):
+    internet.routes |= {f"{SITE}{path}": Reply(500) for path in ("/", "/sitemap.xml")}
+    scan()
+    done = command("site", "report", SITE, "--format", "json")
+    assert (done.returncode, json.loads(done.stdout)["summary"]["status"]) == (2, "failed")
+    assert "No scan of" in done.stderr
+
+
+def test_page_views_for_a_folder_are_refused_for_the_true_reason(command, folder, tmp_path):
+    (views := tmp_path / "views.csv").write_text("Page,Views\n/tents/,900\n")
+    assert "cannot be used on a folder" in command("traffic", "import", folder, views).stderr
+    assert "No sites yet" in command("site", "list").stdout

@@ -9,6 +9,7 @@ import typer
 from brokenly.cli import foreground
 from brokenly.cli.recheck import recheck
 from brokenly.model.errors import BrokenlyError
+from brokenly.settings import read_settings
 from brokenly.store.scanning import jobs
 from brokenly.store.schema import open_database
 from tests.support.internet import SITE
@@ -86,3 +87,21 @@ def test_a_rescan_says_when_the_plan_left_its_links_unchecked(say, scan, interne
     say("plan set --checks 1 --per month")
     with pytest.raises(BrokenlyError, match="checks for this cycle ran out"):
         say(f"rescan {SITE} /post-0/")
+
+
+def test_a_refusal_names_the_option_and_never_a_field(command, scan, internet):
+    (link,) = stock_shelf(internet, 1)
+    scan()
+    for line, said in {
+        ("mute", SITE, link, "--days", 0): "--days: snooze for",
+        ("rescan", SITE, "https://other.com/"): "'https://other.com/' is not a page",
+        ("site", "set", SITE, "--max-pages", -1): "--max-pages: should be",
+        ("scan", SITE, "--pattern", "a\x01b"): "--pattern: control characters",
+    }.items():
+        assert command(*line).stderr.startswith(f"brokenly: {said}")
+
+
+def test_a_mistyped_base_url_is_answered_with_an_example(monkeypatch):
+    monkeypatch.setenv("BROKENLY_BASE_URL", "links.example.com")
+    with pytest.raises(BrokenlyError, match="BROKENLY_BASE_URL: give an address such as https://"):
+        read_settings()

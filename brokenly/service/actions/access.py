@@ -161,4 +161,5 @@ def _folded(email: str) -> str:
 
 
 def digest_of(text: str) -> str:
+    # A token's 256 random bits cannot be guessed, so a slow password hash would add nothing.
     return sha256(_as_bytes(text)).hexdigest()

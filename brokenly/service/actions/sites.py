@@ -18,7 +18,7 @@ from brokenly.rules.options import site_options
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.channel_address import channel_at
 from brokenly.rules.urls.site_address import SiteAddress, is_path, parse_site
-from brokenly.settings import read_settings
+from brokenly.settings import Settings, read_settings
 from brokenly.store import sites
 from brokenly.store.channels import known_channel
 from brokenly.store.database import Database
@@ -145,6 +145,15 @@ def share(db: Database, site: Site) -> str:
 
 def unshare(db: Database, site: Site) -> None:
     sites.change_site(db, site.id, share_token=None)
+
+
+def delete_site(db: Database, settings: Settings, site: Site) -> str | None:
+    """Gives what is left for its owner to do, if its WordPress password could not be revoked."""
+    from brokenly.service.actions import wordpress  # it loads all that makes requests
+
+    problem = wordpress.disconnect(db, settings, site)
+    sites.delete_site(db, site.id)
+    return problem
 
 
 def _full_path(typed: str) -> Path:

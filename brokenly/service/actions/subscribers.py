@@ -51,10 +51,22 @@ def add_recipient(
     digest: DigestFrequency = DigestFrequency.WEEKLY,
     alerts: bool = True,
 ) -> Recipient:
-    """Updates the address's choices if it is there already. The time zone defaults to the account's."""
-    address = check_address(address)
-    zone = check_zone(time_zone) if time_zone else accounts.get_account(db, site.account_id).time_zone
-    return subscribers.save_recipient(db, site.id, address, zone, DigestFrequency(digest), alerts)
+    """Replaces all the address's choices if it is there already. The time zone defaults to the account's."""
+    zone = time_zone or accounts.get_account(db, site.account_id).time_zone
+    return save_choices(db, site, address, zone, DigestFrequency(digest), alerts)
+
+
+def save_choices(
+    db: Database,
+    site: Site,
+    address: str,
+    time_zone: str | None,
+    digest: DigestFrequency | None,
+    alerts: bool | None,
+) -> Recipient:
+    """Adds the address if it is new, and changes only what is given: whoever unsubscribed stays so."""
+    address, zone = check_address(address), check_zone(time_zone) if time_zone else None
+    return subscribers.save_recipient(db, site.id, address, zone, digest, alerts)
 
 
 def is_heard(db: Database, settings: Settings, site_id: int) -> bool:

@@ -2,9 +2,9 @@
 
 import secrets
 from datetime import UTC, datetime, timedelta
-from hashlib import sha256
 
 from brokenly.model.errors import InvalidInput
+from brokenly.service.actions.access import digest_of
 from brokenly.store.accounts import tokens
 from brokenly.store.accounts.access import users_of
 from brokenly.store.database import Database
@@ -25,7 +25,7 @@ def create_token(
     if len(name) > MAX_NAME_LENGTH:
         raise InvalidInput(f"A token's name has {MAX_NAME_LENGTH} characters at most.", "name")
     token = PREFIX + (secret or secrets.token_urlsafe(32))
-    row = ApiToken(account_id=account_id, name=name, digest=_digest(token))
+    row = ApiToken(account_id=account_id, name=name, digest=digest_of(token))
     if user:
         row.maker, row.user_id = TokenMaker.USER, user.id
     tokens.add_token(db, row)
@@ -33,7 +33,7 @@ def create_token(
 
 
 def token_made_from(db: Database, secret: str) -> str | None:
-    return PREFIX + secret if tokens.find_token(db, _digest(PREFIX + secret)) else None
+    return PREFIX + secret if tokens.find_token(db, digest_of(PREFIX + secret)) else None
 
 
 def makers(db: Database, account_id: int, listed: list[ApiToken]) -> dict[int, str]:
@@ -56,12 +56,7 @@ def revoke_token(db: Database, account_id: int, token_id: int) -> None:
 
 
 def authenticate(db: Database, presented: str) -> ApiToken | None:
-    token = tokens.find_token(db, _digest(presented))
+    token = tokens.find_token(db, digest_of(presented))
     if token and (not token.last_used_at or datetime.now(UTC) - token.last_used_at > USE_NOTED_EVERY):
         tokens.note_use(db, token.id)
     return token
-
-
-def _digest(token: str) -> str:
-    # 256 random bits cannot be guessed, so a slow password hash would add nothing.
-    return sha256(token.encode()).hexdigest()

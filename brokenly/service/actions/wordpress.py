@@ -27,6 +27,10 @@ from brokenly.store.tables.sites import Site
 T = TypeVar("T")
 _LONGEST = 200
 _PASSWORDS = "/wp/v2/users/me/application-passwords"
+_NOT_REVOKED = (
+    "The application password could not be revoked, and may still work: "
+    "revoke it in WordPress, under Users, Profile."
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,12 +87,19 @@ def connect(
     return _described(login, datetime.now(UTC))
 
 
-def disconnect(db: Database, settings: Settings, site: Site) -> None:
-    """A password that was made for Brokenly is revoked too. One that was pasted may have other uses."""
-    with suppress(SecretUnreadable, RestError):
+def disconnect(db: Database, settings: Settings, site: Site) -> str | None:
+    """A password that was made for Brokenly is revoked too. One that was pasted may have other uses.
+
+    It is forgotten in any case. Gives what is left for its owner to do, if it could not be revoked.
+    """
+    problem = None
+    try:
         if (login := logins.login_of(db, settings, site)) and login.issued:
             _asking(db, settings, site, lambda fetcher: _revoke(fetcher, login))
+    except (SecretUnreadable, RestError) as error:
+        problem = f"{_NOT_REVOKED} {error}"
     logins.forget_login(db, site)
+    return problem
 
 
 def authorise_address(db: Database, settings: Settings, site: Site, success_url: str, reject_url: str) -> str:
@@ -125,7 +136,10 @@ async def _renewed(fetcher: Fetcher, login: Login) -> Login:
 
 async def _revoke(fetcher: Fetcher, login: Login) -> None:
     rest = Rest(fetcher, login.root, login)
-    await rest.delete(f"{_PASSWORDS}/{(await rest.get(f'{_PASSWORDS}/introspect'))['uuid']}")
+    found = await rest.get(f"{_PASSWORDS}/introspect")
+    if not isinstance(found, dict) or "uuid" not in found:
+        raise RestError("WordPress did not say which password it is.")
+    await rest.delete(f"{_PASSWORDS}/{found['uuid']}")
 
 
 def _described(login: Login, saved_at: datetime) -> WordPressConnection:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from brokenly.model.errors import NotFound
 from brokenly.report.content import Content
-from brokenly.service.addresses import share_path, site_path
+from brokenly.service.addresses import share_path, site_path, unsubscribe_path
 from brokenly.settings import Settings
 from brokenly.store.database import Database, StoreUnavailable
 from brokenly.store.tables.columns import now
@@ -35,7 +35,7 @@ def mail_to(db: Database, settings: Settings, site: Site, recipient: Recipient, 
 
     if content.site_page != site_page(settings, site) and users_of(db, site.account_id):
         content = content.for_a_guest(site.public_name)
-    unsubscribe_url = settings.link_to(f"/unsubscribe/{recipient.token}")
+    unsubscribe_url = settings.link_to(unsubscribe_path(recipient.token))
     email = content.email(unsubscribe_url)
     return Message(
         account_id=site.account_id,

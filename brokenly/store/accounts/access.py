@@ -13,6 +13,7 @@ from brokenly.store.database import Database, run
 from brokenly.store.tables.access import AccessLink, LinkPurpose, SetupToken, SignInAttempt, User, UserSession
 from brokenly.store.tables.accounts import Account
 from brokenly.store.tables.columns import now, table_of
+from brokenly.store.tables.sites import SITES
 from brokenly.store.tables.tokens import ApiToken
 
 _users, _sessions = table_of(User), table_of(UserSession)
@@ -70,6 +71,14 @@ def remove_user(db: Database, user: User, by: User | None = None) -> None:
             raise Conflict("You have been removed from this account.")
         run(session, table_of(ApiToken).delete().where(ends_with(user)))
         run(session, _users.delete().where(_users.c.id == user.id))
+
+
+def delete_unused_account(db: Database, account_id: int) -> None:
+    """Unless it has a user, an invitation, a token or a site, as another process may have given it."""
+    accounts, held = table_of(Account), (_users, _links, table_of(ApiToken), SITES)
+    unused = [~sa.exists().where(table.c.account_id == account_id) for table in held]
+    with db.write() as session:
+        run(session, accounts.delete().where(accounts.c.id == account_id, *unused))
 
 
 def set_password_hash(db: Database, user_id: int, password_hash: str) -> None:

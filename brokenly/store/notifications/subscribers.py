@@ -8,6 +8,7 @@ from brokenly.model.schedule import DigestFrequency
 from brokenly.rules.calendar import next_digest
 from brokenly.store.database import Database, owned_row, run
 from brokenly.store.sites import lock_site
+from brokenly.store.tables.accounts import Account
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.mail import AlertSettings, Message, Recipient
 from brokenly.store.tables.sites import Site
@@ -28,20 +29,29 @@ def list_recipients(db: Database, site_id: int) -> list[Recipient]:
 
 
 def save_recipient(
-    db: Database, site_id: int, address: str, zone: str, digest: DigestFrequency, alerts: bool
+    db: Database,
+    site_id: int,
+    address: str,
+    zone: str | None,
+    digest: DigestFrequency | None,
+    alerts: bool | None,
 ) -> Recipient:
+    """A choice that is None stays as it is. A new recipient has the defaults, and the account's zone."""
     ours = Recipient.site_id == site_id
     with db.write() as session:
-        lock_site(session, site_id)
+        site = lock_site(session, site_id)
         recipient = session.exec(select(Recipient).where(ours, Recipient.address == address)).first()
         if not recipient:
             if session.exec(select(func.count(col(Recipient.id))).where(ours)).one() >= MAX_RECIPIENTS:
                 raise InvalidInput(f"A site can have {MAX_RECIPIENTS} recipients at most.", "address")
-            recipient = Recipient(site_id=site_id, address=address, digest=DigestFrequency.OFF)
+            usual = session.get_one(Account, site.account_id).time_zone
+            recipient = Recipient(site_id=site_id, address=address, time_zone=usual)
             session.add(recipient)
-        if (recipient.digest, recipient.time_zone) != (digest, zone):
-            recipient.next_digest_at = next_digest(now(), digest, zone)
-        recipient.time_zone, recipient.digest, recipient.alerts = zone, digest, alerts
+        timing = digest or recipient.digest, zone or recipient.time_zone
+        if timing != (recipient.digest, recipient.time_zone) or not recipient.next_digest_at:
+            recipient.next_digest_at = next_digest(now(), *timing)
+        recipient.digest, recipient.time_zone = timing
+        recipient.alerts = recipient.alerts if alerts is None else alerts
         return recipient
 
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from brokenly.model.jobs import ACTIVE, JobKind, JobStatus
+from brokenly.model.verdict import UNVERIFIED
 from brokenly.store.database import Database, run
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.jobs import JOB, Job
@@ -20,6 +21,11 @@ _JUST_NOW = timedelta(minutes=10)
 class Counted(NamedTuple):
     at: datetime
     counts: dict[str, int]
+
+
+def unverified_in(counts: dict[str, int]) -> int:
+    """Of links counted by status."""
+    return sum(counts.get(status, 0) for status in UNVERIFIED)
 
 
 def latest_counts(db: Database, site_ids: Sequence[int], most: int) -> dict[int, list[Counted]]:
