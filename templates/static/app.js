@@ -86,7 +86,7 @@ for (const button of all("[data-dismiss]")) {
   const toast = button.parentElement;
   button.hidden = false;
   button.addEventListener("click", () => toast.remove());
-  if (!toast.matches(".refused")) setTimeout(() => toast.remove(), 6000);
+  if (toast.matches(".brief")) setTimeout(() => toast.remove(), 6000);
 }
 
 for (const list of all("[data-zones]")) {

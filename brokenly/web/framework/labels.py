@@ -1,6 +1,7 @@
 """What forms call the fields that the command line and the API know by other names."""
 
-from brokenly.model.errors import BrokenlyError, InvalidInput
+from brokenly.model.errors import BrokenlyError
+from brokenly.report.wording import field_and_fault
 
 LABELS = {
     "clicks": "Clicks on affiliate networks",
@@ -25,7 +26,5 @@ LABELS = {
 
 def labelled(error: BrokenlyError) -> str:
     """The message, with the field's label in place of the name that it begins with."""
-    name, _, fault = str(error).partition(": ")
-    if not isinstance(error, InvalidInput) or name != error.field:
-        return str(error)
-    return f"{LABELS.get(name) or name.replace('_', ' ').capitalize()}: {fault.removeprefix('Input ')}"
+    name, fault = field_and_fault(error)
+    return f"{LABELS.get(name) or name.replace('_', ' ').capitalize()}: {fault}" if name else fault

@@ -24,6 +24,7 @@ SESSION_COOKIE = "brokenly_session"
 MADE_COOKIE = "brokenly_made"
 _FLASH_COOKIE = "brokenly_flash"
 _LONGEST_PARAMETER = 2000
+_FLASH_BYTES = 900  # escaping may treble them, and a proxy allows 4 kB of headers
 _LOCAL_HOSTS = ("127.0.0.1", "localhost", "0.0.0.0", "::1", "::")
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -174,7 +175,8 @@ class PageRequest:
     def redirect(self, path: str, flash: str = "") -> Response:
         response = RedirectResponse(path, 303)
         if flash:
-            self._set_cookie(response, _FLASH_COOKIE, quote(flash[:300], safe=""), 60)
+            kept = flash.encode(errors="replace")[:_FLASH_BYTES]
+            self._set_cookie(response, _FLASH_COOKIE, quote(kept, safe=""), 60)
         return self._with_session(response)
 
     def back(self, default: str, flash: str = "") -> Response:

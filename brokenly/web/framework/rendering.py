@@ -28,7 +28,8 @@ from brokenly.rules.affiliate.audit import WARNING_TEXT, warning_advice
 from brokenly.rules.affiliate.networks import network_name
 from brokenly.rules.urls import urls
 from brokenly.rules.urls.display import readable, readable_host
-from brokenly.service.addresses import share_path
+from brokenly.service.addresses import share_path, unsubscribe_path
+from brokenly.store.queries.overview import unverified_in
 from brokenly.store.tables.links import LinkRow
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.labels import LABELS, labelled
@@ -50,7 +51,18 @@ _LONGEST_SHOWN = 300
 def web_environment() -> jinja2.Environment:
     made = environment()
     made.auto_reload = False
-    filters = (number, when, ago, short_url, post_path, file_size, network_name, problems_in, verbatim)
+    filters = (
+        number,
+        when,
+        ago,
+        short_url,
+        post_path,
+        file_size,
+        network_name,
+        problems_in,
+        unverified_in,
+        verbatim,
+    )
     made.filters.update({helper.__name__: helper for helper in filters})
     made.filters.update(labelled=labelled, readable_host=readable_host)
     made.tests["web_url"] = urls.is_web
@@ -65,6 +77,7 @@ def web_environment() -> jinja2.Environment:
         last_known,
         offers,
         share_path,
+        unsubscribe_path,
     )
     made.globals.update({helper.__name__: helper for helper in functions})
     made.globals.update(

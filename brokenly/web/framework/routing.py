@@ -71,7 +71,7 @@ def post(
         # Asked first, so that a stranger's upload is never stored.
         if refusal := await run_in_threadpool(lambda: _answer(visit, lambda _: None, public)):
             return refusal
-        async with request.form(max_files=1, max_fields=5000) as visit.form:
+        async with request.form(max_files=1, max_fields=5000, max_part_size=largest) as visit.form:
             return await run_in_threadpool(lambda: _answer(visit, act, public=True))
 
     return Route(path, endpoint, methods=["POST"], max_body_size=largest)

@@ -1,24 +1,47 @@
 """A batch of edits, from its preview to its undoing, and the list of batches."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import partial
+from urllib.parse import parse_qsl, urlencode
 
 from starlette.responses import Response
 
 from brokenly.model.fixing import EditState, FixRequest
+from brokenly.model.site_kinds import Feature
 from brokenly.service.actions import fixing
 from brokenly.store.queries.batch_screen import batch_screen
+from brokenly.store.sites import refuse_server_files, require
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
 from brokenly.web.framework.paging import ListPage, paged
-from brokenly.web.framework.routing import get, on_site, post
+from brokenly.web.framework.routing import Handler, SiteHandler, get, on_site, post
 
 PLACES_A_PAGE = 50
+_LIST_PARAMETERS = ("kind", "page", "target")
+
+
+def on_fix_tab(handler: SiteHandler) -> Handler:
+    """As `on_site`, for a site that has the tab."""
+
+    def if_offered(visit: PageRequest, site: Site) -> Response:
+        require(site, Feature.FIXING)
+        refuse_server_files(site)
+        return handler(visit, site)
+
+    return on_site(if_offered)
 
 
 def start_preview(visit: PageRequest, site: Site, request: FixRequest, flash: str = "") -> Response:
-    batch_id = fixing.preview(visit.db, site, request, _who(visit))
-    return visit.redirect(f"{visit.base}/fix/batches/{batch_id}", flash)
+    """The preview's address remembers which list of problems it was made from, for the way back."""
+    shown = urlencode({name: visit.query(name) for name in _LIST_PARAMETERS if visit.query(name)})
+    path = f"{visit.base}/fix/batches/{fixing.preview(visit.db, site, request, _who(visit))}"
+    return visit.redirect(f"{path}?{urlencode({'list': shown})}" if shown else path, flash)
+
+
+def _its_list(visit: PageRequest, more: Mapping[str, int]) -> str:
+    query = urlencode(dict(parse_qsl(visit.query("list")), **more))
+    return f"{visit.base}/fix?{query}".removesuffix("?")
 
 
 def batch_page(visit: PageRequest, site: Site) -> Response:
@@ -29,6 +52,7 @@ def batch_page(visit: PageRequest, site: Site) -> Response:
         "fix/batch.html",
         site=site,
         batch=batch,
+        as_typed=_its_list(visit, {"from": batch.id}),
         counts=Counter(batch.counts),
         written=sum(count for state, count in batch.counts.items() if state.is_written),
         left=sum(count for state, count in batch.counts.items() if state.is_left),
@@ -58,7 +82,7 @@ def undo(visit: PageRequest, site: Site) -> Response:
 
 def discard(visit: PageRequest, site: Site) -> Response:
     fixing.discard(visit.db, site, visit.number("batch"))
-    return visit.redirect(f"{visit.base}/fix", "Discarded. Nothing was changed.")
+    return visit.redirect(_its_list(visit, {}), "Discarded. Nothing was changed.")
 
 
 def _to_batch(visit: PageRequest) -> Response:
@@ -71,9 +95,9 @@ def _who(visit: PageRequest) -> str:
 
 _BATCH = "/sites/{site}/fix/batches/{batch}"
 ROUTES = [
-    get("/sites/{site}/fix/batches", on_site(batches_page)),
-    get(_BATCH, on_site(batch_page)),
-    post(f"{_BATCH}/apply", on_site(apply)),
-    post(f"{_BATCH}/undo", on_site(undo)),
-    post(f"{_BATCH}/discard", on_site(discard)),
+    get("/sites/{site}/fix/batches", on_fix_tab(batches_page)),
+    get(_BATCH, on_fix_tab(batch_page)),
+    post(f"{_BATCH}/apply", on_fix_tab(apply)),
+    post(f"{_BATCH}/undo", on_fix_tab(undo)),
+    post(f"{_BATCH}/discard", on_fix_tab(discard)),
 ]

@@ -11,9 +11,9 @@ from brokenly.service.actions import fixing
 from brokenly.store.queries import link_screens
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
-from brokenly.web.framework.routing import SiteHandler, get, on_site, post
+from brokenly.web.framework.routing import SiteHandler, get, post
 from brokenly.web.framework.sections import SettingsSection
-from brokenly.web.pages.fix_batches import start_preview
+from brokenly.web.pages.fix_batches import on_fix_tab, start_preview
 
 CHOICES_OFFERED = 100
 
@@ -59,11 +59,11 @@ def move(visit: PageRequest, site: Site) -> Response:
 
 
 def _action(key: str, handler: SiteHandler) -> Route:
-    return post("/sites/{site}/fix/bulk/" + key, on_site(handler), again=on_site(bulk_page))
+    return post("/sites/{site}/fix/bulk/" + key, on_fix_tab(handler), again=on_fix_tab(bulk_page))
 
 
 ROUTES = [
-    get("/sites/{site}/fix/bulk", on_site(bulk_page)),
+    get("/sites/{site}/fix/bulk", on_fix_tab(bulk_page)),
     _action("tidy", tidy),
     _action("retag", retag),
     _action("move", move),

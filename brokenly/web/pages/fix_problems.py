@@ -20,8 +20,8 @@ from brokenly.store.suggesting.suggestions import suggestions_for
 from brokenly.store.tables.sites import Site
 from brokenly.web.framework.page_request import PageRequest
 from brokenly.web.framework.paging import paged
-from brokenly.web.framework.routing import LARGEST_FORM, get, on_site, post
-from brokenly.web.pages.fix_batches import start_preview
+from brokenly.web.framework.routing import LARGEST_FORM, get, post
+from brokenly.web.pages.fix_batches import on_fix_tab, start_preview
 from brokenly.web.pages.link_lists import Kind
 
 PROBLEMS_A_PAGE = 50
@@ -65,11 +65,7 @@ def _filled_in(visit: PageRequest, site: Site, problems: list[ToFix]) -> tuple[d
 
 
 def preview(visit: PageRequest, site: Site) -> Response:
-    shown, ignored = _ticked(visit, "problem"), _ticked(visit, "ignore")
-    ignored = {one for one in ignored if not visit.field(f"take-{one}")}
-    spellings = spellings_of(visit.db, site.id, shown)
-    request = _request(visit, site, {one: urls for one, urls in spellings.items() if one not in ignored})
-    ignored &= spellings.keys()
+    request, ignored = _chosen(visit, site)
     if not request and not ignored:
         raise InvalidInput("Give a new address for at least one link, or tick Unlink or Ignore.")
     for target_id in ignored:
@@ -81,24 +77,33 @@ def preview(visit: PageRequest, site: Site) -> Response:
     return start_preview(visit, site, request, flash)
 
 
-def _request(visit: PageRequest, site: Site, spellings: dict[int, list[str]]) -> FixRequest | None:
-    wishes, unlinked = [], _ticked(visit, "unlink")
-    for target_id, urls in spellings.items():
+def _chosen(visit: PageRequest, site: Site) -> tuple[FixRequest | None, list[int]]:
+    """The edits, and the targets to ignore. Each row may ask for one thing."""
+    wishes, ignored = [], []
+    to_unlink, to_ignore = _ticked(visit, "unlink"), _ticked(visit, "ignore")
+    for target_id, urls in spellings_of(visit.db, site.id, _ticked(visit, "problem")).items():
         name = f"new-{target_id}"
-        typed = visit.field(name).strip()
         if taken := visit.field(f"take-{target_id}"):
             address, respelt = checked_address(taken, name), suggestions.respeller(site)
             wishes += [Wish(url, respelt(address, url)) for url in urls]
             continue
-        # An address that we filled in ourselves gives way to a tick.
-        if target_id in unlinked and typed and typed not in map(corrected, urls):
-            raise InvalidInput("Give a new address or tick Unlink, but not both.", name)
-        if target_id in unlinked:
+        typed = visit.field(name).strip()
+        asked = {
+            # An address that we filled in ourselves gives way to a tick.
+            "give a new address": typed and typed not in map(corrected, urls),
+            "tick Unlink": target_id in to_unlink,
+            "tick Ignore": target_id in to_ignore,
+        }
+        if len(clash := [what for what in asked if asked[what]]) > 1:
+            raise InvalidInput(f"Either {clash[0]} or {clash[1]}, but not both.", name)
+        if target_id in to_ignore:
+            ignored.append(target_id)
+        elif target_id in to_unlink:
             wishes += [Wish(url) for url in urls]
         elif typed:
             address = checked_address(typed, name)
             wishes += [Wish(url, address) for url in urls]
-    return fixing.replacing(wishes) if wishes else None
+    return fixing.replacing(wishes) if wishes else None, ignored
 
 
 def _ticked(visit: PageRequest, name: str) -> set[int]:
@@ -115,13 +120,13 @@ def import_file(visit: PageRequest, site: Site) -> Response:
 
 
 ROUTES = [
-    post("/sites/{site}/fix/suggest", on_site(look_for_more), again=on_site(problems_page)),
-    get("/sites/{site}/fix", on_site(problems_page)),
-    post("/sites/{site}/fix", on_site(preview), again=on_site(problems_page)),
+    post("/sites/{site}/fix/suggest", on_fix_tab(look_for_more), again=on_fix_tab(problems_page)),
+    get("/sites/{site}/fix", on_fix_tab(problems_page)),
+    post("/sites/{site}/fix", on_fix_tab(preview), again=on_fix_tab(problems_page)),
     post(
         "/sites/{site}/fix/import",
-        on_site(import_file),
-        again=on_site(problems_page),
+        on_fix_tab(import_file),
+        again=on_fix_tab(problems_page),
         largest=MAX_IMPORT_BYTES + LARGEST_FORM,
     ),
 ]

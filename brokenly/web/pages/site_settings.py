@@ -16,7 +16,6 @@ from brokenly.service.actions import sites as service
 from brokenly.service.actions.traffic import matches_in
 from brokenly.service.notifications import digests
 from brokenly.service.notifications.outbox import HOOKS, send_test
-from brokenly.store import sites
 from brokenly.store.notifications.subscribers import list_recipients
 from brokenly.store.tables.mail import Channel
 from brokenly.store.tables.sites import Site
@@ -126,6 +125,8 @@ def _chosen_interval(visit: PageRequest, site: Site) -> Interval | None:
 def save_schedule(visit: PageRequest, site: Site) -> Response:
     interval = visit.field_choice("interval", Interval)
     service.set_schedule(visit.db, site, interval, paused=site.paused and interval is not None)
+    if site.paused and not interval:
+        return saved(visit, "schedule", "Saved. The pause has ended too, so mail is sent again.")
     return saved(visit, "schedule")
 
 
@@ -202,8 +203,8 @@ def unshare(visit: PageRequest, site: Site) -> Response:
 def delete(visit: PageRequest, site: Site) -> Response:
     if visit.field("confirmation").strip().lower() not in (site.domain.lower(), site.name.lower()):
         raise InvalidInput(f"Type {site.name} to confirm.", "confirmation")
-    sites.delete_site(visit.db, site.id)
-    return visit.redirect("/", f"{site.name} has been deleted.")
+    deleted, problem = f"{site.name} has been deleted.", service.delete_site(visit.db, visit.settings, site)
+    return visit.redirect("/", f"!{deleted} {problem}" if problem else deleted)
 
 
 def digest_preview(visit: PageRequest, site: Site) -> Response:

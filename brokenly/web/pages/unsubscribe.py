@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from brokenly.service.addresses import unsubscribe_path
 from brokenly.store.notifications import subscribers
 from brokenly.web.framework.page_request import PageRequest
 from brokenly.web.framework.routing import get, post
@@ -19,7 +20,7 @@ def unsubscribe(visit: PageRequest) -> Response:
 
 
 ROUTES = [
-    get("/unsubscribe/{token}", ask, public=True),
+    get(unsubscribe_path("{token}"), ask, public=True),
     # A mail program's one-click request has no cookie. The token in the path is its proof.
-    post("/unsubscribe/{token}", unsubscribe, public=True, csrf=False),
+    post(unsubscribe_path("{token}"), unsubscribe, public=True, csrf=False),
 ]

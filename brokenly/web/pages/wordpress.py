@@ -33,8 +33,9 @@ def test(visit: PageRequest, site: Site) -> Response:
 
 
 def disconnect(visit: PageRequest, site: Site) -> Response:
-    wordpress.disconnect(visit.db, visit.settings, site)
-    return saved(visit, "wordpress", "Disconnected, and the password has been deleted.")
+    if problem := wordpress.disconnect(visit.db, visit.settings, site):
+        return saved(visit, "wordpress", f"!Disconnected. {problem}")
+    return saved(visit, "wordpress", "Disconnected. Brokenly no longer has the password.")
 
 
 def authorise(visit: PageRequest, site: Site) -> Response:

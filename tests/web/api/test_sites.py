@@ -3,6 +3,7 @@ import pytest
 from brokenly.model.errors import NotFound
 from brokenly.model.schedule import Interval
 from brokenly.store import sites
+from brokenly.store.queries import overview
 from tests.support.api import BLOG, data, error
 
 DAILY = {"domain": BLOG, "schedule_interval_hours": 24}
@@ -98,3 +99,11 @@ def test_deleting_a_scheduler_keeps_its_site(api, site):
         None,
         9,
     )
+
+
+def test_a_list_of_sites_asks_for_their_gaps_once(api, site, monkeypatch):
+    api.post("/sites", json={"domain": "other.example"})
+    asked = []
+    monkeypatch.setattr(overview, "coverage_gaps", lambda _, ids: asked.append(ids) or {ids[1]: "A gap."})
+    assert [one["coverage_gap"] for one in data(api.get("/sites"))["sites"]] == [None, "A gap."]
+    assert len(asked) == 1

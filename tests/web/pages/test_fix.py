@@ -162,3 +162,29 @@ async def test_a_long_batch_is_paged_and_past_its_end_is_its_end(
         for n in (1, 2, 9)
     ]
     assert (len(first), len(second), len({*first, *second}), past) == (2, 1, 3, second)
+
+
+@pytest.mark.parametrize("also", ["address", "unlink"])
+async def test_ignoring_drops_nothing_else_that_the_row_asks_for(owner, base, also):
+    first, *_ = fields(await owner.get(f"{base}/fix"))
+    typed = {first: NEW_STOVE} if also == "address" else {"unlink": first[4:]}
+    page = await owner.press(f"{base}/fix", "Preview changes", ignore=first[4:], **typed)
+    assert "tick Ignore, but not both" in page.texts(".remedy .refusal")[0]
+    assert first in fields(await owner.get(f"{base}/fix"))
+
+
+@pytest.mark.parametrize("query", ["page=2", "target={target}", "kind=other"])
+async def test_going_back_leads_to_the_list_that_was_filled_in(
+    owner, base, scan, finished, monkeypatch, query
+):
+    scan(all_links=True)
+    target = fields(await owner.get(f"{base}/fix"))[-1][4:]
+    monkeypatch.setattr("brokenly.web.pages.fix_problems.PROBLEMS_A_PAGE", 1)
+    path = f"{base}/fix?{query.format(target=target)}"
+    [field] = fields(await owner.get(path))
+    preview = await owner.press(path, "Preview changes", **{field: NEW_STOVE})
+    await finished(preview)
+    address = str(preview.response.url)
+    again = await owner.get((await owner.get(address)).href("Go back"))
+    assert again.value(f"[name={field}]") == NEW_STOVE
+    assert fields(await owner.press(address, "Discard")) == [field]

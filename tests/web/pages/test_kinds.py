@@ -122,3 +122,15 @@ async def test_no_download_mail_or_unsubscribe_page_shows_a_guest_the_servers_pa
     leaving = await stranger.get(f"/unsubscribe/{guest.token}")
     for shown in (download.headers["content-disposition"], mail.subject, mail.body, mail.html, leaving.text):
         assert on_disk.path.name in shown and "private" not in shown
+
+
+async def test_a_site_with_no_fix_tab_has_none_of_its_pages(owner, on_disk):
+    for path in ("fix", "fix/bulk", "fix/batches", "fix/batches/1"):
+        assert (await owner.get(f"/sites/{on_disk.id}/{path}")).status == 409, path
+
+
+async def test_a_pasted_list_may_be_as_large_as_a_file(owner):
+    csrf = (await owner.get("/lists")).value("[name=csrf]")
+    pasted = {"text": (None, WORKING + "\nNotes on the spring newsletter" * 40_000)}
+    page = Page(await owner.client.post("/lists", data={"csrf": csrf}, files=pasted))
+    assert (page.status, page.texts("h1")) == (200, ["list:Pasted links"])

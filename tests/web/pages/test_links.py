@@ -168,3 +168,8 @@ async def test_a_place_with_very_many_problems_shows_some_and_counts_all(owner, 
     assert sorted(posts.texts("section header p")) == ["/stoves/ · 2 problems", "/tents/ · 2 problems"]
     assert len(posts.texts("section tbody tr")) == 2
     assert "See all 2" in posts.text
+
+
+async def test_a_links_page_explains_itself_with_no_code(owner, base, blog):
+    for link in blog.links.values():
+        assert link["reason"] not in (await owner.get(f"{base}/links/{link['id']}")).texts(".facts dd")

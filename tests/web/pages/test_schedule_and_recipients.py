@@ -30,3 +30,9 @@ async def test_a_recipients_time_zone_is_edited_in_its_row(db, owner, blog, base
     [after] = list_recipients(db, blog.site.id)
     assert page.value(field) == after.time_zone == "Asia/Tokyo"
     assert after.next_digest_at != before.next_digest_at
+
+
+async def test_dropping_a_paused_schedule_says_that_mail_resumes(db, owner, blog, base):
+    set_schedule(db, blog.site, Interval.WEEKLY, paused=True)
+    page = await owner.press(f"{base}/settings", "Save", "#schedule", interval="")
+    assert "mail is sent again" in page.texts(".toast")[0]

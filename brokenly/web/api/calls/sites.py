@@ -1,5 +1,6 @@
 """Sites, their options and their status pages."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Self
 
@@ -11,6 +12,7 @@ from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import Status, problems_in
 from brokenly.service.actions import sites as managing
 from brokenly.service.addresses import share_path
+from brokenly.settings import Settings
 from brokenly.store import sites
 from brokenly.store.queries import overview
 from brokenly.store.tables.sites import Site
@@ -39,9 +41,17 @@ class SiteData(Data):
 
     @classmethod
     def of(cls, site: Site, caller: Caller) -> Self:
-        settings = caller.settings
+        return cls.of_each([site], caller)[0]
+
+    @classmethod
+    def of_each(cls, page: Sequence[Site], caller: Caller) -> list[Self]:
+        gaps = overview.coverage_gaps(caller.db, [site.id for site in page])
+        return [cls._of(site, gaps.get(site.id), caller.settings) for site in page]
+
+    @classmethod
+    def _of(cls, site: Site, gap: str | None, settings: Settings) -> Self:
         derived = {
-            "coverage_gap": overview.coverage_gaps(caller.db, [site.id]).get(site.id),
+            "coverage_gap": gap,
             "organisation_id": site.account_id,
             "by_status": {status.value: site.counts.get(status, 0) for status in Status},
             "problems": problems_in(site.counts),
@@ -53,6 +63,10 @@ class SiteData(Data):
 
 class SiteList(Paged):
     sites: list[SiteData]
+
+
+class DeletedSite(Deleted):
+    problem: str | None = Field(description="If its WordPress password could not be revoked, what to do.")
 
 
 @endpoints.add("POST", "/sites", status=201)
@@ -69,7 +83,7 @@ def create_site(caller: Caller, body: WithDomain) -> SiteData:
 def list_sites(caller: Caller, query: Paging) -> SiteList:
     """List sites, by domain."""
     page, total = sites.list_sites(caller.db, caller.account_id, query.offset, query.limit)
-    return SiteList(sites=[SiteData.of(site, caller) for site in page], **query.of(total))
+    return SiteList(sites=SiteData.of_each(page, caller), **query.of(total))
 
 
 @endpoints.add("GET", "/sites/{site_id}")
@@ -85,10 +99,9 @@ def change_site(caller: Caller, site: Site, body: WithOptions) -> SiteData:
 
 
 @endpoints.add("DELETE", "/sites/{site_id}")
-def delete_site(caller: Caller, site: Site) -> Deleted:
+def delete_site(caller: Caller, site: Site) -> DeletedSite:
     """Delete a site, with its jobs, links and history."""
-    sites.delete_site(caller.db, site.id)
-    return Deleted(id=site.id)
+    return DeletedSite(id=site.id, problem=managing.delete_site(caller.db, caller.settings, site))
 
 
 @endpoints.add("POST", "/sites/{site_id}/share")

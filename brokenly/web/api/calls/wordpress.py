@@ -47,9 +47,8 @@ def connect_wordpress(caller: Caller, site: Site, body: NewLogin) -> WordPressDa
 
 @endpoints.add("DELETE", "/sites/{site_id}/wordpress")
 def disconnect_wordpress(caller: Caller, site: Site) -> WordPressData:
-    """Delete the saved password."""
-    wordpress.disconnect(caller.db, caller.settings, site)
-    return _data(None)
+    """Delete the saved password. `problem` says if one that was made by approving could not be revoked."""
+    return WordPressData(connected=False, problem=wordpress.disconnect(caller.db, caller.settings, site))
 
 
 def _data(connection: wordpress.WordPressConnection | None) -> WordPressData:

@@ -45,3 +45,10 @@ async def test_google_analytics_is_connected_and_fetched_again(owner, site, goog
     google.rows = [("campfire-blog.com", "/boots/", 7)]
     await owner.press(page.path, "Fetch again")
     assert ranking()[0] == (1, 7)
+
+
+async def test_an_uploads_notes_are_shown_whole_and_stay(owner, site):
+    tables = "# Pages\nPage,Views\n/stoves/,900\n/boots/,7\n" * 4
+    page = await send(owner, site, "traffic", {"file": ("views.csv", tables)})
+    [toast] = page.texts(".toast:not(.brief) span")
+    assert toast.count("was left out: only the one at line 2 was read.") == 3
