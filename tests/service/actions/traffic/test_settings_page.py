@@ -48,7 +48,7 @@ async def test_google_analytics_is_connected_and_fetched_again(owner, site, goog
 
 
 async def test_an_uploads_notes_are_shown_whole_and_stay(owner, site):
-    tables = "# Pages\nPage,Views\n/stoves/,900\nMy story,12\n/boots/,7\n" * 4
+    tables = "# Pages\nPage,Views\n/stoves/,90000\nMy story,12\n/boots/,7\n" * 4
     page = await send(owner, site, "traffic", {"file": ("views.csv", tables)})
     [toast] = page.texts(".toast:not(.brief) span")
     assert len(toast) > 300
