@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlmodel import Session
 
+from brokenly.model.errors import NotFound
 from brokenly.model.links import LinkKind, Place, Section
 from brokenly.model.site_kinds import SiteKind
 from brokenly.model.verdict import PROBLEMS, AuditWarning, Status
@@ -17,7 +18,7 @@ from brokenly.store.queries.at_once import at_once, read_ahead
 from brokenly.store.queries.bulk import AmongIds, BulkQuery, ids_of
 from brokenly.store.queries.search import found_by
 from brokenly.store.scanning.link_totals import current, status_counts
-from brokenly.store.tables.columns import now
+from brokenly.store.tables.columns import MAX_ID, now
 from brokenly.store.tables.links import (
     LINK,
     LINK_ROW,
@@ -209,6 +210,17 @@ def each_link(db: Database, site_id: int, wanted: LinkFilter) -> Iterator[Listed
 
 def link_rows(session: Session, ids: Collection[int]) -> dict[int, LinkRow]:
     return {link.id: link for link in map(LinkRow._make, _LINK_ROWS.rows(session, ids))}
+
+
+def link_of_site(session: Session, site_id: int, link_id: int) -> LinkRow:
+    link = link_rows(session, [link_id]).get(link_id) if 0 < link_id <= MAX_ID else None
+    if not link or link.site_id != site_id:
+        raise NotFound(f"There is no link {link_id}.")
+    return link
+
+
+def listed_link(session: Session, link: LinkRow) -> ListedLink:
+    return ListedLink(link, list(map(Appearance._make, _APPEARANCES.rows(session, [link.id]))))
 
 
 def with_appearances(session: Session, ids: Sequence[int]) -> list[ListedLink]:

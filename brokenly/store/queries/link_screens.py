@@ -16,6 +16,7 @@ from brokenly.store.queries.link_lists import (
     MAIN_SPELLING_FIRST,
     Appearance,
     LinkFilter,
+    link_of_site,
     link_rows,
     matching,
     page_of_ids,
@@ -55,10 +56,7 @@ class Shops(NamedTuple):
 
 def one_link(db: Database, site_id: int, link_id: int) -> LinkRow:
     with db.read() as session:
-        link = link_rows(session, [link_id]).get(link_id)
-    if not link or link.site_id != site_id:
-        raise NotFound(f"There is no link {link_id}.")
-    return link
+        return link_of_site(session, site_id, link_id)
 
 
 def appearances_of(

@@ -8,10 +8,17 @@ from sqlmodel import col, select
 from brokenly.model.errors import NotFound
 from brokenly.rules.affiliate.target import target_key
 from brokenly.store.database import Database, row_by_id, run
-from brokenly.store.queries.link_lists import LinkFilter, ListedLink, each_link, with_appearances
+from brokenly.store.queries.link_lists import (
+    LinkFilter,
+    ListedLink,
+    each_link,
+    link_of_site,
+    listed_link,
+    with_appearances,
+)
 from brokenly.store.scanning.link_queue import rescanned_post
 from brokenly.store.scanning.standing import show_on_links
-from brokenly.store.tables.columns import MAX_ID, url_hash
+from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.links import LINK
 from brokenly.store.tables.sites import Page
 from brokenly.store.tables.targets import TARGET, TARGETS, Change, Check
@@ -19,10 +26,7 @@ from brokenly.store.tables.targets import TARGET, TARGETS, Change, Check
 
 def get_link(db: Database, site_id: int, link_id: int) -> ListedLink:
     with db.read() as session:
-        found = with_appearances(session, [link_id]) if 0 < link_id <= MAX_ID else []
-    if not found or found[0].link.site_id != site_id:
-        raise NotFound(f"There is no link {link_id}.")
-    return found[0]
+        return listed_link(session, link_of_site(session, site_id, link_id))
 
 
 def link_at(db: Database, site_id: int, url: str) -> ListedLink:
