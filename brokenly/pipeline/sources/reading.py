@@ -113,9 +113,9 @@ async def _storing(run: Run, source: Source) -> AsyncIterator[Deliver]:
 
 
 async def _judge_reads(run: Run) -> None:
-    common = await run.store(held_pages.commonplace, run.claim)
-    while await run.store(held_pages.judge_some, run.claim, common, run.job.confirm_gone):
-        pass
+    if common := await run.store(held_pages.commonplace, run.claim):
+        while await run.store(held_pages.judge_some, run.claim, common, run.job.confirm_gone):
+            pass
     await run.store(crawl_tally.recount_tasks, run.claim)
 
 

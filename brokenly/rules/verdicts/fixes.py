@@ -71,21 +71,31 @@ def ending_of(
 ) -> Ending | None:
     """For a problem that no page shows any more. None while that is not known.
 
-    `on_site` has the status of each successor that is still shown. The others are followed to theirs.
+    `on_site` has the status of each successor that is still shown. A target that is among its own
+    successors has gone out of sight, and may well still be on its page.
     """
     if not replaced_by.get(target_id):
-        return None  # its page is no longer read, and may well still hold it
-    seen, waiting = {target_id}, [target_id]
-    while waiting:
-        onward = {one for one in replaced_by.get(waiting.pop(), ()) if one is not None} - seen
-        seen |= onward
-        waiting += onward - on_site.keys()
-    shown = sorted(seen & on_site.keys())
+        return None
+    line = line_of(target_id, replaced_by, on_site)
+    shown = sorted(line & on_site.keys())
     if failing := [one for one in shown if on_site[one].is_problem]:
         return Ending(ChangeKind.REPLACED, failing[0])
-    if all(on_site[one] is Status.HEALTHY for one in shown):
-        return Ending(ChangeKind.FIXED, shown[0] if shown else None)
-    return None
+    out_of_sight = any(one in replaced_by.get(one, ()) for one in line - on_site.keys())
+    if out_of_sight or any(on_site[one] is not Status.HEALTHY for one in shown):
+        return None
+    return Ending(ChangeKind.FIXED, shown[0] if shown else None)
+
+
+def line_of(
+    target_id: int, replaced_by: Mapping[int, Collection[int | None]], on_site: Mapping[int, Status]
+) -> set[int]:
+    """A target and its successors. Those that are no longer shown are followed to theirs."""
+    line, waiting = {target_id}, [target_id]
+    while waiting:
+        onward = {one for one in replaced_by.get(waiting.pop(), ()) if one is not None} - line
+        line |= onward
+        waiting += [one for one in onward if one not in on_site]
+    return line
 
 
 def is_same_problem(old: DeadLink, new: DeadLink) -> bool:

@@ -10,7 +10,7 @@ from brokenly.model.verdict import ChangeKind
 from brokenly.store.database import Database, run
 from brokenly.store.queries.link_lists import link_rows
 from brokenly.store.tables.links import LINK, LINKS_WITH_TARGETS, LinkRow
-from brokenly.store.tables.targets import CHANGE, CHANGES, REPLACEMENT, TARGET
+from brokenly.store.tables.targets import CHANGE, CHANGES, OUT_OF_SIGHT, REPLACEMENT, TARGET
 
 
 class Fix(NamedTuple):
@@ -44,7 +44,7 @@ def list_fixes(db: Database, site_id: int, offset: int, limit: int) -> tuple[lis
 
 def unproven_replacements(db: Database, target_id: int) -> list[LinkRow]:
     """The links that stand in the place of a problem, and have not been seen to work or to fail."""
-    successors = sa.select(REPLACEMENT.successor_id).where(REPLACEMENT.target_id == target_id)
+    successors = sa.select(REPLACEMENT.successor_id).where(REPLACEMENT.target_id == target_id, ~OUT_OF_SIGHT)
     latest = sa.select(sa.func.max(LINK.id)).where(LINK.target_id.in_(successors), LINK.posts > 0)
     with db.read() as session:
         links = link_rows(session, list(session.scalars(latest.group_by(LINK.target_id))))

@@ -13,6 +13,7 @@ from brokenly.rules.crawling.crawl_belief import CrawlTally, Trouble, count_blan
 from brokenly.rules.crawling.page_errors import LIKE_MISSING, WALLS, hides_links
 from brokenly.store.database import run
 from brokenly.store.scanning.claims import Claim
+from brokenly.store.scanning.held_pages import is_held_by
 from brokenly.store.scanning.pages import FORMER_COLUMNS, OUTLINE, former_page
 from brokenly.store.tables.jobs import HELD, HELD_PAGES, JOB, JOBS, TASK
 from brokenly.store.tables.sites import PAGE, PAGES
@@ -33,11 +34,10 @@ def tally_of(claim: Claim, answers_anything: bool = False) -> CrawlTally:
     with claim.db.read() as session:
         kinds = _task_kinds(session, claim)
         known, known_posts, losses = _known(session, claim)
-        is_held = sa.exists().where(HELD.page_id == PAGE.id, HELD.job_id == claim.job_id)
         added = (PAGE.site_id == claim.site_id, PAGE.added_job_id == claim.job_id)
         seen = (PAGE.site_id == claim.site_id, PAGE.seen_job_id >= claim.job_id)
         edited = (HELD.job_id == claim.job_id, HELD.fate == Fate.EDITED)
-        read = _count(session, *seen, ~is_held) + _count(session, *edited)
+        read = _count(session, *seen, ~is_held_by(claim)) + _count(session, *edited)
         answered = sum(kind.pages for kind in kinds if not kind.error_code)
         found_links = any(outline.post_links for outline in _outlines(session, *added))
         return CrawlTally(
@@ -76,7 +76,10 @@ def _as_trouble(kind: Any) -> Trouble:
 
 
 def _known(session: Session, claim: Claim) -> tuple[int, int, list[Trouble]]:
-    """How many known pages the crawl answers for, how many of them are posts, and their losses."""
+    """How many known pages the crawl answers for, how many of them are posts, and their losses.
+
+    Posts only give losses their weight, and are not counted where there is none.
+    """
     pages = PAGES.outerjoin(HELD_PAGES, (HELD.page_id == PAGE.id) & (HELD.job_id == claim.job_id))
     query = sa.select(PAGE.url, HELD.fate, HELD.cause, *FORMER_COLUMNS).select_from(pages)
     query = query.where(
@@ -85,6 +88,8 @@ def _known(session: Session, claim: Claim) -> tuple[int, int, list[Trouble]]:
         (PAGE.seen_job_id >= claim.job_id) | HELD.id.is_not(None),
         HELD.fate.is_distinct_from(Fate.DROPPED),
     )
+    if not _count(session, HELD.job_id == claim.job_id, HELD.fate.in_(_LOSSES)):
+        return session.scalar(query.with_only_columns(sa.func.count())) or 0, 0, []
     all_pages, posts = Counter[tuple[Fate, str]](), Counter[tuple[Fate, str]]()
     examples: dict[tuple[Fate, str], str] = {}
     for row in run(session, query.execution_options(yield_per=1000)):

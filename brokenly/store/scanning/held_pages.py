@@ -14,16 +14,21 @@ from brokenly.store.database import run, update_each
 from brokenly.store.scanning import link_totals, replacements
 from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.pages import CONTENT, FORMER_COLUMNS, OUTLINE, former_page, store_contents
+from brokenly.store.scanning.placements import TROUBLED_PAGES
 from brokenly.store.tables.columns import now, url_hash
 from brokenly.store.tables.jobs import HELD, HELD_PAGES, JOB, TASK, TASKS
-from brokenly.store.tables.links import LINKS_WITH_TARGETS, PLACEMENT, PLACEMENTS
+from brokenly.store.tables.links import PLACEMENT
 from brokenly.store.tables.sites import PAGE, PAGES
-from brokenly.store.tables.targets import TARGET
 
 _AT_ONCE = 400
 _SAMPLE = 1000
 _UNJUDGED = HELD.fate.in_((Fate.CHANGED, Fate.DIVERTED))
 _WITH_PAGES = HELD_PAGES.join(PAGES)
+
+
+def is_held_by(claim: Claim) -> Any:
+    """A condition on pages."""
+    return sa.exists().where(HELD.page_id == PAGE.id, HELD.job_id == claim.job_id)
 
 
 def drop_leftovers(claim: Claim) -> None:
@@ -33,12 +38,15 @@ def drop_leftovers(claim: Claim) -> None:
         run(session, HELD_PAGES.delete().where(HELD.job_id.in_(others)))
 
 
-def commonplace(claim: Claim) -> Commonplace:
+def commonplace(claim: Claim) -> Commonplace | None:
+    """What reads are judged by. None if none waits to be."""
     earlier = (PAGE.site_id == claim.site_id, PAGE.added_job_id != claim.job_id, PAGE.outline.is_not(None))
     stored = sa.select(PAGE.outline).where(*earlier).order_by(PAGE.url_hash).limit(_SAMPLE)
     changed = sa.select(HELD.outline, *FORMER_COLUMNS).select_from(_WITH_PAGES)
     changed = changed.where(HELD.job_id == claim.job_id, HELD.outline.is_not(None))
     with claim.db.read() as session:
+        if not session.scalar(sa.select(sa.exists().where(HELD.job_id == claim.job_id, _UNJUDGED))):
+            return None
         changes = run(session, changed.order_by(PAGE.url_hash).limit(_SAMPLE)).all()
         return Commonplace.among(
             map(OUTLINE.validate_json, session.scalars(stored)),
@@ -60,8 +68,7 @@ def judge_some(claim: Claim, common: Commonplace, confirmed: bool) -> bool:
 
 def hold_unseen(claim: Claim, fate_of: Callable[[str], Fate]) -> bool:
     """Adds known pages that a whole reading did not come to. False once there are no more."""
-    is_held = sa.exists().where(HELD.page_id == PAGE.id, HELD.job_id == claim.job_id)
-    unseen = (PAGE.site_id == claim.site_id, PAGE.seen_job_id < claim.job_id, ~is_held)
+    unseen = (PAGE.site_id == claim.site_id, PAGE.seen_job_id < claim.job_id, ~is_held_by(claim))
     with claim.write() as session:
         rows = run(session, sa.select(PAGE.id, PAGE.url).where(*unseen).limit(10 * _AT_ONCE)).all()
         held = [
@@ -103,8 +110,9 @@ def apply_some(claim: Claim, read_with: str) -> bool:
         store_contents(session, claim, contents, read_with)
         run(session, HELD_PAGES.delete().where(HELD.id.in_([row.id for row in rows])))
         if gone:
-            replacements.note_gone(session, claim, _heirs(session, claim, gone))
-            run(session, PAGES.delete().where(PAGE.id.in_([row.page_id for row in gone])))
+            page_ids = [row.page_id for row in gone]
+            replacements.note_gone(session, claim, page_ids, _heirs(session, claim, gone))
+            run(session, PAGES.delete().where(PAGE.id.in_(page_ids)))
     return bool(rows)
 
 
@@ -123,16 +131,11 @@ def discard(claim: Claim) -> None:
 
 
 def _heirs(session: Session, claim: Claim, gone: list[Any]) -> dict[int, int | None]:
-    """The pages that are seen to be gone, each with the one that it was renamed to, if any.
-
-    A page that is merely no longer listed or read may well still hold its links, and is left out.
-    """
+    """The pages that are seen to be gone, each with the one that it was renamed to, if any."""
     deleted = [row for row in gone if row.fate is Fate.VANISHED and row.cause != UNLISTED]
     heirs: dict[int, int | None] = dict.fromkeys(row.page_id for row in deleted)
     own = PAGE.site_id == claim.site_id
-    failing = sa.select(PLACEMENT.page_id).select_from(PLACEMENTS.join(LINKS_WITH_TARGETS))
-    failing = failing.where(TARGET.failing_since.is_not(None))
-    troubled = set(session.scalars(failing.where(PLACEMENT.page_id.in_(list(heirs)))))
+    troubled = set(session.scalars(TROUBLED_PAGES.where(PLACEMENT.page_id.in_(list(heirs)))))
     was = {
         row.page_id: OUTLINE.validate_json(row.outline)
         for row in deleted

@@ -16,8 +16,15 @@ from brokenly.store.scanning.claims import Claim
 from brokenly.store.scanning.standing import show_on_links
 from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, LOOKS, PLACEMENT, PLACEMENTS
-from brokenly.store.tables.sites import PAGE, PAGES, SITE
+from brokenly.store.tables.sites import PAGE, SITE
 from brokenly.store.tables.targets import REPLACEMENT, TARGET
+
+# The ids of pages, once for each placement of a problem.
+TROUBLED_PAGES = (
+    sa.select(PLACEMENT.page_id)
+    .select_from(PLACEMENTS.join(LINKS_WITH_TARGETS))
+    .where(TARGET.failing_since.is_not(None))
+)
 
 
 def save_placements(session: Session, claim: Claim, by_page: Mapping[int, Sequence[FoundLink]]) -> None:
@@ -64,10 +71,16 @@ def also_shown_on(claim: Claim) -> list[str]:
 
 
 def pages_with_problems(claim: Claim) -> set[str]:
-    query = sa.select(PAGE.url).select_from(PLACEMENTS.join(LINKS_WITH_TARGETS).join(PAGES))
-    query = query.where(TARGET.site_id == claim.site_id, TARGET.failing_since.is_not(None))
+    posts = TROUBLED_PAGES.where(TARGET.site_id == claim.site_id, PLACEMENT.place == Place.POST)
     with claim.db.read() as session:
-        return set(session.scalars(query.where(PLACEMENT.place == Place.POST)))
+        return set(session.scalars(sa.select(PAGE.url).where(PAGE.id.in_(posts))))
+
+
+def has_any(claim: Claim) -> bool:
+    """Whether a stored page of the site holds a link."""
+    held = sa.exists().where(PLACEMENT.page_id == PAGE.id, PAGE.site_id == claim.site_id)
+    with claim.db.read() as session:
+        return bool(session.scalar(sa.select(held)))
 
 
 def _placement_row(page_id: int, link_id: int, found: FoundLink) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What took the place of the links that pages lost."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from brokenly.model.documents import PASSWORD, PAYWALL
 from brokenly.model.findings import LinkFacts
-from brokenly.model.links import LinkKind
+from brokenly.model.links import LinkKind, Place
 from brokenly.model.verdict import Status
 from brokenly.rules.affiliate.classifier import classifier_with
 from brokenly.rules.affiliate.networks import CUSTOM
@@ -31,10 +31,28 @@ def note_edited(session: Session, claim: Claim, now_held: Mapping[int, list[Spot
     _note(session, claim, now_held, set(session.scalars(locked)))
 
 
-def note_gone(session: Session, claim: Claim, heirs: Mapping[int, int | None]) -> None:
-    """Before these pages are deleted, each with the page that it was renamed to, if any."""
+def note_gone(
+    session: Session, claim: Claim, page_ids: Collection[int], heirs: Mapping[int, int | None]
+) -> None:
+    """Before these pages are deleted. `heirs` has those seen to be gone, each with its new page, if any.
+
+    The others are merely no longer listed or read, and may well still hold their links.
+    """
     held, _ = _spots_on(session, [heir for heir in heirs.values() if heir])
     _note(session, claim, {page_id: held.get(heir or 0, []) for page_id, heir in heirs.items()})
+    unread = PLACEMENT.page_id.in_([page_id for page_id in page_ids if page_id not in heirs])
+    theirs = (
+        sa.select(LINK.target_id).join_from(PLACEMENTS, LINKS).where(unread, PLACEMENT.place == Place.POST)
+    )
+    in_doubt = session.scalars(theirs.where(LINK.status != Status.HEALTHY))
+    record(session, claim, [(target_id, target_id) for target_id in in_doubt])
+
+
+def record(session: Session, claim: Claim, pairs: Iterable[tuple[int, int | None]]) -> None:
+    """Each pair is a target and its successor."""
+    about = {"site_id": claim.site_id, "job_id": claim.job_id}
+    values = [about | {"target_id": lost, "successor_id": one} for lost, one in dict.fromkeys(pairs)]
+    run(session, REPLACEMENTS.insert(), values)
 
 
 def _note(
@@ -43,19 +61,16 @@ def _note(
     """A link that worked is noted only if it was relabelled. A `locked` page may only be hiding one."""
     held, sound = _spots_on(session, now_held)
     overlooked = _overlooked(session, claim, now_held) if held else set()
-    rows = []
+    pairs: list[tuple[int, int | None]] = []
     for page_id, before in held.items():
         urls = {spot.target_id: spot.url for spot in (*before, *now_held[page_id])}
-        rows += [
-            (lost, successor)
-            for lost, successor in successors(before, now_held[page_id])
-            if lost not in overlooked
-            and (successor or page_id not in locked)
-            and (lost not in sound or (successor and is_relabelled(urls[lost], urls[successor])))
-        ]
-    about = {"site_id": claim.site_id, "job_id": claim.job_id}
-    values = [about | {"target_id": lost, "successor_id": one} for lost, one in dict.fromkeys(rows)]
-    run(session, REPLACEMENTS.insert(), values)
+        for lost, successor in successors(before, now_held[page_id]):
+            out_of_sight = lost in overlooked or (page_id in locked and not successor)
+            if lost not in sound:
+                pairs.append((lost, lost if out_of_sight else successor))
+            elif successor and not out_of_sight and is_relabelled(urls[lost], urls[successor]):
+                pairs.append((lost, successor))
+    record(session, claim, pairs)
 
 
 def rejoin_relabelled(session: Session, claim: Claim) -> None:

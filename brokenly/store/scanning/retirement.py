@@ -9,14 +9,22 @@ from sqlmodel import Session
 
 from brokenly.model.links import LinkKind
 from brokenly.model.verdict import AlertState, ChangeKind, Status
-from brokenly.rules.verdicts.fixes import Ending, ending_of, is_same_problem
+from brokenly.rules.verdicts.fixes import Ending, ending_of, is_same_problem, line_of
 from brokenly.store.database import in_chunks, run
 from brokenly.store.scanning import targets
 from brokenly.store.scanning.link_queue import IS_TRACKED
 from brokenly.store.tables.columns import now
 from brokenly.store.tables.links import LINK, LINK_ROW, LINKS, LINKS_WITH_TARGETS
 from brokenly.store.tables.mail import TOLD, TOLD_ROWS
-from brokenly.store.tables.targets import CHANGE, CHANGES, REPLACEMENT, REPLACEMENTS, TARGET, TARGETS
+from brokenly.store.tables.targets import (
+    CHANGE,
+    CHANGES,
+    OUT_OF_SIGHT,
+    REPLACEMENT,
+    REPLACEMENTS,
+    TARGET,
+    TARGETS,
+)
 
 RETIRED_KEPT = timedelta(days=30)  # of those that never had a problem
 # Replacements that are a fix only once seen to work: all but those that turned out to be the site's pages.
@@ -35,7 +43,8 @@ def retire(session: Session, site_id: int, job_id: int) -> None:
 def _end_problems(session: Session, site_id: int, job_id: int) -> None:
     replaced_by: dict[int, set[int | None]] = defaultdict(set)
     query = sa.select(REPLACEMENT.target_id, REPLACEMENT.successor_id).where(REPLACEMENT.site_id == site_id)
-    for target_id, successor_id in run(session, query):
+    for target_id, successor_id in run(session, query.order_by(REPLACEMENT.job_id, OUT_OF_SIGHT)):
+        replaced_by[target_id].discard(target_id)  # a later job has had it in sight again
         replaced_by[target_id].add(successor_id)
     involved = sorted({*replaced_by, *filter(None, set().union(*replaced_by.values()))})
     links: dict[int, Any] = {}
@@ -48,17 +57,16 @@ def _end_problems(session: Session, site_id: int, job_id: int) -> None:
             links[link.target_id] = link
             if link.must_work:
                 on_site[link.target_id] = link.status
-    undecided = False
+    awaited: set[int] = set()
     for target_id in replaced_by:
-        link = links[target_id]
-        if link.retired_at and link.failing_since:
-            if ending := ending_of(target_id, replaced_by, on_site):
-                _end(session, job_id, link, ending, links.get(ending.successor or 0))
-            undecided |= not ending
-    # A problem that is still on some page keeps its rows, for when it has left that page too.
-    over = sa.select(TARGET.id).where(TARGET.id == REPLACEMENT.target_id, TARGET.failing_since.is_(None))
-    if not undecided:
-        run(session, REPLACEMENTS.delete().where(REPLACEMENT.site_id == site_id, over.exists()))
+        if not ((link := links.get(target_id)) and link.failing_since):
+            continue
+        if link.retired_at and (ending := ending_of(target_id, replaced_by, on_site)):
+            _end(session, job_id, link, ending, links.get(ending.successor or 0))
+        else:  # it is still on some page, or its end is not known yet
+            awaited |= line_of(target_id, replaced_by, {})
+    for ids in in_chunks(sorted(replaced_by.keys() - awaited)):
+        run(session, REPLACEMENTS.delete().where(REPLACEMENT.target_id.in_(ids)))
 
 
 def _end(session: Session, job_id: int, link: Any, ending: Ending, successor: Any) -> None:

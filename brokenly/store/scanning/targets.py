@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import Session
 
 from brokenly import __version__
-from brokenly.model.verdict import AlertState, ChangeKind, Status
+from brokenly.model.verdict import AlertState, Availability, ChangeKind, Status
 from brokenly.rules.affiliate.target import target_key
 from brokenly.rules.urls.display import searchable
 from brokenly.rules.urls.mistyped import corrected
@@ -32,7 +32,17 @@ from brokenly.store.tables.targets import (
 )
 
 _REREAD_AT_ONCE = 2000
-UNCHECKED = {"status": Status.PENDING, "reason": "not_checked", "message": ""}
+# Where it led is kept, for a later check to be compared with.
+UNCHECKED: dict[str, Any] = {
+    "status": Status.PENDING,
+    "reason": "not_checked",
+    "message": "",
+    "notes": [],
+    "http_status": None,
+    "stock": Availability.UNKNOWN,
+    "stock_unstated": False,
+    "variant_url": None,
+}
 
 
 def read_from(url: str, destination: str | None, home: str) -> dict[str, Any]:

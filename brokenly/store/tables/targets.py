@@ -74,7 +74,10 @@ class Target(Stored, table=True):
 
 
 class Replacement(Stored, table=True):
-    """A page lost a target that was not known to work. Kept until it is clear whether that was a fix."""
+    """A page lost a target that was not known to work. Kept until it is clear whether that was a fix.
+
+    With no successor it was removed. As its own successor it went out of sight, and may still be there.
+    """
 
     id: int = key(big=True)
     site_id: int = owner("site")
@@ -116,3 +119,4 @@ class Change(Stored, table=True):
 TARGETS, REPLACEMENTS = table_of(Target), table_of(Replacement)
 CHECKS, CHANGES = table_of(Check), table_of(Change)
 TARGET, REPLACEMENT, CHECK, CHANGE = TARGETS.c, REPLACEMENTS.c, CHECKS.c, CHANGES.c
+OUT_OF_SIGHT = REPLACEMENT.successor_id.is_not_distinct_from(REPLACEMENT.target_id)

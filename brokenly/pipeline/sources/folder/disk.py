@@ -59,6 +59,15 @@ def _enter(listing: FolderListing, root: Path, path: Path, name: str) -> None:
         listing.leading_out += [name] if syntax_of(name) or path.is_dir() else []
 
 
+def exists(root: Path, name: str) -> bool:
+    """Raises OSError if that cannot be told."""
+    try:
+        os.lstat(root / name)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
+
+
 def read_file(root: Path, name: str) -> bytes:
     with _folder_of(root, name) as (folder, file), _opened(folder, file) as descriptor:
         return _content(descriptor)

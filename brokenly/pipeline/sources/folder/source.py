@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from hashlib import blake2b
@@ -140,13 +139,10 @@ class Folder:
             if error := listing.unreadable.get(step):
                 return None if step == name else _failed(name, error)
         try:
-            os.lstat(self._root / name)
-        except (FileNotFoundError, NotADirectoryError):
-            if self._known[name].etag not in self._arrived:
-                return _gone(name, _DELETED)
+            is_there = disk.exists(self._root, name)
         except OSError as error:
             return _failed(name, error)
-        return None
+        return None if is_there or self._known[name].etag in self._arrived else _gone(name, _DELETED)
 
     def _note_gaps(self, listing: disk.FolderListing, read: int) -> bool:
         """Whether the reading is whole."""
