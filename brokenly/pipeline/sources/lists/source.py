@@ -17,7 +17,7 @@ from brokenly.rules.affiliate.facts import facts_of
 from brokenly.rules.crawling.exact_outline import exact_outline
 from brokenly.rules.lists.reading import MAX_LIST_BYTES, NO_LINKS, ListedLinks, read_list
 from brokenly.rules.urls.site_address import LIST_PREFIX
-from brokenly.store.scanning import pages
+from brokenly.store.scanning import pages, placements
 from brokenly.store.uploads import upload_of
 
 
@@ -68,7 +68,8 @@ class ListSource:
             return
         if not await run.store(pages.known_pages, run.claim):
             raise ScanFailed(f"Cannot read {self._name}. {NO_LINKS}")
-        if not (listed.is_emptied or run.job.confirm_gone):  # a failed export leaves an empty file
+        is_believed = listed.is_emptied or run.job.confirm_gone  # a failed export leaves an empty file
+        if not is_believed and await run.store(placements.has_any, run.claim):
             raise ScanFailed(
                 f"{self._name} holds no link now, so those that it had were kept. "
                 "If they are really gone, confirm it (scan --confirm-gone)."

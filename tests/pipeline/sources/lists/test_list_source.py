@@ -2,6 +2,7 @@ import pytest
 
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.service.actions import lists
+from brokenly.service.actions.jobs import take_scan
 from brokenly.store.queries import fixes
 from tests.support import markup
 from tests.support.internet import redirect
@@ -66,3 +67,10 @@ def test_a_newer_upload_replaces_the_list_and_shows_fixes(scan, file, db, accoun
     [fix], _ = fixes.list_fixes(db, site.id, 0, 9)
     assert (fix.link.url, fix.replaced_by) == (DEAD, new)
     assert scan("list:Spring letter").site.id == site.id
+
+
+def test_an_empty_file_need_be_confirmed_only_once(scan, file, db, account):
+    scan(str(file))
+    file.write_text("")
+    assert scan.run(take_scan(db, account.id, str(file), {}, confirm_gone=True)[1]).job.error is None
+    assert scan(str(file)).job.error is None
