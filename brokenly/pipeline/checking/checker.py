@@ -13,7 +13,7 @@ from brokenly.model.findings import CheckResult, DueLink
 from brokenly.model.jobs import Clicks
 from brokenly.model.links import AffiliateLink, LinkKind, Route
 from brokenly.model.trace import Failure, Trace
-from brokenly.model.verdict import AuditWarning
+from brokenly.model.verdict import AuditWarning, Verdict
 from brokenly.net.http.pacing import paced_name
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.pipeline.checking.outcome import outcome_of
@@ -23,6 +23,7 @@ from brokenly.pipeline.checking.tracer import Tracer, halted_at
 from brokenly.pipeline.concurrency.host_queues import HostQueues
 from brokenly.rules.verdicts.on_sight import verdict_on_sight
 from brokenly.rules.verdicts.reasons import verdict_for
+from brokenly.store.database import StoreUnavailable
 
 _LINKS_AT_ONCE = 48  # more than a host takes at once, as some of its links are between hops or waiting
 logger = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ class _Queued:
     paid: bool = True
     sample: Sample | None = None
     click: bool = False
+    verdict: Verdict | None = None  # if it is not to be followed at all
 
     @property
     def trace(self) -> Trace:
@@ -58,6 +60,7 @@ class Checker:
         self.programmes = Programmes(turns)
         self._resolved: dict[int, Trace] = {}  # so that a link resolved for free is not asked for again
         self.unresolved: list[str] = []
+        self.resolutions = 0
 
     def resolve(self, links: Iterable[DueLink]) -> None:
         """Only learns whether they are affiliate links, which takes no click and costs no check."""
@@ -67,8 +70,8 @@ class Checker:
     def check(self, links: Iterable[DueLink]) -> None:
         for link in links:
             resolved = self._resolved.pop(link.target_id, None)
-            if verdict_on_sight(link.url):
-                self._following.submit("", _Queued(link))
+            if verdict := verdict_on_sight(link.url):
+                self._settle(link, verdict)
             elif resolved or link.kind is not LinkKind.AFFILIATE or self._tracer.affiliate_at(link.url):
                 self._route(_Queued(link, resolved))
             else:
@@ -92,11 +95,16 @@ class Checker:
         # A programme's other links hold their workers while they wait for its sample.
         queues.submit(host, queued, math.inf if queued.sample and queued.click else queued.link.urgency)
 
+    def _settle(self, link: DueLink, verdict: Verdict) -> None:
+        self._following.submit("", _Queued(link, verdict=verdict))
+
     async def _take(self, step: Callable[[_Queued], Awaitable[CheckResult | None]], queued: _Queued) -> None:
-        """A fault with one link costs only its verdict. A fault in storing it ends the job."""
+        """A fault with one link costs only its verdict. A fault in the store stops the job."""
         link = queued.link
         try:
             result = await step(queued)
+        except StoreUnavailable:
+            raise
         except Exception:
             logger.exception("a link could not be checked", extra={"url": link.url})
             if queued.paid:
@@ -111,6 +119,7 @@ class Checker:
         """Gives nothing if the link goes on to be followed."""
         link = queued.link
         result, trace = await resolve(self._context, self._tracer, link)
+        self.resolutions += 1
         earns = result.kind is LinkKind.AFFILIATE
         if earns and queued.paid:
             self._route(_Queued(link, trace))
@@ -132,18 +141,25 @@ class Checker:
 
         if not paying or paying.route is Route.AMAZON:
             start(None, clicks is Clicks.ALL)
-        elif clicks is Clicks.NONE or (link.skip_network and paying.destination):
+        elif link.skip_network and paying.destination:
             start(None, False)
-        elif paying.pays_per_click and paying.destination and clicks is not Clicks.ALL:
+        elif clicks is Clicks.NONE:
+            if link.must_click and paying.destination:  # a sound page at the shop would prove nothing
+                self._settle(link, verdict_for(Failure.NOT_FOLLOWED, trace.hops))
+            else:
+                start(None, False)
+        elif clicks is Clicks.ALL or link.must_click:
+            start(None, True)
+        elif paying.pays_per_click and paying.destination:
             start(None, False)  # even a sample would be billed to the shop
-        elif clicks is Clicks.ALL or not paying.programme or link.must_click:
+        elif not paying.programme:
             start(None, True)
         else:
             self.programmes.join(paying.programme, link.clicked_at, start)
 
     async def _follow(self, queued: _Queued) -> CheckResult:
-        if verdict := verdict_on_sight(queued.link.url):
-            return CheckResult(queued.link, queued.link.kind, verdict)
+        if queued.verdict:
+            return CheckResult(queued.link, queued.link.kind, queued.verdict)
         start, sample = queued.trace, queued.sample
         paying = self._tracer.halted_before(start)
 
@@ -162,6 +178,20 @@ class Checker:
             return result
         finally:
             sample.taken.set()
+
+
+async def results_of(context: CheckContext, links: Iterable[DueLink]) -> list[CheckResult]:
+    """Checks them outside the queue and the ledger, and stores nothing. In no order."""
+    results: list[CheckResult] = []
+
+    async def record(result: CheckResult) -> None:
+        results.append(result)
+
+    async with asyncio.TaskGroup() as group:
+        checker = Checker(group, context, record, {})
+        checker.check(links)
+        await checker.finished()
+    return results
 
 
 def _drops_own_mark(result: CheckResult, paying: AffiliateLink | None) -> bool:

@@ -60,7 +60,8 @@ async def outcome_of(
         variant_url=trace.landing.variant_in_stock if trace.landing and verdict.status.is_problem else None,
         warnings=warnings if verdict.status.is_conclusive and (warnings or not cannot_tell) else None,
         clicked=bool(paying) and click,
-        reached_destination=_reached_shop(trace, paying),
+        # What shows with no click does not lie with the network.
+        reached_destination=(bypassed and verdict.status.is_conclusive) or _reached_shop(trace, paying),
         deferred=trace.failure is Failure.BACKED_OFF and not trace.last.requested,
     )
     return await context.feeds.consult(result, trace, context.classifier) if context.feeds else result
@@ -84,7 +85,8 @@ async def _doubt(context: CheckContext, link: DueLink, trace: Trace) -> str | No
         visit = await context.own.made_up_visit(trace.last.url)
         answer = visit.trace if visit else None
     else:
-        answer = await made_up_answer(context, trace) if link.kind is LinkKind.AFFILIATE else None
+        may_earn = link.kind in (LinkKind.AFFILIATE, LinkKind.CANDIDATE)
+        answer = await made_up_answer(context, trace) if may_earn else None
         reason = reason_by_made_up(trace, answer) if answer else None
     still_in_doubt = link.was_like_missing and answer and tells_nothing(answer)
     return reason or ("like_missing" if still_in_doubt else None)

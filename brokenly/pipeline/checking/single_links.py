@@ -1,6 +1,5 @@
 """Checks links that are on no site, through the same checker, storing nothing."""
 
-import asyncio
 import logging
 from collections.abc import Sequence
 
@@ -13,7 +12,7 @@ from brokenly.net.http.fetch import Fetcher
 from brokenly.net.http.guard import Guard
 from brokenly.net.services.amazon import Tokens
 from brokenly.pipeline.checking.amazon_api import open_api
-from brokenly.pipeline.checking.checker import Checker
+from brokenly.pipeline.checking.checker import results_of
 from brokenly.pipeline.checking.context import CheckContext
 from brokenly.rules.affiliate.classifier import Classifier
 from brokenly.settings import Settings
@@ -27,22 +26,12 @@ async def check_links(
 ) -> list[tuple[CheckResult, Verdict]]:
     """In the order given. A link that is repeated is checked once."""
     ids = {url: place for place, url in enumerate(links)}
-    results: dict[int, tuple[CheckResult, Verdict]] = {}
+    due = [DueLink(place, url, LinkKind.AFFILIATE, target_id=place) for url, place in ids.items()]
     notices = Notices()
-
-    async def record(result: CheckResult) -> None:
-        assert result.verdict
-        results[result.link.id] = result, result.verdict
-
-    async with (
-        Fetcher(options, guard, retry_wait=settings.retry_wait) as fetcher,
-        asyncio.TaskGroup() as group,
-    ):
+    async with Fetcher(options, guard, retry_wait=settings.retry_wait) as fetcher:
         amazon = open_api(fetcher, Tokens(), operators_keyring(settings), settings, notices, {})
         context = CheckContext(fetcher, Classifier(options.patterns), options, amazon=amazon)
-        checker = Checker(group, context, record, {})
-        checker.check(DueLink(place, url, LinkKind.AFFILIATE, target_id=place) for url, place in ids.items())
-        await checker.finished()
+        results = {one.link.id: (one, one.verdict) for one in await results_of(context, due) if one.verdict}
     for notice in notices.all():
         logger.warning(notice.message)
     return [results[ids[url]] for url in links]

@@ -1,7 +1,7 @@
 """The checking stages of a job. They feed its checker with what the quota lets through."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -26,10 +26,15 @@ class Checks:
 
     async def resume(self) -> None:
         """Takes up what an earlier attempt at the job has paid for, and does not repeat its clicks."""
-        if self._run.claim.attempt > 1:
-            for programme in await self._run.store(link_queue.vouched_for, self._run.claim):
-                self._checker.programmes.vouch_for(programme)
-        self._checker.check(await self._run.store(ledger.paid_for, self._run.claim))
+        run, claim = self._run, self._run.claim
+        if claim.attempt > 1:
+            self.vouch_for(await run.store(link_queue.working_programmes, claim, claim.started_at))
+        self._checker.check(await run.store(ledger.paid_for, claim))
+
+    def vouch_for(self, programmes: Iterable[str]) -> None:
+        """Spares them their samples."""
+        for programme in programmes:
+            self._checker.programmes.vouch_for(programme)
 
     @asynccontextmanager
     async def alongside(self) -> AsyncIterator[None]:
@@ -60,9 +65,12 @@ class Checks:
         self._checker.resolve(await run.store(link_queue.to_resolve, run.claim, first))
 
     async def check_what_is_due(self) -> None:
-        # Resolving shows more affiliate links, and checking shows which stores the site tags.
         await self._checker.resolved()
+        await self._take_stock()
+        resolutions = self._checker.resolutions
         await self._round(ordinary_too=False)
+        if self._checker.resolutions > resolutions:  # a cloak may have shown another store that the site tags
+            await self._take_stock()
         await self._round(ordinary_too=True)
         if unresolved := self._checker.unresolved:
             self._run.notices.add(
@@ -79,13 +87,16 @@ class Checks:
             await asyncio.sleep(run.settings.second_look_wait - (datetime.now(UTC) - seen_at).total_seconds())
             self._checker.check(links)
 
-    async def _round(self, ordinary_too: bool) -> None:
+    async def _take_stock(self) -> None:
+        """Learns the site's own IDs, which decide whether an untagged link is checked."""
         run = self._run
         await self._batches.flush()
         own_ids = await run.store(audits.learn_ids, run.claim)
         self._context.own_ids.clear()
         self._context.own_ids.update(own_ids)
         await run.store(link_queue.make_all_due, run.claim)
+
+    async def _round(self, ordinary_too: bool) -> None:
         await self._reserve_checks(ordinary_too)
         while True:  # checks that are given back make room for more links
             await self._checker.finished()

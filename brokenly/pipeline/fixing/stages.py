@@ -21,7 +21,7 @@ from brokenly.pipeline.fixing.writing import Writer
 from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.reading import read_edited
 from brokenly.store.accounts.wordpress_logins import login_of
-from brokenly.store.fixing import progress, site_links
+from brokenly.store.fixing import progress, site_links, unproven
 from brokenly.store.tables.edits import BatchLink, BatchPlace
 
 _TO_WRITE = (EditState.UNSURE, EditState.PLANNED, EditState.LEFT)
@@ -50,20 +50,27 @@ async def run_batch(run: Run, context: CheckContext) -> None:
         return await run.store(progress.places_in, run.claim, batch.id, states)
 
     links = [link for link in await run.store(progress.links_of, run.claim, batch.id) if not link.held_back]
+    doubtful = [link for link in links if not link.is_cloak and not_seen_to_work(link)]
     if run.job.kind is JobKind.APPLY_EDITS:
+        await run.store(unproven.note, run.claim, doubtful)  # first, as the job may be stopped at any save
         changes = Changes(links, run.site.url)
-        await Writer(run, editor).apply(list(filter(changes.touches, await places_in(_TO_WRITE))), changes)
+        # Only the owner, by applying it anew, may take a batch past a harmful save.
+        harmed = await places_in([EditState.HARMED]) if run.claim.attempt > 1 else []
+        to_write = list(filter(changes.touches, await places_in(_TO_WRITE)))
+        await Writer(run, editor).apply(to_write, changes, harmed)
         await confirm(run, editor, await places_in(_TO_CONFIRM), changes)
         changed, checked = await places_in(_WRITTEN), links
     else:
         await Writer(run, editor).undo(await places_in(_WRITTEN))
         changed, checked = await places_in([EditState.UNDONE]), []
+    if doubtful:
+        written = {mention["url"] for place in await places_in(_WRITTEN) for mention in place.mentions}
+        await run.store(
+            unproven.forget, run.claim, batch.id, [one for one in doubtful if one.url not in written]
+        )
     if changed:
         await _read_changed_pages(run, changed, links)
-        await run.store(
-            progress.withhold_fixes, run.claim, [one.url for one in checked if not_seen_to_work(one)]
-        )
-        await update_statuses(run, context, checked)
+        await update_statuses(run, context, batch, checked)
         await finish(run)
 
 

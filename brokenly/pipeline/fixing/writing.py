@@ -26,11 +26,16 @@ class Writer:
     def __init__(self, run: Run, editor: Editor) -> None:
         self._run, self._editor = run, editor
 
-    async def apply(self, places: Sequence[BatchPlace], changes: Changes) -> None:
+    async def apply(
+        self, places: Sequence[BatchPlace], changes: Changes, harmed: Sequence[BatchPlace]
+    ) -> None:
+        """`harmed`: by an earlier attempt at the job, which stays halted."""
+
         def state_if_left(place: BatchPlace) -> EditState:
             return EditState.UNSURE if place.state is EditState.UNSURE else EditState.LEFT
 
-        await self._each(places, lambda place: self._apply(place, changes), state_if_left)
+        halted = _halted_by(harmed[-1]) if harmed else None
+        await self._each(places, lambda place: self._apply(place, changes), state_if_left, halted)
 
     async def undo(self, places: Sequence[BatchPlace]) -> None:
         await self._each(places, self._undo, lambda _: EditState.NOT_UNDONE)
@@ -40,9 +45,9 @@ class Writer:
         places: Sequence[BatchPlace],
         step: Callable[[BatchPlace], Awaitable[None]],
         state_if_left: Callable[[BatchPlace], EditState],
+        halted: str | None = None,
     ) -> None:
         """One at a time, so that trouble with the site is met by one post."""
-        halted = None
         for place in places:
             reason = halted
             try:
@@ -57,7 +62,7 @@ class Writer:
             if reason:
                 await self._record(place, state=state_if_left(place), reason=reason)
             elif place.state is EditState.HARMED:
-                halted = f"The batch was stopped, because saving “{place.title}” changed more than its link."
+                halted = _halted_by(place)
 
     @staticmethod
     async def _with_second_try(step: Callable[[BatchPlace], Awaitable[None]], place: BatchPlace) -> None:
@@ -136,6 +141,10 @@ class Writer:
 
     async def _record(self, place: BatchPlace, **values: Any) -> None:
         await self._run.store(progress.record, self._run.claim, place, **values)
+
+
+def _halted_by(place: BatchPlace) -> str:
+    return f"The batch was stopped, because saving “{place.title}” changed more than its link."
 
 
 def _without_edit(document: Editable, old: str, new: str) -> str:

@@ -8,9 +8,8 @@ import sqlalchemy as sa
 from sqlmodel import Session, select
 
 from brokenly.model.fixing import EditState
-from brokenly.store.database import in_chunks, insert_each, run
+from brokenly.store.database import insert_each, run
 from brokenly.store.scanning.claims import Claim
-from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.edits import (
     BATCH,
     BATCH_LINK,
@@ -22,8 +21,6 @@ from brokenly.store.tables.edits import (
     BatchLink,
     BatchPlace,
 )
-from brokenly.store.tables.links import LINK
-from brokenly.store.tables.targets import REPLACEMENT, REPLACEMENTS
 
 
 def packed(text: str) -> bytes:
@@ -76,13 +73,3 @@ def record(claim: Claim, place: BatchPlace, **values: Any) -> None:
         run(session, sa.update(BATCH_PLACES).where(BATCH_PLACE.id == place.id).values(values))
     for name, value in values.items():
         setattr(place, name, value)
-
-
-def withhold_fixes(claim: Claim, urls: Sequence[str]) -> None:
-    """These links gave way to one that scans do not keep. That must not pass for their removal."""
-    as_removed = (REPLACEMENT.job_id == claim.job_id, REPLACEMENT.successor_id.is_(None))
-    with claim.write() as session:
-        for chunk in in_chunks(urls):
-            these = (LINK.site_id == claim.site_id, LINK.url_hash.in_(list(map(url_hash, chunk))))
-            theirs = REPLACEMENT.target_id.in_(sa.select(LINK.target_id).where(*these))
-            run(session, REPLACEMENTS.delete().where(theirs, *as_removed))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime
 from functools import cache
 from sys import intern
 
@@ -14,12 +14,10 @@ from brokenly.model.trace import Hop
 from brokenly.model.verdict import AuditWarning
 from brokenly.rules.fixing.planning import SiteLink
 from brokenly.store.database import Database, in_chunks, run
-from brokenly.store.tables.columns import now, url_hash
+from brokenly.store.tables.columns import url_hash
 from brokenly.store.tables.links import LINK, LINKS, LINKS_WITH_TARGETS, PLACEMENT, PLACEMENTS
 from brokenly.store.tables.sites import PAGE, PAGES
 from brokenly.store.tables.targets import TARGET
-
-_CLICK_TRUSTED_FOR = timedelta(days=7)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,9 +86,8 @@ def known_among(db: Database, site_id: int, pages: Sequence[str]) -> list[str]:
     return known
 
 
-def working_programmes(db: Database, site_id: int) -> set[str]:
-    """Those through which a click has lately reached the shop."""
-    query = sa.select(LINK.programme).distinct().select_from(LINKS_WITH_TARGETS)
-    query = query.where(LINK.site_id == site_id, LINK.programme.is_not(None), TARGET.reached_destination)
+def checked_since(db: Database, site_id: int, since: datetime) -> set[int]:
+    """The ids of targets."""
+    query = sa.select(TARGET.id).where(TARGET.site_id == site_id, TARGET.checked_at >= since)
     with db.read() as session:
-        return set(session.scalars(query.where(TARGET.clicked_at > now() - _CLICK_TRUSTED_FOR)))
+        return set(session.scalars(query))

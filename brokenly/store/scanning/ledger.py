@@ -43,7 +43,8 @@ def reserve_checks(claim: Claim, ordinary_too: bool) -> list[DueLink]:
         if room is not None and room <= 0:
             return []
         query = sa.select(TARGET.id).where(*_left_to(job))
-        if not job.crawled:  # a replacement may yet turn out to be the old link under a new label
+        # While pages are read, a replacement may yet turn out to be the old link under a new label.
+        if not (job.crawled or job.batch_id):
             replaces = (REPLACEMENT.successor_id == TARGET.id, REPLACEMENT.job_id == job.id)
             query = query.where(~sa.exists().where(*replaces))
         query = query.order_by(~_EARNS) if ordinary_too else query.where(_EARNS)

@@ -11,7 +11,7 @@ from sqlmodel import Session
 from brokenly.model.findings import DueLink
 from brokenly.model.jobs import Clicks, JobKind
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import AlertState, AuditWarning, ChangeKind
+from brokenly.model.verdict import PROBLEMS, AlertState, AuditWarning, ChangeKind
 from brokenly.rules.affiliate.redirectors import Guess, is_a_guess, worth_resolving
 from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.rules.verdicts.urgency import urgency
@@ -167,13 +167,15 @@ def answers(claim: Claim) -> set[tuple[str, str]]:
         return {(shop_of(url), reason) for url, reason in rows if url}
 
 
-def vouched_for(claim: Claim) -> list[str]:
-    """The programmes that have been followed to their shops since the job began."""
+def working_programmes(claim: Claim, since: datetime) -> set[str]:
+    """Those through which a click has reached the shop since then."""
     query = sa.select(LINK.programme).distinct().select_from(LINKS_WITH_TARGETS)
     query = query.where(LINK.site_id == claim.site_id, LINK.programme.is_not(None))
     arrived = (TARGET.reached_destination, ~TARGET.trace_warnings.contains(AuditWarning.TAG_DROPPED.value))
+    # A problem keeps `reached_destination` through a click that came to nothing.
+    is_current = TARGET.failing_since.is_(None) | TARGET.status.in_(PROBLEMS)
     with claim.db.read() as session:
-        return list(session.scalars(query.where(TARGET.clicked_at >= claim.started_at, *arrived)))
+        return set(session.scalars(query.where(TARGET.clicked_at >= since, *arrived, is_current)))
 
 
 def next_in_turn(claim: Claim) -> dict[str, datetime | None]:

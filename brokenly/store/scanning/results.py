@@ -23,7 +23,7 @@ from brokenly.store.tables.targets import CHANGE, CHANGES, CHECKS, TARGET, TARGE
 
 _BEFORE = sa.select(
     *(TARGET.id, TARGET.charge_id, TARGET.checked_job_id, TARGET.status, TARGET.conclusive_status),
-    *(TARGET.landing_key, TARGET.final_url),
+    *(TARGET.failing_since, TARGET.landing_key, TARGET.final_url),
 )
 
 
@@ -86,7 +86,10 @@ def _target_values(claim: Claim, result: CheckResult, before: Any, at: datetime)
     if result.deferred:
         return values
     values |= {"checked_at": at, "checked_job_id": claim.job_id, "due_since": None, "charge_id": None}
-    values |= {"reached_destination": result.reached_destination, "variant_url": result.variant_url}
+    values["variant_url"] = result.variant_url
+    # Of a standing problem this says on which side it lies, which a look that saw nothing cannot change.
+    if result.reached_destination or verdict.status.is_conclusive or not before.failing_since:
+        values["reached_destination"] = result.reached_destination
     if result.clicked:
         values["clicked_at"] = at
     if result.product:

@@ -1,6 +1,13 @@
+from types import SimpleNamespace
+
 import pytest
+import sqlalchemy as sa
 
 from brokenly.pipeline.checking import outcome, resolver
+from brokenly.store.database import StoreUnavailable
+from brokenly.store.scanning import link_queue
+from brokenly.store.tables.jobs import JOB
+from brokenly.store.tables.targets import CHANGE, TARGET
 from tests.support import markup
 from tests.support.internet import SITE, Reply, redirect
 from tests.support.scanning import stock_shelf
@@ -145,3 +152,59 @@ def test_a_network_that_pays_for_each_click_gets_no_sample(scan, internet, progr
     internet.routes[link] = redirect(ITEMS[0])
     assert scan(clicks=clicks).statuses == {link: "healthy"}
     assert len(internet.asked("sylikes")) == asked
+
+
+def changes(db):
+    with db.read() as session:
+        return list(session.scalars(sa.select(CHANGE.kind).order_by(CHANGE.id)))
+
+
+def test_with_no_clicks_a_link_that_is_dead_at_the_network_does_not_recover(scan, db, internet, programme):
+    internet.routes |= {LINKS[0]: Reply(404), ITEMS[1]: Reply(404)}
+    scan(clicks="all")
+    internet.routes[ITEMS[1]] = markup.product()
+    internet.requests.clear()
+    for _ in range(2):
+        statuses = scan(clicks="none").statuses
+        assert (statuses[LINKS[0]], statuses[LINKS[1]]) == ("could_not_verify", "healthy")
+    assert changes(db) == ["broke", "broke", "recovered"] and not internet.asked("awin1")
+    assert [scan().statuses[LINKS[0]] for _ in range(2)] == ["broken"] * 2
+
+
+def test_a_link_that_is_dead_at_a_network_that_pays_for_clicks_does_not_recover(scan, internet, programme):
+    link = f"https://go.sylikes.com/redirect?publisher_id=1&url={ITEMS[0]}"
+    internet.publish({"/post/": [link]})
+    internet.routes[link] = Reply(404)
+    assert scan(clicks="all").statuses == scan().statuses == {link: "broken"}
+
+
+@pytest.mark.both_databases
+def test_an_outage_at_the_network_draws_no_clicks_later_and_vouches_for_nothing(
+    scan, db, internet, programme
+):
+    internet.routes |= dict.fromkeys(ITEMS, Reply(404))
+
+    def working_after(scanned):
+        claim = SimpleNamespace(db=db, site_id=scanned.site.id)
+        return len(link_queue.working_programmes(claim, scanned.job.started_at))
+
+    assert working_after(scan()) == 1
+    internet.routes |= dict.fromkeys(LINKS, Reply(reset=True))
+    assert working_after(scan()) == 0
+    for link in LINKS:
+        del internet.routes[link]
+    internet.requests.clear()
+    assert set(scan().statuses.values()) == {"broken"}
+    assert len(internet.asked("awin1")) == 1
+
+
+def test_a_database_outage_during_a_check_leaves_the_job_to_resume(scan, db, programme, monkeypatch):
+    def unavailable(*_):
+        raise StoreUnavailable("The database is away.")
+
+    with monkeypatch.context() as patch, pytest.raises(StoreUnavailable):
+        patch.setattr(outcome, "judge", unavailable)
+        scan()
+    with db.read() as session:
+        assert set(session.scalars(sa.select(TARGET.status))) == {"pending"}
+        assert session.scalars(sa.select(JOB.status)).all() == ["running"]

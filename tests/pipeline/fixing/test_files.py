@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 import pytest
 from typer.testing import CliRunner
@@ -6,9 +7,15 @@ from typer.testing import CliRunner
 from brokenly.cli.main import command_line
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.fixing import Wish
+from brokenly.pipeline.fixing import replacements, stages
+from brokenly.pipeline.fixing.editor import Saved
+from brokenly.pipeline.fixing.files import FilesEditor
 from brokenly.service.actions import fixing, sites
 from brokenly.store import database
+from brokenly.store.database import StoreUnavailable
+from brokenly.store.fixing import site_links
 from brokenly.store.queries import fixes
+from brokenly.store.tables.jobs import JOBS
 from brokenly.web.api.calls.edits import EditedLinkData
 from tests.support import markup
 from tests.support.folders import DEAD, OTHER, SOUND
@@ -213,3 +220,95 @@ def test_the_command_line_gives_a_link_the_fields_that_the_api_does(fix, publish
     publish({"a.md": f"[Pot]({OTHER})"})
     [link] = fix("replace", OTHER, DEAD)["links"]
     assert link.keys() == EditedLinkData.model_fields.keys() and link["can_insist"] is True
+
+
+def fixed(db, site):
+    return [one.link.url for one in fixes.list_fixes(db, site.id, 0, 10)[0]]
+
+
+@pytest.mark.parametrize("since", ["a scan", "a day"])
+def test_applying_again_does_not_pass_the_preview_off_as_a_new_check(
+    fix, publish, folder, scan, internet, monkeypatch, since
+):
+    publish(dict.fromkeys(("a.md", "b.md"), f"[Pan]({DEAD})"))
+    batch = fix("replace", DEAD, SOUND)["id"]
+    folder.write({"b.md": "Nothing"})
+    if since == "a scan":
+        fix("apply", batch)
+    internet.routes[markup.amazon_page(1)] = Reply(404)
+    if since == "a scan":
+        scan(str(folder))
+    else:
+        monkeypatch.setattr(replacements, "PREVIEW_LASTS", timedelta(0))
+    fix("apply", batch)
+    assert statuses(folder) == {SOUND: "unavailable"}
+
+
+def test_applying_again_costs_no_further_click(fix, publish, folder, internet):
+    internet.routes[page := "https://stoves.com/products/one"] = markup.product()
+    publish(dict.fromkeys(("a.md", "b.md"), f"[Pan]({DEAD})"))
+    batch = fix("replace", DEAD, markup.awin(page))["id"]
+    folder.write({"b.md": "Nothing"})
+    for _ in range(2):
+        fix("apply", batch)
+    assert (statuses(folder), len(internet.asked("awin1"))) == ({markup.awin(page): "healthy"}, 1)
+
+
+@pytest.mark.parametrize("wrapped", [markup.awin, str])
+def test_a_replacement_that_looks_like_its_shops_missing_page_is_no_fix(
+    fix, publish, db, internet, monkeypatch, wrapped
+):
+    monkeypatch.setattr("secrets.randbelow", lambda _: 7)
+    thin = "<title>Stoves</title><h1>Hmm</h1><p>Have a look around our lovely range of outdoor things today."
+    page, made_up = (f"https://stoves.com/products/{name}" for name in ("one", "brokenly-missing-7"))
+    internet.routes |= {page: thin, made_up: thin}
+    site = publish({"a.md": f"[Pan]({DEAD}) [Lid]({SOUND})"})
+    [link] = fix("replace", DEAD, wrapped(page), "--apply")["links"]
+    assert (link["status"], fixed(db, site)) == ("could_not_verify", [])
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("history", ["another post dropped it", "the page is not read again"])
+def test_a_dead_plain_replacement_never_passes_for_a_removal(
+    fix, publish, folder, db, scan, monkeypatch, history
+):
+    site = publish({"a.md": f"[Pan]({DEAD})", "b.md": f"[Pan]({DEAD}) [Lid]({SOUND})"})
+    if history == "another post dropped it":
+        publish({"a.md": "Nothing"})
+    else:
+        monkeypatch.setattr(site_links, "known_among", lambda *_: [])
+    fix("replace", DEAD, "https://stoves.com/products/gone", "--apply", "--insist")
+    for _ in range(2):
+        assert DEAD not in scan(str(folder)).links and not fixed(db, site)
+
+
+def test_a_dead_replacement_that_was_undone_does_not_keep_a_later_fix_off_the_list(fix, publish, folder, db):
+    site = publish({"a.md": f"[Pan]({DEAD})", "b.md": f"[Pan]({DEAD}) [Lid]({SOUND})"})
+    (folder.root / "b.md").chmod(0o444)
+    fix("replace", DEAD, "https://stoves.com/products/gone", "--apply", "--insist")
+    fix("undo")
+    (folder.root / "b.md").chmod(0o644)
+    fix("replace", DEAD, OTHER, "--apply")
+    assert fixed(db, site) == [DEAD]
+
+
+def test_a_batch_that_a_harmful_save_halted_stays_so_when_its_job_resumes(
+    fix, publish, folder, db, monkeypatch
+):
+    publish(dict.fromkeys(("a.md", "b.md"), f"[Pan]({DEAD})"))
+    batch, write = fix("replace", DEAD, SOUND)["id"], FilesEditor.write
+
+    async def harmful(*arguments):
+        return Saved((await write(*arguments)).text, is_harmed=True)
+
+    async def interrupted(*_):
+        raise StoreUnavailable("The database is away.")
+
+    with monkeypatch.context() as patch, pytest.raises(StoreUnavailable):
+        patch.setattr(FilesEditor, "write", harmful)
+        patch.setattr(stages, "confirm", interrupted)
+        fix("apply", batch)
+    with db.write() as session:
+        database.run(session, JOBS.update().values(runner=None))
+    assert states(fix("apply", batch)) == {"a.md": "harmed", "b.md": "left"}
+    assert states(fix("apply", batch)) == {"a.md": "harmed", "b.md": "fixed"}

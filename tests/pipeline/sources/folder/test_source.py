@@ -7,8 +7,10 @@ from sqlmodel import select
 from brokenly.model.verdict import ChangeKind
 from brokenly.pipeline.sources.folder import disk, source
 from brokenly.service.actions.jobs import take_scan
+from brokenly.store.scanning import audits, crawl_tally, held_pages
 from brokenly.store.tables.links import Placement
 from brokenly.store.tables.targets import Change
+from tests.support import markup
 from tests.support.folders import DEAD, OTHER, SOUND
 
 POSTS = {f"posts/{n}.md": f"Post {n}: [Kettle]({SOUND})" for n in range(4)}
@@ -152,3 +154,60 @@ def test_a_scan_of_a_part_retires_nothing(scan, folder, options):
 def test_a_name_that_is_not_utf_8_is_told_of(scan, folder):
     folder.write(POSTS | {"caf\udce9.md": DEAD})
     assert "not UTF-8" in scan(str(folder)).notices["pages_skipped"]
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("scan_between", [True, False])
+@pytest.mark.parametrize("in_its_place", ["Nothing", f"[Pan]({OTHER})"])
+def test_ignoring_the_last_post_with_a_problem_is_no_fix(scan, db, folder, in_its_place, scan_between):
+    folder.write(POSTS | dict.fromkeys(("a.md", "b.md"), f"[Pan]({DEAD})"))
+    scan(str(folder))
+    folder.write({"a.md": in_its_place})
+    if scan_between:
+        scan(str(folder))
+    folder.write({".gitignore": "b.md"})
+    for _ in range(2):
+        assert DEAD not in scan(str(folder)).links and not fixes(db)
+
+
+def test_a_problem_is_fixed_in_a_file_that_was_renamed_earlier(scan, db, folder):
+    folder.write(POSTS | {"a.md": f"[Pan]({DEAD})"})
+    scan(str(folder))
+    (folder.root / "a.md").rename(folder.root / "b.md")
+    scan(str(folder))
+    folder.write({"b.md": "Nothing"})
+    scan(str(folder))
+    assert fixes(db) == 1
+
+
+@pytest.mark.parametrize(("then", "fixed"), [({".gitignore": "a.md"}, 0), ({"a.md": "Nothing"}, 1)])
+def test_an_unproven_replacement_is_a_fix_if_removed_but_not_if_ignored(
+    scan, db, folder, internet, then, fixed
+):
+    internet.routes[markup.amazon_page(2)] = markup.AMAZON_ROBOT_CHECK
+    for files in (POSTS | {"a.md": f"[Pan]({DEAD})"}, {"a.md": f"[Pan]({OTHER})"}, then, {}):
+        folder.write(files)
+        scan(str(folder))
+    assert fixes(db) == fixed
+
+
+@pytest.mark.both_databases
+def test_a_link_that_comes_back_shows_nothing_of_its_old_check(scan, folder):
+    for text in (f"[Pan]({OTHER})", "Nothing"):
+        folder.write(POSTS | {"a.md": text})
+        scan(str(folder))
+    folder.write({"a.md": f"[Pan]({OTHER})"})
+    link = scan(str(folder), max_checks=0).links[OTHER]
+    assert (link["status"], link["stock"], link["http_status"]) == ("pending", "unknown", None)
+
+
+def test_a_scan_that_finds_no_change_reads_no_outline_and_learns_ids_once(scan, folder, monkeypatch):
+    folder.write(POSTS)
+    scan(str(folder))
+    calls = []
+    for module, name in ((held_pages, "OUTLINE"), (crawl_tally, "former_page")):
+        monkeypatch.setattr(module, name, None)
+    monkeypatch.setattr(
+        audits, "learn_ids", lambda claim, real=audits.learn_ids: calls.append(1) or real(claim)
+    )
+    assert (scan(str(folder)).job.error, len(calls)) == (None, 1)
