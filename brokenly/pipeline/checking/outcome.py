@@ -64,7 +64,9 @@ async def outcome_of(
         reached_destination=(bypassed and verdict.status.is_conclusive) or _reached_shop(trace, paying),
         deferred=trace.failure is Failure.BACKED_OFF and not trace.last.requested,
     )
-    return await context.feeds.consult(result, trace, context.classifier) if context.feeds else result
+    if not context.feeds or (link.must_click and not result.reached_destination):
+        return result  # stock at the shop does not show that the way there is open again
+    return await context.feeds.consult(result, trace, context.classifier)
 
 
 async def _verdict(context: CheckContext, link: DueLink, trace: Trace) -> Verdict:

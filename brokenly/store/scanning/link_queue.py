@@ -11,7 +11,7 @@ from sqlmodel import Session
 from brokenly.model.findings import DueLink
 from brokenly.model.jobs import Clicks, JobKind
 from brokenly.model.links import LinkKind
-from brokenly.model.verdict import PROBLEMS, AlertState, AuditWarning, ChangeKind
+from brokenly.model.verdict import PROBLEMS, AlertState, AuditWarning, ChangeKind, Status
 from brokenly.rules.affiliate.redirectors import Guess, is_a_guess, worth_resolving
 from brokenly.rules.urls.page_kinds import shop_of
 from brokenly.rules.verdicts.urgency import urgency
@@ -34,15 +34,18 @@ _BROKE_AT = (
     .limit(1)
     .scalar_subquery()
 )
+_FAILS_BEFORE_THE_SHOP = sa.and_(
+    TARGET.failing_since.is_not(None),
+    ~TARGET.reached_destination,
+    TARGET.conclusive_status.is_distinct_from(Status.OUT_OF_STOCK),  # a feed says so with no shop reached
+)
 _DUE = sa.select(
     *(LINK.id, LINK.url, LINK.kind, LINK.target_id, LINK.sponsored, LINK.checkable, TARGET.clicked_at),
     LINK.network.is_not(None).label("proven"),
     (TARGET.reason == "like_missing").label("was_like_missing"),
     ((TARGET.gtin != "") | (TARGET.sku != "") | (TARGET.mpn != "")).label("showed_product"),
     sa.case((TARGET.failing_since.is_not(None), _BROKE_AT)).label("broke_at"),
-    (LINK.programme.is_not(None) & TARGET.failing_since.is_not(None) & ~TARGET.reached_destination).label(
-        "must_click"
-    ),
+    (LINK.programme.is_not(None) & _FAILS_BEFORE_THE_SHOP).label("must_click"),
 ).select_from(LINKS_WITH_TARGETS)
 _AT_STAKE = (LINK.views, LINK.posts, TARGET.conclusive_status, TARGET.conclusive_at, TARGET.broke_in_job)
 # The last is chosen: one that earns, under the site's own ID, as it was most lately spelt.

@@ -284,3 +284,14 @@ def test_a_feed_that_is_removed_while_it_loads_leaves_nothing(walled, add, db):
 
 def test_the_demo_knows_a_walled_shops_stock_by_its_feed(command):
     assert "feed “Coldfront” of" in command("demo", "--no-serve").stdout
+
+
+@pytest.mark.both_databases
+def test_a_feed_ends_no_closed_programme_but_does_end_its_own_sold_out(walled, scan, add):
+    add()
+    walled.routes |= {link("tent"): Reply(404, markup.page("Not Found", "")), link("pan"): WALL}
+    assert statuses(scan(clicks="all"))[:2] == ["broken", "out_of_stock"]
+
+    walled.routes |= {link("tent"): WALL, ADDRESS: Reply(200, gzip.compress(awin(tent=1, pan=1)))}
+    add()
+    assert statuses(scan(clicks="all"))[:2] == ["blocked", "healthy"]
