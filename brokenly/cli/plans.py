@@ -19,7 +19,7 @@ def set_plan(
     preset: Annotated[str | None, Argument(help=f"One of: {', '.join(PRESETS)}.")] = None,
     checks: Annotated[int | None, Option(min=0, max=1_000_000_000, metavar="N", help="Link checks.")] = None,
     per: Annotated[Period | None, Option(case_sensitive=False, help="The length of a cycle.")] = None,
-    time_zone: Annotated[str | None, Option(metavar="ZONE", help="Where cycles turn at midnight.")] = None,
+    time_zone: Annotated[str | None, Option(metavar="ZONE", help="Checks reset at midnight there.")] = None,
     account: o.AccountName = None,
 ) -> None:
     """Choose a preset, or give --checks and --per."""
