@@ -7,6 +7,7 @@ from brokenly.rules.landing.stock_words import Says, meaning_of
 
 _WORDS = {
     True: "y yes true instock available limitedavailability limitedstock lowstock onlineonly preorder "
+    "availableonbackorder availableforpreorder onbackorder madetoorder "
     "presale backorder ja oui si auflager lieferbar sofortlieferbar verfügbar enstock disponible "
     "disponibile opvoorraad ilager",
     False: "n no false oos outofstock soldout notinstock unavailable notavailable discontinued nein non "
@@ -15,7 +16,7 @@ _WORDS = {
 }
 _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
 _AS_ON_A_PAGE: dict[Says | None, bool] = {
-    **dict.fromkeys((Says.IN_STOCK, Says.ORDER_AHEAD), True),
+    Says.IN_STOCK: True,
     **dict.fromkeys((Says.SOLD_OUT, Says.UNAVAILABLE, Says.NOT_NOW), False),
 }
 _COUNT = re.compile(r"-?[0-9]{1,12}(?:[.,][0-9]+)?")

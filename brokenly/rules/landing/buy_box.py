@@ -140,7 +140,7 @@ def _note_control(box: BuyBox, own: OwnContent, control: Element, at: int) -> bo
         box.disabled_button = True
     else:
         box.working_button = True
-    box.says_sold_out = box.says_sold_out or has_no_choice_left(control)
+        box.says_sold_out = box.says_sold_out or has_no_choice_left(control)
     box.has_cart |= named or Says.ADD_TO_CART in labels
     box.takes_orders_ahead |= Says.ORDER_AHEAD in labels
     return True

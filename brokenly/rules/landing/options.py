@@ -65,8 +65,9 @@ def has_no_choice_left(button: Element) -> bool:
 
 def _is_all_sold_out(choices: Element) -> bool:
     labels = ((option.text or "").strip() for option in choices.iter("option") if option.get("value") != "")
-    said = {meaning_of(_BEFORE_REMARK.sub("", label[:_LONGEST_OFFER])) for label in labels}
-    return said - {Says.CHOOSE} == {Says.SOLD_OUT}
+    said = [meaning_of(_BEFORE_REMARK.sub("", label[:_LONGEST_OFFER])) for label in labels]
+    # A list of one is more likely an extra, such as a gift box.
+    return said.count(Says.SOLD_OUT) > 1 and set(said) <= {Says.CHOOSE, Says.SOLD_OUT}
 
 
 def _is_labelled_an_option(element: Element) -> bool:

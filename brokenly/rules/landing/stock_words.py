@@ -76,12 +76,14 @@ _AHEAD = any_of(
     "förbeställ, forudbestil, przedsprzedaż, předobjednat, precomandă, ön sipariş, предзаказ, под заказ,"
     "予約注文, 予約する, 预订, 預購"
 )
-# A line may name such orders only to turn them down, or to explain them.
-_NOT_TAKEN = any_of(
-    "no, not, cannot, can't, don't, closed, ended, full, sold out, unavailable, nicht, keine, beendet,"
-    "ausverkauft, pas, terminée, épuisée, cerrada, agotada, encerrada, esgotada"
+_OVER = any_of(
+    "closed, ended, full, sold out, unavailable, not available, suspended, cancelled, canceled, beendet,"
+    "ausverkauft, terminée, épuisée, cerrada, agotada, encerrada, esgotada"
 )
-_EXPLAINED = any_of("faq, faqs, policy, policies, terms, how, what, about")
+_NOT = any_of("no, not, cannot, can't, don't, nicht, keine")
+_TAKEN = any_of("accept, accepting, take, taking, offer, allow, available, eligible, be, for, to, on, a")
+# A line may name such orders only to turn them down, or to explain them.
+_NOT_AHEAD = rf"(?:.* )?(?:{_NOT} (?:{_TAKEN} ){{0,3}}{_AHEAD}|{_AHEAD} (?:faqs?|policy|terms|no$))\b"
 _IN_STOCK = any_of(
     "in stock, instock, low stock, left in stock, ready to ship, auf Lager, vorrätig, sofort lieferbar,"
     "sofort verfügbar, lagernd, en stock, en existencia, hay existencias, em estoque, em stock,"
@@ -153,12 +155,11 @@ _MEANINGS = {
     rf"|{_START}(?:{_SUBJECT} (?:{_FOR_NOW} )?|{_FOR_NOW} ){_UNAVAILABLE}{_AFTERWORD}",
     Says.UNAVAILABLE: rf"{_START}{_UNAVAILABLE}(?: {_FOR_NOW})?",
     Says.NOT_NOW: rf"{_NOT_NOW}|{_START}this \w+ is no longer available(?: to book)?"
-    rf"|{_AHEAD}s? (?:(?:is|are|has|have) )?(?:now )?{_NOT_TAKEN}|{_UNAVAILABLE} (?:for|to|on) {_AHEAD}",
+    rf"|{_AHEAD}s? (?:(?:is|are|has|have) )?(?:{_FOR_NOW} )?{_OVER}|{_UNAVAILABLE} (?:for|to|on) {_AHEAD}",
     Says.IN_STOCK: rf"{_START}(?:only )?(?:[1-9]\d* (?:items? )?)?(?:{_SUBJECT} )?{_IN_STOCK}"
     r"(?: (?:and )?(?:ready to ship|ships .{0,30})| now| online)?",
     Says.NOTIFY_ME: _NOTIFY,
-    Says.ORDER_AHEAD: rf"(?!(?:.* )?(?:{_NOT_TAKEN}|{_EXPLAINED}) (?:\w+ ){{0,3}}{_AHEAD}\b)"
-    rf"(?:.* )?{_AHEAD}(?! (?:\w+ )?(?:{_NOT_TAKEN}|{_EXPLAINED})\b)(?: .*)?",
+    Says.ORDER_AHEAD: rf"(?!{_NOT_AHEAD})(?:.* )?{_AHEAD}(?: .*)?",
     Says.CHOOSE: r"(?:please )?(?:select|choose|pick|make)"
     rf" (?:an? |your )?(?:size|colou?r|option|style|selection).*|{_SELECT}",
     Says.LISTING_ENDED: r"this listing (?:was ended|has ended|sold on).*|bidding (?:has )?ended on .*"

@@ -20,10 +20,9 @@ _HOST = re.compile(r"(?:[\w-]++\.)++[\w-]++(?=(?::\d+)?(?:[/?#]|$))")
 # With no scheme or path, `notes.md` and `setup.py` are files, though their endings are countries too.
 _PLAINLY_A_SITE = re.compile(r"www\..*|.*\.(?:com|org|net|com?\.\w\w)", re.IGNORECASE)
 _SOUND_START = re.compile(r"https?://[\w-]++\.|/(?!/)|#")
-# A size has a few digits, where a product's number or code has more.
-_INCHES = re.compile(rf"(?:(?<![a-wyz\d])|(?<=%20))\d{{1,3}}{_DOUBLE_QUOTE}$", re.IGNORECASE)
+_IN_INCHES = re.compile(rf"[?&]([\w-]++)=[^&#]*\d{_DOUBLE_QUOTE}$", re.IGNORECASE)
 _NAMES_A_SIZE = re.compile(r"size|attribute|width|height|length|diameter")
-_LONGEST_CLOSING = 80
+_LONGEST_CLOSING, _LONGEST_SEARCH = 80, 200
 
 
 @lru_cache(maxsize=RECENT_URLS)  # menus repeat on every page
@@ -52,11 +51,10 @@ def _without_stray_ending(url: str) -> str:
 
 
 def _ends_in_inches(url: str) -> bool:
-    """In its path, a search or a choice of size. A tag that ends in -20" has a stray quote."""
-    if not _INCHES.search(url, max(0, len(url) - _LONGEST_CLOSING)):
-        return False
-    name = url.partition("?")[2].rpartition("&")[2].partition("=")[0].lower()
-    return not name or name in SEARCH_KEYS or bool(_NAMES_A_SIZE.search(name))
+    """In a search or a choice of size. A tag that ends in -20" has a stray quote."""
+    size = _IN_INCHES.search(url, max(0, len(url) - _LONGEST_SEARCH))
+    name = size[1].lower() if size else ""
+    return name in SEARCH_KEYS or bool(_NAMES_A_SIZE.search(name))
 
 
 def _with_sound_start(written: str) -> str | None:

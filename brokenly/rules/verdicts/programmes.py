@@ -16,13 +16,14 @@ _NOTICE_ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _ENDED = r"closed|expired|inactive|not ?active|no longer|invalid|malformed|deactivated|terminated"
-_CLOSED = re.compile(
-    rf"\b(?:{_ENDED}|(?<!script is )(?<!script )(?:disabled|not available|unavailable))", re.IGNORECASE
+_CLOSED = re.compile(rf"(?<![a-z])(?:{_ENDED})", re.IGNORECASE)
+_MAYBE_CLOSED = re.compile(
+    r"(?<!script is )(?<!script )(?:disabled|not available|unavailable)", re.IGNORECASE
 )
 # Strict enough for a host that may be the shop's own.
 _LINK_ENDED = re.compile(
-    rf"\b(?:link|offer|campaign|program(?:me)?|advertiser|merchant)\b[^.!?]{{0,30}} (?:is|has|was)\b"
-    rf"[^.!?]{{0,15}}\b(?:{_ENDED}|disabled|not available)|invalid (?:publisher|affiliate|link|offer)",
+    rf"\b(?:link|offer|campaign|program(?:me)?)\b[^.!?]{{0,30}} (?:is|has|was)\b[^.!?]{{0,15}}"
+    rf"\b(?:{_ENDED}|disabled|not available)|invalid (?:publisher|affiliate|link|offer)",
     re.IGNORECASE,
 )
 _OUTAGE = re.compile(r"maintenance|service (?:is )?(?:temporarily )?unavailable", re.IGNORECASE)
@@ -38,7 +39,7 @@ _ABOUT_THE_VISITOR = {
     "refused": re.compile(r"user.?agent|\b(?:ro)?bots?\b|automated (?:traffic|request)", re.IGNORECASE),
 }
 _ASKS_FOR_CONSENT = re.compile(r"cookie|consent|priva(?:cy|tsphäre|cidad)|confidentialité", re.IGNORECASE)
-_SHOWN_ADDRESS = re.compile(r"https?://\S+")
+_BESIDE_THE_POINT = re.compile(r"https?://\S+|\b(?:window|tab)\b[^.!?]{0,20}closed", re.IGNORECASE)
 _WORDY = 250  # characters; a page that only passes visitors on says less
 
 
@@ -55,7 +56,7 @@ def stop_reason(trace: Trace, landing: Landing, meant: str | None, classifier: C
     if any(not link and _is_notice(address, trackers) for address, link in links[1:]):
         return "programme_closed"
     link = links[-1][1]
-    words = _SHOWN_ADDRESS.sub("", f"{landing.title} {landing.excerpt}")
+    words = _BESIDE_THE_POINT.sub("", f"{landing.title} {landing.excerpt}")
     if not link and meant and shop_of(meant) == shop_of(url) and bare_host(url) not in trackers:
         return None  # the shop, or a network's own site that the link was made for
     if network_at(url):
@@ -93,9 +94,9 @@ def _on_network_page(trace: Trace, landing: Landing, words: str, on_link: bool) 
     for reason, said in _ABOUT_THE_VISITOR.items():
         if on_link and said.search(words):
             return reason
-    # A page that passes visitors on may say that its window can be closed.
-    says_closed = _LINK_ENDED if _PASSING_ON.match(landing.title) else _CLOSED
-    if status not in (200, 202) or landing.not_found or says_closed.search(words):
+    if status not in (200, 202) or landing.not_found or _CLOSED.search(words):
+        return "programme_closed"
+    if _MAYBE_CLOSED.search(words) and not _PASSING_ON.match(landing.title):
         return "programme_closed"
     if landing.gate:
         return None

@@ -238,6 +238,7 @@ def test_damage_gives_products_or_a_message(name, packing, at, junk):
         (("Temporarily out of stock", "1"), None),
         (("Currently unavailable",), False),
         (("Available on backorder",), True),
+        (("Discontinued - special order", "0"), False),
         (("", "1", "", "0"), None),
         (("",), None),
     ],

@@ -90,6 +90,23 @@ PAGES = {
         )
         for last, stock in (("M (out of stock)", None), ("M", IN))
     },
+    "a sold-out extra": (
+        '<form><select><option value="">None</option><option>Gift box (sold out)</option></select>'
+        "<button>Add to cart</button></form>",
+        IN,
+    ),
+    **{
+        label: (button(label) + "<p>Out of stock</p>", IN)
+        for label in (
+            "Sold out! Pre-order the next batch",
+            "Not in stock, pre-order now",
+            "Don't miss out, pre-order now",
+            "Made to order in about 2 weeks",
+            "Pre-order in full",
+            "Nicht auf Lager - jetzt vorbestellen",
+        )
+    },
+    "back-order: no": (CART + "<p>Out of stock</p><p>Backorder: No</p>", None),
     "pre-order closed": (button("Pre-order closed"), None),
     "pre-order sold out": (button("Pre-order sold out"), None),
     "no pre-order": (button("Not available for pre-order"), None),

@@ -95,7 +95,8 @@ def test_a_search_for_a_size_in_inches_is_sound_but_a_quote_after_a_tag_is_not()
     ("ending", "is_sound"),
     [
         ("/pan/?aff=7&attribute_size=12", True),
-        ("/monitors/27", True),
+        ("/s?k=drill+bit+3%2F8", True),
+        ("/products/kettle-2", False),
         ("/s?k=monitor%2027", True),
         ("/s?k=frame+8x10", True),
         ("/item/40417", False),
