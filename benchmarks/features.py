@@ -70,9 +70,7 @@ def fixing(bench, links):
     batch = json.loads(command(bench, "fix retag, of every link", *retag))
     assert len(batch["links"]) > links - LINKS_IN_A_POST
     command(bench, "fix apply", "fix", "apply", "./content", batch["id"])
-    requests(
-        bench, "/sites/1/fix/batches", "/sites/1/fix/batches/1", "/v1/sites/1/edits", "/v1/sites/1/edits/1"
-    )
+    requests(bench, "/v1/sites/1/edits", "/v1/sites/1/edits/1")
     command(bench, "fix undo", "fix", "undo", "./content")
 
 
