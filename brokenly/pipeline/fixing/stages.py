@@ -22,7 +22,7 @@ from brokenly.pipeline.run import Run
 from brokenly.pipeline.sources.reading import read_edited
 from brokenly.store.accounts.wordpress_logins import login_of
 from brokenly.store.fixing import progress, site_links, unproven
-from brokenly.store.tables.edits import BatchLink, BatchPlace
+from brokenly.store.tables.edits import Batch, BatchLink, BatchPlace
 
 _TO_WRITE = (EditState.UNSURE, EditState.PLANNED, EditState.LEFT)
 _TO_CONFIRM = (EditState.SAVED, EditState.CACHED, EditState.STILL_SHOWN)
@@ -45,44 +45,58 @@ async def run_batch(run: Run, context: CheckContext) -> None:
         return
     if not editor:
         raise Conflict(f"{run.site.name} is not connected to WordPress.")
-
-    async def places_in(states: Sequence[EditState]) -> list[BatchPlace]:
-        return await run.store(progress.places_in, run.claim, batch.id, states)
-
     links = [link for link in await run.store(progress.links_of, run.claim, batch.id) if not link.held_back]
     doubtful = [link for link in links if not link.is_cloak and not_seen_to_work(link)]
     if run.job.kind is JobKind.APPLY_EDITS:
         await run.store(unproven.note, run.claim, doubtful)  # first, as the job may be stopped at any save
-        changes = Changes(links, run.site.url)
-        # Only the owner, by applying it anew, may take a batch past a harmful save.
-        harmed = await places_in([EditState.HARMED]) if run.claim.attempt > 1 else []
-        to_write = list(filter(changes.touches, await places_in(_TO_WRITE)))
-        await Writer(run, editor).apply(to_write, changes, harmed)
-        await confirm(run, editor, await places_in(_TO_CONFIRM), changes)
-        changed, checked = await places_in(_WRITTEN), links
+        await _apply(run, editor, batch, Changes(links, run.site.url))
+        states, checked = _WRITTEN, links
     else:
-        await Writer(run, editor).undo(await places_in(_WRITTEN))
-        changed, checked = await places_in([EditState.UNDONE]), []
+        await Writer(run, editor).undo(await _places_in(run, batch, _WRITTEN))
+        states, checked = (EditState.UNDONE,), []
     if doubtful:
-        written = {mention["url"] for place in await places_in(_WRITTEN) for mention in place.mentions}
+        written = _links_in(await _places_in(run, batch, _WRITTEN))
         await run.store(
             unproven.forget, run.claim, batch.id, [one for one in doubtful if one.url not in written]
         )
-    if changed:
-        await _read_changed_pages(run, changed, links)
+    if (pages := _pages_showing(await _places_in(run, batch, states), links)) is not None:
+        await _read_again(run, pages)
         await update_statuses(run, context, batch, checked)
         await finish(run)
 
 
-async def _read_changed_pages(run: Run, places: Sequence[BatchPlace], links: Sequence[BatchLink]) -> None:
-    """With every other page that showed their links, such as a homepage that repeats a post."""
+async def _places_in(run: Run, batch: Batch, states: Sequence[EditState]) -> list[BatchPlace]:
+    """They hold every post's text, so none is kept longer than the step that needs it."""
+    return await run.store(progress.places_in, run.claim, batch.id, states)
+
+
+async def _apply(run: Run, editor: Editor, batch: Batch, changes: Changes) -> None:
+    # Only the owner, by applying it anew, may take a batch past a harmful save.
+    harmed = await _places_in(run, batch, [EditState.HARMED]) if run.claim.attempt > 1 else []
+    await Writer(run, editor).apply(
+        list(filter(changes.touches, await _places_in(run, batch, _TO_WRITE))), changes, harmed
+    )
+    await confirm(run, editor, await _places_in(run, batch, _TO_CONFIRM), changes)
+
+
+def _links_in(places: Sequence[BatchPlace]) -> set[str]:
+    return {mention["url"] for place in places for mention in place.mentions}
+
+
+def _pages_showing(places: Sequence[BatchPlace], links: Sequence[BatchLink]) -> list[str] | None:
+    """With every other page that showed their links, such as a homepage that repeats a post.
+
+    None if no place was changed. A changed cloak has no page to read, but its verdict is out of date.
+    """
     in_text = [place for place in places if not place.is_cloak]
-    edited = {mention["url"] for place in in_text for mention in place.mentions}
+    edited = _links_in(in_text)
     pages = {url for place in in_text for url in place.shown_on}
     pages |= {url for link in links if link.url in edited for url in link.pages}
+    return list(pages) if places else None
+
+
+async def _read_again(run: Run, pages: list[str]) -> None:
     try:
-        await read_edited(
-            run, await run.store(site_links.known_among, run.claim.db, run.site.id, list(pages))
-        )
+        await read_edited(run, await run.store(site_links.known_among, run.claim.db, run.site.id, pages))
     except ScanFailed as error:
         run.notices.add(NoticeCode.PAGES_FAILED, f"Statuses will change with the next scan. {error}")
