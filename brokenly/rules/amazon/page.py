@@ -64,18 +64,15 @@ def _first_text(page: HtmlPage, name: str) -> str:
     return next(filter(None, (plain(visible_text(copy.root, limit=400)) for copy in copies)), "")
 
 
-def _statements(page: HtmlPage) -> tuple[str, str]:
-    """What a visitor reads under availability and in the sold-out box, if it could matter."""
-    texts = (*page.select(_AVAILABILITY), *page.select(_SOLD_OUT_BOX))
-    anywhere = " ".join(plain(text[:400]) for text in texts if not text.isspace())
-    if not any(words.search(anywhere) for words in (_CANNOT_SHIP, _UNAVAILABLE, _ELSEWHERE)):
-        return "", ""
-    return _first_text(page, "availability"), _first_text(page, "outOfStock")
+def _says(page: HtmlPage, words: re.Pattern[str], *boxes: str) -> bool:
+    """Whether a visitor reads them in one of these. The tree is built only if the words are there at all."""
+    texts = [text[:400] for text in (*page.select(_AVAILABILITY), *page.select(_SOLD_OUT_BOX))]
+    anywhere = plain(f"{' '.join(texts)} {''.join(texts)}")  # a tag may part two words, or split one
+    return bool(words.search(anywhere) and words.search(" ".join(_first_text(page, box) for box in boxes)))
 
 
 def _stock(page: HtmlPage, ids: set[str]) -> Stock | None:
-    stated, refusal = _statements(page)
-    if _CANNOT_SHIP.search(f"{stated} {refusal}"):
+    if _says(page, _CANNOT_SHIP, "availability", "outOfStock"):
         return Stock.CANNOT_SHIP
     if "outOfStock" in ids:
         return Stock.CANNOT_SHIP if "fod-cx-box" in ids else Stock.OUT_OF_STOCK
@@ -84,11 +81,11 @@ def _stock(page: HtmlPage, ids: set[str]) -> Stock | None:
         return Stock.NO_FEATURED_OFFER
     if "partialStateBuybox" in ids:
         return Stock.CHOOSE_VARIANT
-    if _UNAVAILABLE.search(stated):  # a back-order keeps its button
+    if _says(page, _UNAVAILABLE, "availability"):  # a back-order keeps its button
         return Stock.OUT_OF_STOCK
     if buyable:
         return Stock.IN_STOCK
-    if _ELSEWHERE.search(stated):
+    if _says(page, _ELSEWHERE, "availability"):
         return Stock.NO_FEATURED_OFFER
     return (
         Stock.IN_STOCK

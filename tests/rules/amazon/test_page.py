@@ -34,6 +34,8 @@ BUY_BOXES = [
     (says("Actuellement indisponible."), Stock.OUT_OF_STOCK),
     (NO_OFFER + GONE, Stock.CANNOT_SHIP),
     ('<div id="outOfStock">This item cannot be shipped to your address.</div>', Stock.CANNOT_SHIP),
+    ('<div id="outOfStock">この商品は配送<b>できません</b>。</div>', Stock.CANNOT_SHIP),
+    ('<div id="outOfStock"><p hidden>Cannot be shipped to you.</p></div>', Stock.OUT_OF_STOCK),
     (GONE + PADDING + says("Bitte wähle einen anderen Lieferort."), Stock.CANNOT_SHIP),
     ('<div id="unqualifiedBuyBox"></div><input id="add-to-cart-button-ubb">', Stock.NO_FEATURED_OFFER),
     ('<div id="partialStateBuybox"></div>' + CART, Stock.CHOOSE_VARIANT),
