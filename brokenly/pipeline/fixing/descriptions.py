@@ -68,6 +68,9 @@ class DescriptionsEditor:
     async def write(self, document: Editable, text: str) -> NoReturn:
         raise NotEditable(_PASTE)
 
+    def may_have_harmed(self, document: Editable, sent: str, kept: str) -> bool:
+        return False
+
     async def reset(self, document: Editable) -> NoReturn:
         raise NotEditable(_PASTE)
 

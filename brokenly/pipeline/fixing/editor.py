@@ -41,12 +41,6 @@ class Editable:
     details: Mapping[str, Any] = field(default_factory=dict)  # for the editor's own use
 
 
-@dataclass(frozen=True, slots=True)
-class Saved:
-    text: str  # as it is now kept
-    is_harmed: bool = False  # more than its spelling differs from what was sent
-
-
 class Editor(Protocol):
     """It only finds, reads and writes. Deciding, recording and confirming are the same for every editor.
 
@@ -72,8 +66,11 @@ class Editor(Protocol):
     def objection(self, document: Editable, text: str) -> str | None:
         """Why this text cannot be saved as it is."""
 
-    async def write(self, document: Editable, text: str) -> Saved:
-        """Raises NotEditable or ReplyLost."""
+    async def write(self, document: Editable, text: str) -> str:
+        """Gives the text as it is now kept. Raises NotEditable or ReplyLost."""
+
+    def may_have_harmed(self, document: Editable, sent: str, kept: str) -> bool:
+        """Whether the two differ in more than spelling, and saving could be the cause."""
 
     async def reset(self, document: Editable) -> None:
         """Removes the copy that a write made of a default. Raises as `write` does."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from brokenly.model.errors import InvalidInput
 from brokenly.model.options import ScanOptions
-from brokenly.pipeline.fixing.editor import Editable, NotEditable, Saved
+from brokenly.pipeline.fixing.editor import Editable, NotEditable
 from brokenly.pipeline.sources.folder import disk
 from brokenly.pipeline.sources.folder.source import files_in
 from brokenly.rules.files.templates import title_of
@@ -42,14 +42,17 @@ class FilesEditor:
             return "The file is not UTF-8, and the new address is not plain ASCII. Save the file as UTF-8."
         return None
 
-    async def write(self, document: Editable, text: str) -> Saved:
+    async def write(self, document: Editable, text: str) -> str:
         encoding: Encoding = document.details["encoding"]
         old, new = encoding.bytes_of(document.text), encoding.bytes_of(text)
         try:
             await asyncio.to_thread(disk.replace_file, self._root, document.handle, old, new)
         except OSError as error:
             raise NotEditable(f"It could not be saved. {error.strerror}.") from None
-        return Saved(text)
+        return text
+
+    def may_have_harmed(self, document: Editable, sent: str, kept: str) -> bool:
+        return False
 
     async def reset(self, document: Editable) -> None:
         raise NotEditable("A file has no default to go back to.")

@@ -20,6 +20,11 @@ _WAITS = (2, 8)  # in retry waits, for a save that may still be under way
 _NO_ANSWER = "It was sent, and no answer came."
 _RESPELT = "On saving, the site respelt some of its markup, as it does on any save."
 _HARMED = "On saving, the site changed more than the link. Look at it now: the old text is kept, for undo."
+_HARMED_OR_EDITED = (
+    "No answer came to its save, and more than the link has changed, by the site or by someone else. "
+    "Look at it now: undo takes back only the link, and the post's revisions hold its old text."
+)
+_NOT_WHOLE = "The site changes the old text on saving, so it cannot be put back whole."
 
 
 class Writer:
@@ -76,6 +81,10 @@ class Writer:
         if place.state is EditState.UNSURE:
             old, sent = unpacked(place.old_text), unpacked(place.new_text)
             document = await self._read_once_settled(place, lambda text: text != old)
+            has_lost_link = changes.made_to(document).text == document.text
+            if has_lost_link and self._editor.may_have_harmed(document, sent, document.text):
+                await self._record(place, state=EditState.HARMED, reason=_HARMED_OR_EDITED)
+                return
             if _without_edit(document, old, sent) != document.text:
                 await self._record(place, state=EditState.SAVED, reason=None)
                 return
@@ -99,9 +108,10 @@ class Writer:
         except NotEditable:
             await self._record(place, state=EditState.LEFT)
             raise
-        state, reason = (EditState.HARMED, _HARMED) if saved.is_harmed else (EditState.SAVED, None)
-        note = place.note if saved.is_harmed or saved.text == edited.text else _RESPELT
-        await self._record(place, state=state, reason=reason, note=note, new_text=packed(saved.text))
+        is_harmed = self._editor.may_have_harmed(document, edited.text, saved)
+        state, reason = (EditState.HARMED, _HARMED) if is_harmed else (EditState.SAVED, None)
+        note = place.note if is_harmed or saved == edited.text else _RESPELT
+        await self._record(place, state=state, reason=reason, note=note, new_text=packed(saved))
 
     async def _undo(self, place: BatchPlace) -> None:
         old, new = unpacked(place.old_text), unpacked(place.new_text)
@@ -120,9 +130,9 @@ class Writer:
             await self._record(place, restored=digest(text))
             if place.was_default and text == old:
                 await self._editor.reset(document)
-            elif (saved := await self._editor.write(document, text)).is_harmed:
-                raise NotEditable("The site changes the old text on saving, so it cannot be put back whole.")
-            elif saved.text != text:
+            elif (saved := await self._editor.write(document, text)) != text:
+                if self._editor.may_have_harmed(document, text, saved):
+                    raise NotEditable(_NOT_WHOLE)
                 note = _RESPELT
         await self._record(place, state=EditState.UNDONE, reason=None, note=note)
 
@@ -144,7 +154,7 @@ class Writer:
 
 
 def _halted_by(place: BatchPlace) -> str:
-    return f"The batch was stopped, because saving “{place.title}” changed more than its link."
+    return f"The batch was stopped, because more than its link changed in “{place.title}”."
 
 
 def _without_edit(document: Editable, old: str, new: str) -> str:

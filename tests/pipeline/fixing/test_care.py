@@ -128,6 +128,16 @@ def test_a_save_that_harms_a_post_stops_the_batch(blog, wordpress, posts):
     assert wordpress.text_of(posts[0]) == OLD_TEXT
 
 
+@pytest.mark.parametrize("kept_tags", ["<a>", "<p>"])
+def test_a_harmful_save_stops_the_batch_though_its_reply_is_lost(blog, wordpress, posts, kept_tags):
+    strips = f"add_filter('content_save_pre', fn($text) => strip_tags($text, '{kept_tags}'));"
+    with wordpress.plugin(strips + on_save(AFTER_SAVING, 1, "status_header(504); exit;")):
+        batch = blog.fix("replace", DEAD, NEW, "--apply", status=1)
+    assert states(batch) == {"A": "harmed", "B": "left", "C": "left"}
+    assert "someone else" in place_named(batch, "A")["reason"]
+    assert list(map(wordpress.text_of, posts[1:])) == [OLD_TEXT] * 2
+
+
 def test_a_firewall_that_refuses_one_save_costs_only_that_post(blog, wordpress, posts):
     with wordpress.plugin(on_save(BEFORE_SAVING, 2, "status_header(403); exit('Denied');")):
         batch = blog.fix("replace", DEAD, NEW, "--apply", status=1)

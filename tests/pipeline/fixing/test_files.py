@@ -8,7 +8,6 @@ from brokenly.cli.main import command_line
 from brokenly.model.errors import Conflict, InvalidInput
 from brokenly.model.fixing import Wish
 from brokenly.pipeline.fixing import replacements, stages
-from brokenly.pipeline.fixing.editor import Saved
 from brokenly.pipeline.fixing.files import FilesEditor
 from brokenly.service.actions import fixing, sites
 from brokenly.store import database
@@ -296,16 +295,13 @@ def test_a_batch_that_a_harmful_save_halted_stays_so_when_its_job_resumes(
     fix, publish, folder, db, monkeypatch
 ):
     publish(dict.fromkeys(("a.md", "b.md"), f"[Pan]({DEAD})"))
-    batch, write = fix("replace", DEAD, SOUND)["id"], FilesEditor.write
-
-    async def harmful(*arguments):
-        return Saved((await write(*arguments)).text, is_harmed=True)
+    batch = fix("replace", DEAD, SOUND)["id"]
 
     async def interrupted(*_):
         raise StoreUnavailable("The database is away.")
 
     with monkeypatch.context() as patch, pytest.raises(StoreUnavailable):
-        patch.setattr(FilesEditor, "write", harmful)
+        patch.setattr(FilesEditor, "may_have_harmed", lambda *_: True)
         patch.setattr(stages, "confirm", interrupted)
         fix("apply", batch)
     with db.write() as session:

@@ -7,7 +7,7 @@ from typing import Self
 from brokenly.model.fixing import Login
 from brokenly.net.http.fetch import Fetcher
 from brokenly.net.services.wordpress import Index, Rest, RestError
-from brokenly.pipeline.fixing.editor import Editable, EditorUnavailable, NotEditable, ReplyLost, Saved
+from brokenly.pipeline.fixing.editor import Editable, EditorUnavailable, NotEditable, ReplyLost
 from brokenly.pipeline.fixing.wordpress.cloaks import CloakShelf, PrettyLinks, Redirection, ThirstyAffiliates
 from brokenly.pipeline.fixing.wordpress.posts import Posts
 from brokenly.pipeline.fixing.wordpress.shelf import ListedShelf, Shelf, key_of
@@ -98,10 +98,12 @@ class WordPressEditor:
             return f"{cause} would rewrite other markup, such as & to &amp;. {_ADVICE}"
         return None
 
-    async def write(self, document: Editable, text: str) -> Saved:
+    async def write(self, document: Editable, text: str) -> str:
         with _writing():
-            saved = await self._shelves[document.handle.partition(" ")[0]].write(document, text)
-        return Saved(saved, is_harmed=document.syntax is Syntax.HTML and not kses.says_the_same(text, saved))
+            return await self._shelves[document.handle.partition(" ")[0]].write(document, text)
+
+    def may_have_harmed(self, document: Editable, sent: str, kept: str) -> bool:
+        return document.syntax is Syntax.HTML and not kses.says_the_same(sent, kept)
 
     async def reset(self, document: Editable) -> None:
         with _writing():
