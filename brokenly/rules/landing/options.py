@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from typing import cast
 
 from brokenly.rules.html.phrases import any_of, plain
 from brokenly.rules.html.tree import Element, visible_text
@@ -24,7 +25,14 @@ _WAY_TO_BUY = re.compile(
         "pickup, pick up, store pickup, in store, in-store pickup, click & collect, click and collect,"
         "collection in store, Filiale, in der Filiale, Abholung, im Markt, en magasin, retrait en magasin,"
         "en tienda, recogida en tienda, in negozio, in de winkel, afhalen, i butik, one-time purchase,"
-        "same-day delivery, next-day delivery, home try-on"
+        "same-day delivery, next-day delivery, home try-on, gift wrap, gift wrapping, physical gift card"
+    )
+)
+_CHOICE = re.compile(
+    r"(?:(?:select|choose|pick) (?:an? |your )?)?"
+    + any_of(
+        "colour, color, size, style, finish, flavour, flavor, scent, shade, length, amount, value, Farbe,"
+        "Größe, Betrag, couleur, taille, montant, talla, colore, taglia, kleur, maat, färg, storlek"
     )
 )
 _FORMAT = re.compile(
@@ -95,6 +103,10 @@ def _is_one_offer(own: OwnContent, element: Element) -> bool:
         )
         if _opens_with_a_size(row) and any(map(_is_only_a_size, beside)):
             return True
+        if (row is not element or len(row)) and (choice := _choice_in(row)):
+            others = (one for one in beside if _choice_in(one) == choice)
+            if any(_text_of(one, _LONGEST_LABEL) and not _says_sold_out(one) for one in others):
+                return True
         alike = [other for other in beside if other.get("class") == row.get("class")]
         if alike and _names_a_format(row) and any(_names_a_format(one) and _is_left(one) for one in alike):
             return True
@@ -105,6 +117,23 @@ def _is_one_offer(own: OwnContent, element: Element) -> bool:
 
 def _text_of(part: Element, limit: int) -> str:
     return visible_text(part, limit=limit) if is_small(part, _LARGEST_ROW) else ""
+
+
+def _choice_in(row: Element) -> str | None:
+    """What it is one answer to, by its role, its radio button, its own label or that of its list."""
+    if not is_small(row, _LARGEST_ROW):
+        return None
+    if row.get("role") in ("radio", "option"):
+        return row.get("role")
+    if radios := row.xpath(".//input[@type = 'radio']/@name"):
+        return str(cast(list[str], radios)[0])
+    group = row.getparent()
+    before = None if group is None else next(group.itersiblings("*", preceding=True), None)
+    own_label, colon, _ = _text_of(row, _LONGEST_LABEL).partition(":")
+    label = plain(
+        own_label if colon or before is None else _text_of(before, _LONGEST_LABEL).partition(":")[0]
+    )
+    return label if _CHOICE.fullmatch(label) else None
 
 
 def _is_only_a_size(row: Element) -> bool:
@@ -121,7 +150,11 @@ def _names_a_format(row: Element) -> bool:
 
 
 def _is_left(row: Element) -> bool:
-    return _is_priced(row) and Says.SOLD_OUT not in {meaning_of(str(text).strip()) for text in row.itertext()}
+    return _is_priced(row) and not _says_sold_out(row)
+
+
+def _says_sold_out(row: Element) -> bool:
+    return any(meaning_of(str(text).strip()) is Says.SOLD_OUT for text in row.itertext())
 
 
 def _is_priced(row: Element) -> bool:
