@@ -54,7 +54,8 @@ class Writer:
     ) -> None:
         """One at a time, so that trouble with the site is met by one post."""
         for place in places:
-            reason = halted
+            # By applying it anew, the owner takes a batch past a save that an earlier job was unsure of.
+            reason, is_known = halted, place.state is EditState.UNSURE and self._run.claim.attempt == 1
             try:
                 if not halted:
                     await self._with_second_try(step, place)
@@ -66,8 +67,8 @@ class Writer:
                 reason = halted = str(error)
             if reason:
                 await self._record(place, state=state_if_left(place), reason=reason)
-            elif place.state is EditState.HARMED:
-                halted = _halted_by(place)
+            if place.state is EditState.HARMED or (place.state is EditState.UNSURE and not is_known):
+                halted = halted or _halted_by(place)
 
     @staticmethod
     async def _with_second_try(step: Callable[[BatchPlace], Awaitable[None]], place: BatchPlace) -> None:
@@ -81,12 +82,11 @@ class Writer:
         if place.state is EditState.UNSURE:
             old, sent = unpacked(place.old_text), unpacked(place.new_text)
             document = await self._read_once_settled(place, lambda text: text != old)
-            has_lost_link = changes.made_to(document).text == document.text
-            if has_lost_link and self._editor.may_have_harmed(document, sent, document.text):
-                await self._record(place, state=EditState.HARMED, reason=_HARMED_OR_EDITED)
-                return
             if _without_edit(document, old, sent) != document.text:
-                await self._record(place, state=EditState.SAVED, reason=None)
+                if self._editor.may_have_harmed(document, sent, document.text):
+                    await self._record(place, state=EditState.HARMED, reason=_HARMED_OR_EDITED)
+                else:
+                    await self._record(place, state=EditState.SAVED, reason=None)
                 return
         else:
             document = await self._read(place)
@@ -154,6 +154,8 @@ class Writer:
 
 
 def _halted_by(place: BatchPlace) -> str:
+    if place.state is EditState.UNSURE:
+        return f"The batch was stopped, because it is not known what saving did to “{place.title}”."
     return f"The batch was stopped, because more than its link changed in “{place.title}”."
 
 

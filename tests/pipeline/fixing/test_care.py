@@ -128,14 +128,21 @@ def test_a_save_that_harms_a_post_stops_the_batch(blog, wordpress, posts):
     assert wordpress.text_of(posts[0]) == OLD_TEXT
 
 
-@pytest.mark.parametrize("kept_tags", ["<a>", "<p>"])
-def test_a_harmful_save_stops_the_batch_though_its_reply_is_lost(blog, wordpress, posts, kept_tags):
+@pytest.mark.parametrize(("kept_tags", "state"), [("<a>", "harmed"), ("<p>", "unsure")])
+def test_a_harmful_save_stops_the_batch_though_its_reply_is_lost(blog, wordpress, posts, kept_tags, state):
     strips = f"add_filter('content_save_pre', fn($text) => strip_tags($text, '{kept_tags}'));"
     with wordpress.plugin(strips + on_save(AFTER_SAVING, 1, "status_header(504); exit;")):
         batch = blog.fix("replace", DEAD, NEW, "--apply", status=1)
-    assert states(batch) == {"A": "harmed", "B": "left", "C": "left"}
-    assert "someone else" in place_named(batch, "A")["reason"]
+    assert states(batch) == {"A": state, "B": "left", "C": "left"}
     assert list(map(wordpress.text_of, posts[1:])) == [OLD_TEXT] * 2
+    assert states(blog.fix("apply", batch["id"], status=1)) == {"A": state, "B": "fixed", "C": "fixed"}
+
+
+def test_two_lost_replies_stop_the_batch_until_it_is_applied_anew(blog, wordpress, posts):
+    with wordpress.plugin(f"add_filter('{BEFORE_SAVING}', function () {{ status_header(504); exit; }});"):
+        batch = blog.fix("replace", DEAD, NEW, "--apply", status=1)
+    assert states(batch) == {"A": "unsure", "B": "left", "C": "left"}
+    assert states(blog.fix("apply", batch["id"])) == dict.fromkeys("ABC", "fixed")
 
 
 def test_a_firewall_that_refuses_one_save_costs_only_that_post(blog, wordpress, posts):
