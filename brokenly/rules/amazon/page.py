@@ -66,7 +66,7 @@ def _first_text(page: HtmlPage, name: str) -> str:
 
 def _says(page: HtmlPage, words: re.Pattern[str], *boxes: str) -> bool:
     """Whether a visitor reads them in one of these. The tree is built only if the words are there at all."""
-    texts = [text[:400] for text in (*page.select(_AVAILABILITY), *page.select(_SOLD_OUT_BOX))]
+    texts = [text.strip()[:400] for text in (*page.select(_AVAILABILITY), *page.select(_SOLD_OUT_BOX))]
     anywhere = plain(f"{' '.join(texts)} {''.join(texts)}")  # a tag may part two words, or split one
     return bool(words.search(anywhere) and words.search(" ".join(_first_text(page, box) for box in boxes)))
 

@@ -2,12 +2,11 @@
 
 import re
 from itertools import islice
-from typing import cast
 
 from brokenly.rules.html.phrases import any_of, plain
 from brokenly.rules.html.tree import Element, visible_text
 from brokenly.rules.landing.content import PRICE, OwnContent, is_small
-from brokenly.rules.landing.controls import is_control, is_disabled, meanings_of
+from brokenly.rules.landing.controls import is_control, is_disabled, is_named_for_the_cart, meanings_of
 from brokenly.rules.landing.stock_words import Says, meaning_of
 from brokenly.rules.word_sets import word_set
 
@@ -25,7 +24,7 @@ _WAY_TO_BUY = re.compile(
         "pickup, pick up, store pickup, in store, in-store pickup, click & collect, click and collect,"
         "collection in store, Filiale, in der Filiale, Abholung, im Markt, en magasin, retrait en magasin,"
         "en tienda, recogida en tienda, in negozio, in de winkel, afhalen, i butik, one-time purchase,"
-        "same-day delivery, next-day delivery, home try-on, gift wrap, gift wrapping, physical gift card"
+        "same-day delivery, next-day delivery, home try-on"
     )
 )
 _CHOICE = re.compile(
@@ -35,6 +34,7 @@ _CHOICE = re.compile(
         "Größe, Betrag, couleur, taille, montant, talla, colore, taglia, kleur, maat, färg, storlek"
     )
 )
+_CLOSED_CLASS = re.compile(r"sold|stock|unavailable", re.IGNORECASE)
 _FORMAT = re.compile(
     any_of(
         "hardcover, hardback, paperback, softcover, print, ebook, e-book, epub, pdf, Kindle, audiobook,"
@@ -103,10 +103,9 @@ def _is_one_offer(own: OwnContent, element: Element) -> bool:
         )
         if _opens_with_a_size(row) and any(map(_is_only_a_size, beside)):
             return True
-        if (row is not element or len(row)) and (choice := _choice_in(row)):
-            others = (one for one in beside if _choice_in(one) == choice)
-            if any(_text_of(one, _LONGEST_LABEL) and not _says_sold_out(one) for one in others):
-                return True
+        choice = _names_what_is_out(row) and _choice_in(row)
+        if choice and any(_is_open(one) and _choice_in(one) == choice for one in beside):
+            return True
         alike = [other for other in beside if other.get("class") == row.get("class")]
         if alike and _names_a_format(row) and any(_names_a_format(one) and _is_left(one) for one in alike):
             return True
@@ -119,21 +118,40 @@ def _text_of(part: Element, limit: int) -> str:
     return visible_text(part, limit=limit) if is_small(part, _LARGEST_ROW) else ""
 
 
+def _texts_in(row: Element) -> list[str]:
+    return list(filter(None, map(str.strip, map(str, row.itertext())))) if is_small(row, _LARGEST_ROW) else []
+
+
+def _names_what_is_out(row: Element) -> bool:
+    """As "Moss" and "Sold out". The cart's button may bear a price in the same way."""
+    if row.tag == "button" and (is_named_for_the_cart(row) or _is_priced(row)):
+        return False
+    return list(map(meaning_of, _texts_in(row))) == [None, Says.SOLD_OUT]
+
+
+def _is_open(row: Element) -> bool:
+    """A choice that is only named: any remark or mark may say that it has run out too."""
+    texts = _texts_in(row)
+    if len(texts) != 1 or len(texts[0]) > _LONGEST_LABEL:
+        return False
+    name = texts[0].rpartition(":")[2]
+    if meaning_of(name) or _BEFORE_REMARK.match(name) or _CHOICE.match(plain(name)):  # as "Size guide"
+        return False
+    return not any(is_disabled(part) or _CLOSED_CLASS.search(part.get("class", "")) for part in row.iter("*"))
+
+
 def _choice_in(row: Element) -> str | None:
     """What it is one answer to, by its role, its radio button, its own label or that of its list."""
-    if not is_small(row, _LARGEST_ROW):
-        return None
     if row.get("role") in ("radio", "option"):
         return row.get("role")
-    if radios := row.xpath(".//input[@type = 'radio']/@name"):
-        return str(cast(list[str], radios)[0])
-    group = row.getparent()
-    before = None if group is None else next(group.itersiblings("*", preceding=True), None)
-    own_label, colon, _ = _text_of(row, _LONGEST_LABEL).partition(":")
-    label = plain(
-        own_label if colon or before is None else _text_of(before, _LONGEST_LABEL).partition(":")[0]
-    )
-    return label if _CHOICE.fullmatch(label) else None
+    if radios := [field.get("name") for field in row.iter("input") if field.get("type") == "radio"]:
+        return radios[0]
+    label, colon, _ = _text_of(row, _LONGEST_LABEL).partition(":")
+    if not colon:
+        lists = islice(row.iterancestors(), 1 if row.tag in ("li", "button") else 0)
+        before = (one for group in lists for one in islice(group.itersiblings("*", preceding=True), 1))
+        label = "".join(_text_of(one, _LONGEST_LABEL) for one in before).partition(":")[0]
+    return plain(label) if _CHOICE.fullmatch(plain(label)) else None
 
 
 def _is_only_a_size(row: Element) -> bool:
@@ -150,11 +168,7 @@ def _names_a_format(row: Element) -> bool:
 
 
 def _is_left(row: Element) -> bool:
-    return _is_priced(row) and not _says_sold_out(row)
-
-
-def _says_sold_out(row: Element) -> bool:
-    return any(meaning_of(str(text).strip()) is Says.SOLD_OUT for text in row.itertext())
+    return _is_priced(row) and Says.SOLD_OUT not in {meaning_of(str(text).strip()) for text in row.itertext()}
 
 
 def _is_priced(row: Element) -> bool:

@@ -139,7 +139,7 @@ def _is_left_over(data: OwnData, box: BuyBox, own: OwnContent) -> bool:
     name, heading = plain(data.name), plain(own.heading_text)
     if name and (box.has_button or name in heading):
         return False
-    if box.has_button and heading and heading in plain(unquote(path_of(own.url))):
+    if box.working_button and heading and heading in plain(unquote(path_of(own.url))):
         return False
     return soft404.is_soft_404(own, product=data.name) and data.statement.stock is not Stock.DISCONTINUED
 

@@ -31,8 +31,6 @@ def is_at_home(meant: str, home: str, landing: Landing) -> bool:
         name = _name_of(meant)
         return landing.stock is Stock.IN_STOCK and len(name) > 1 and name == _words(landing.product)
     code, gained = kinds.last_segment(meant), set(_pairs_in(home)) - set(_pairs_in(meant))
-    if code and home.lower().endswith(f"#{code}"):  # the page has become a part of it
-        return True
     return any(name in _REWARDS or (name in _REFERRERS and value == code) for name, value in gained)
 
 

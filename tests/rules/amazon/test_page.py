@@ -36,6 +36,7 @@ BUY_BOXES = [
     ('<div id="outOfStock">This item cannot be shipped to your address.</div>', Stock.CANNOT_SHIP),
     ('<div id="outOfStock">この商品は配送<b>できません</b>。</div>', Stock.CANNOT_SHIP),
     ('<div id="outOfStock"><p hidden>Cannot be shipped to you.</p></div>', Stock.OUT_OF_STOCK),
+    (f'<div id="outOfStock">{" " * 500}It cannot be shipped to you.</div>', Stock.CANNOT_SHIP),
     (GONE + PADDING + says("Bitte wähle einen anderen Lieferort."), Stock.CANNOT_SHIP),
     ('<div id="unqualifiedBuyBox"></div><input id="add-to-cart-button-ubb">', Stock.NO_FEATURED_OFFER),
     ('<div id="partialStateBuybox"></div>' + CART, Stock.CHOOSE_VARIANT),

@@ -7,6 +7,7 @@ from tests.rules.landing.test_shown_stock import IN, OUT, PRICE, PROSE, button, 
 
 SHOP = "https://shop.example"
 EARLY = "<div><h3>Early bird</h3><b>£9</b><button disabled>Sold out</button></div>"
+MOSS = "<p>Colour</p><ul><li>Moss <i>Sold out</i>"
 GRID = "".join(f'<li><a href="/products/pot-{n}"><img src=a.jpg>Pot {n}</a>{PRICE}</li>' for n in range(9))
 
 
@@ -45,14 +46,23 @@ GRID = "".join(f'<li><a href="/products/pot-{n}"><img src=a.jpg>Pot {n}</a>{PRIC
         ("<p>Colour: Moss</p><p>Sold out</p>", OUT),
         ("<p>Colour:</p><div><b>Moss</b><b>Sold out</b></div>", OUT),
         ("<p>Farbe: Moos</p><ul><li>Moos <i>Ausverkauft</i><li>Rost</ul>", None),
-        ("<p>Colour</p><ul><li>Moss <i>Sold out</i><li>Rust <i>Sold out</i></ul>", OUT),
+        (f"{MOSS}<li>Rust</ul>", None),
+        (f"{MOSS}<li>Rust <i>Sold out</i></ul>", OUT),
+        (f"{MOSS}<li>Rust <i>Unavailable</i></ul>", OUT),
+        (f"{MOSS}<li>Rust - Sold out</ul>", OUT),
+        (f"{MOSS}<li class=sold-out>Rust</ul>", OUT),
+        (f"{MOSS}<li><a href=#g>Size guide</a></ul>", OUT),
+        ("<p>Colour</p><ul><li>Moss <i>In stock</i><li>Rust</ul>", IN),
         ("<p>Size</p><ul><li>Availability: <i>Sold out</i><li>Free delivery</ul>", OUT),
+        ("<p>Size: 1.5 L</p><div><p>Status <i>Out of stock</i></p><p>Free delivery</p></div>", OUT),
+        ("<p>Size:</p><p><button disabled><i>Sold out</i></button><button>Add to wishlist</button></p>", OUT),
+        (f"<p>Size</p><p><button disabled>{PRICE}<i>Sold out</i></button><button>Share</button></p>", OUT),
         ("<p>Choose an amount</p><ul><li>£25 <i>Sold out</i><li>£50</ul>", None),
         ("<h3>Colour</h3><p><button disabled>Moss <i>Sold out</i></button><button>Rust</button></p>", None),
         ("<p><input type=radio name=c>Moss <i>Sold out</i></p><p><input type=radio name=c>Rust</p>", None),
         ("<div role=option>Moss <i>Sold out</i></div><div role=option>Rust</div>", None),
-        ("<div role=radio>Moss <i>Sold out</i></div><div role=radio>Rust <i>Sold out</i></div>", OUT),
-        ("<div><h3>Gift wrap</h3><p>Out of stock</p></div>", None),
+        ("<div role=radio>Moss <i>Sold out</i></div><div role=radio aria-disabled=true>Rust</div>", OUT),
+        ("<label><input type=checkbox> Gift wrap</label><p>Out of stock</p>", OUT),
         (f"<fieldset disabled>{button('Add to cart')}</fieldset>", None),
     ],
 )
@@ -75,17 +85,10 @@ def test_categories_and_articles_do_not_take_a_listed_products_stock(path, body,
     assert read_landing(SHOP + path, 200, {}, markup, True).stock is stock
 
 
-@pytest.mark.parametrize(
-    ("slug", "label", "stock"),
-    [
-        ("not-found-a-novel", "Add to cart", IN),
-        ("not-found-a-novel", "Sold out", OUT),
-        ("camp-kettle", "Add to cart", None),
-    ],
-)
-def test_a_product_may_be_named_like_an_error_if_its_address_is_too(slug, label, stock):
+@pytest.mark.parametrize(("slug", "stock"), [("not-found-a-novel", IN), ("camp-kettle", None)])
+def test_a_product_may_be_named_like_an_error_if_its_address_is_too(slug, stock):
     name = "Not Found: A Novel"
-    markup = page(PRICE + button(label) + PROSE, heading=f"<h1>{name}</h1>", title=name)
+    markup = page(PRICE + button("Add to cart") + PROSE, heading=f"<h1>{name}</h1>", title=name)
     landing = read_landing(f"{SHOP}/products/{slug}", 200, {}, markup, True)
     assert (landing.stock, landing.not_found) == (stock, stock is None)
 
