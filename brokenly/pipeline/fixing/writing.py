@@ -55,7 +55,8 @@ class Writer:
         """One at a time, so that trouble with the site is met by one post."""
         for place in places:
             # By applying it anew, the owner takes a batch past a save that an earlier job was unsure of.
-            reason, is_known = halted, place.state is EditState.UNSURE and self._run.claim.attempt == 1
+            owner_was_told = place.state is EditState.UNSURE and self._run.claim.attempt == 1
+            reason = halted
             try:
                 if not halted:
                     await self._with_second_try(step, place)
@@ -67,7 +68,7 @@ class Writer:
                 reason = halted = str(error)
             if reason:
                 await self._record(place, state=state_if_left(place), reason=reason)
-            if place.state is EditState.HARMED or (place.state is EditState.UNSURE and not is_known):
+            if place.state is EditState.HARMED or (place.state is EditState.UNSURE and not owner_was_told):
                 halted = halted or _halted_by(place)
 
     @staticmethod

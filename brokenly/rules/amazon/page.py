@@ -64,15 +64,16 @@ def _first_text(page: HtmlPage, name: str) -> str:
     return next(filter(None, (plain(visible_text(copy.root, limit=400)) for copy in copies)), "")
 
 
-def _says(page: HtmlPage, words: re.Pattern[str], *boxes: str) -> bool:
-    """Whether a visitor reads them in one of these. The tree is built only if the words are there at all."""
+def _stock(page: HtmlPage, ids: set[str]) -> Stock | None:
     texts = [text.strip()[:400] for text in (*page.select(_AVAILABILITY), *page.select(_SOLD_OUT_BOX))]
     anywhere = plain(f"{' '.join(texts)} {''.join(texts)}")  # a tag may part two words, or split one
-    return bool(words.search(anywhere) and words.search(" ".join(_first_text(page, box) for box in boxes)))
 
+    def says(words: re.Pattern[str], *boxes: str) -> bool:
+        """Whether a visitor reads them there. The tree is built only if the words are present at all."""
+        shown = (_first_text(page, box) for box in boxes)
+        return bool(words.search(anywhere) and words.search(" ".join(shown)))
 
-def _stock(page: HtmlPage, ids: set[str]) -> Stock | None:
-    if _says(page, _CANNOT_SHIP, "availability", "outOfStock"):
+    if says(_CANNOT_SHIP, "availability", "outOfStock"):
         return Stock.CANNOT_SHIP
     if "outOfStock" in ids:
         return Stock.CANNOT_SHIP if "fod-cx-box" in ids else Stock.OUT_OF_STOCK
@@ -81,11 +82,11 @@ def _stock(page: HtmlPage, ids: set[str]) -> Stock | None:
         return Stock.NO_FEATURED_OFFER
     if "partialStateBuybox" in ids:
         return Stock.CHOOSE_VARIANT
-    if _says(page, _UNAVAILABLE, "availability"):  # a back-order keeps its button
+    if says(_UNAVAILABLE, "availability"):  # a back-order keeps its button
         return Stock.OUT_OF_STOCK
     if buyable:
         return Stock.IN_STOCK
-    if _says(page, _ELSEWHERE, "availability"):
+    if says(_ELSEWHERE, "availability"):
         return Stock.NO_FEATURED_OFFER
     return (
         Stock.IN_STOCK

@@ -146,12 +146,16 @@ def _choice_in(row: Element) -> str | None:
         return row.get("role")
     if radios := [field.get("name") for field in row.iter("input") if field.get("type") == "radio"]:
         return radios[0]
-    label, colon, _ = _text_of(row, _LONGEST_LABEL).partition(":")
-    if not colon:
-        lists = islice(row.iterancestors(), 1 if row.tag in ("li", "button") else 0)
-        before = (one for group in lists for one in islice(group.itersiblings("*", preceding=True), 1))
-        label = "".join(_text_of(one, _LONGEST_LABEL) for one in before).partition(":")[0]
-    return plain(label) if _CHOICE.fullmatch(plain(label)) else None
+    text = _text_of(row, _LONGEST_LABEL)
+    label = plain((text if ":" in text else _label_of_its_list(row)).partition(":")[0])
+    return label if _CHOICE.fullmatch(label) else None
+
+
+def _label_of_its_list(row: Element) -> str:
+    if row.tag not in ("li", "button") or (group := row.getparent()) is None:
+        return ""
+    before = next(group.itersiblings("*", preceding=True), None)
+    return "" if before is None else _text_of(before, _LONGEST_LABEL)
 
 
 def _is_only_a_size(row: Element) -> bool:
@@ -168,7 +172,7 @@ def _names_a_format(row: Element) -> bool:
 
 
 def _is_left(row: Element) -> bool:
-    return _is_priced(row) and Says.SOLD_OUT not in {meaning_of(str(text).strip()) for text in row.itertext()}
+    return _is_priced(row) and Says.SOLD_OUT not in map(meaning_of, _texts_in(row))
 
 
 def _is_priced(row: Element) -> bool:
